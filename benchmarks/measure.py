@@ -1,0 +1,53 @@
+"""Time and memory of a call, and a fresh process to make it in. Memory is read on Linux."""
+
+import multiprocessing
+import re
+from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
+
+REPEATS = 5
+BUDGET = 5.0
+
+
+class Measurement(NamedTuple):
+    seconds: float
+    megabytes: float
+    result: object
+
+
+def timed(call):
+    start = perf_counter()
+    result = call()
+    return perf_counter() - start, result
+
+
+def best_time(call, repeats=REPEATS, budget=BUDGET):
+    """The fastest of several calls, and the last result. None starts after ``budget`` seconds."""
+    times = []
+    while len(times) < repeats and sum(times) < budget:
+        result = None  # Or the last result would count towards the next call's memory.
+        seconds, result = timed(call)
+        times.append(seconds)
+    return min(times), result
+
+
+def resident(field):
+    status = Path("/proc/self/status").read_text()
+    return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) / 1024
+
+
+def measure(call, warm=False):
+    """The best time, and the peak memory beyond what was in use. ``warm`` adds an untimed call."""
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = resident("VmRSS")
+    if warm:
+        call()
+    seconds, result = best_time(call)
+    return Measurement(seconds, resident("VmHWM") - before, result)
+
+
+def isolated(function, *arguments, limit=None):
+    """Call a function in a new interpreter, for at most ``limit`` seconds."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply_async(function, arguments).get(limit)

@@ -1,0 +1,36 @@
+# Rscript peers.R PACKAGE MODEL FILE ITEMS REPEATS BUDGET
+# Fits a file of row-major doubles at the package's defaults, timed as in measure.py.
+# The last line printed holds the seconds, the megabytes and the log-likelihood.
+arguments <- commandArgs(trailingOnly = TRUE)
+package <- arguments[1]
+model <- arguments[2]
+values <- readBin(arguments[3], "double", file.size(arguments[3]) / 8)
+responses <- matrix(values, ncol = as.integer(arguments[4]), byrow = TRUE)
+responses[is.nan(responses)] <- NA
+colnames(responses) <- paste0("item_", seq_len(ncol(responses)))
+suppressMessages(library(package, character.only = TRUE))
+
+fit <- function() {
+  if (package == "mirt") {
+    type <- c(pcm = "Rasch", gpcm = "gpcm", two_pl = "2PL")[[model]]
+    extract.mirt(mirt(responses, 1, type, verbose = FALSE), "logLik")
+  } else if (model == "pcm") {
+    -tam.mml(responses, irtmodel = "PCM", verbose = FALSE)$deviance / 2
+  } else {
+    type <- c(gpcm = "GPCM", two_pl = "2PL")[[model]]
+    -tam.mml.2pl(responses, irtmodel = type, verbose = FALSE)$deviance / 2
+  }
+}
+
+resident <- function(field) {
+  as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
+}
+
+invisible(gc())
+cat("5", file = "/proc/self/clear_refs")
+before <- resident("VmRSS")
+times <- c()
+while (length(times) < as.integer(arguments[5]) && sum(times) < as.numeric(arguments[6])) {
+  times <- c(times, system.time(log_likelihood <- fit())[["elapsed"]])
+}
+cat(sprintf("\n%f %f %f\n", min(times), resident("VmHWM") - before, log_likelihood))
