@@ -1,0 +1,21 @@
+"""Files and tables in, checked responses out."""
+
+from symirt.responses.diary import transitions
+from symirt.responses.reading import read
+from symirt.responses.rereading import reread
+from symirt.responses.types import MISSING, Demands, Item, Layout, Responses
+from symirt.responses.writing import decode, to_table, write_csv
+
+__all__ = [
+    "MISSING",
+    "Demands",
+    "Item",
+    "Layout",
+    "Responses",
+    "decode",
+    "read",
+    "reread",
+    "to_table",
+    "transitions",
+    "write_csv",
+]

@@ -70,6 +70,8 @@ class Responses:
     """Plain sentences on how the data was read."""
     warnings: tuple[str, ...] = ()
     """Plain sentences on what needs the analyst's attention."""
+    times: NDArray[np.float64] | None = None
+    """In a diary, each row's time. Kept only where `max_gap` can span a skipped answer."""
 
     @property
     def names(self) -> list[str]:

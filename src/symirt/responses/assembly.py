@@ -1,0 +1,100 @@
+"""Putting answers and rows together as `Responses`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symirt.errors import InputError
+from symirt.responses import diary, ratings, sliders
+from symirt.responses.keying import present
+from symirt.responses.options import Options
+from symirt.responses.persons import Remarks, one_row_each
+from symirt.responses.table import Table
+from symirt.responses.types import Demands, Item, Layout, Responses
+from symirt.responses.words import listed
+
+
+def arrange(table: Table, values: NDArray[Any], layout: Layout, options: Options) -> Responses:
+    """Responses whose rows are persons, or in a diary their occasions in order."""
+    answered = np.zeros(values.shape[1], bool)
+    for row in values:
+        answered |= present(row)
+    series = layout.demands.series
+    rows = (diary.occasions if series else one_row_each)(table, answered, options)
+    return Responses(
+        layout,
+        values if rows.taken is None else values.take(rows.taken, axis=1),
+        rows.persons,
+        table.index[rows.taken] if series and rows.taken is not None else rows.persons,
+        rows.owner,
+        rows.follows,
+        rows.groups,
+        tuple(rows.remarks.notes),
+        tuple(rows.remarks.warnings),
+        rows.times,
+    )
+
+
+def arrange_usable(
+    table: Table, values: NDArray[Any], items: list[Item], demands: Demands, options: Options
+) -> Responses:
+    """As `arrange`, without the items that give nothing to fit."""
+    faults = [_fault(row) for row in values]
+    left_out: dict[str, list[str]] = {}
+    # Dropping rows can leave an item constant, and dropping an item can leave rows empty.
+    while True:
+        for item, fault in zip(items, faults, strict=True):
+            if fault:
+                left_out.setdefault(fault, []).append(item.name)
+        reasons = [f"{fault}: {listed(names)}." for fault, names in left_out.items()]
+        if all(faults):
+            raise InputError(f"No item can be fitted. Left out {' Left out '.join(reasons)}")
+        if any(faults):
+            kept = [position for position, fault in enumerate(faults) if not fault]
+            values, items = values[kept], [items[position] for position in kept]
+        responses = arrange(table, values, Layout(demands, tuple(items), options.saved()), options)
+        faults = [_fault(row) if options.duplicates else "" for row in responses.values]
+        if demands.series:
+            responses, unpaired = _with_transitions(responses, options)
+            faults = [a or b for a, b in zip(faults, unpaired, strict=True)]
+        if not any(faults):
+            return remarked(responses, Remarks([], [f"Left out {reason}" for reason in reasons]))
+
+
+def _fault(row: NDArray[Any]) -> str:
+    if row.dtype == np.int8:
+        low, high = row.view(np.uint8).min(), row.max()  # Unsigned, MISSING is the largest code.
+    else:
+        low, high = np.fmin.reduce(row), np.fmax.reduce(row)
+    if low < high:
+        return ""
+    return "as constant, with all answers the same" if low == high else "as empty, with no answers"
+
+
+def _with_transitions(responses: Responses, options: Options) -> tuple[Responses, list[str]]:
+    by_item, by_person = diary.count_transitions(responses)
+    if not by_item.any():
+        raise InputError(
+            "There are no transitions: no person has two answers to one item "
+            f"{diary.pairing(options)}. Check person=, time=, within= and max_gap=."
+        )
+    faults = ["" if count else "for having no transitions" for count in by_item]
+    return remarked(responses, diary.describe_transitions(by_item, by_person, options)), faults
+
+
+def keyed(responses: Responses, items: Sequence[Item]) -> Responses:
+    """The responses on the model's scale, changed in place. Sliders come in the user's units."""
+    for row, item in zip(responses.values, items, strict=True):
+        if responses.layout.demands.kind == "slider":
+            row[:] = sliders.shares(row, item)
+        elif item.reversed:
+            row[:] = ratings.flip(row, item)
+    return replace(responses, layout=replace(responses.layout, items=tuple(items)))
+
+
+def remarked(responses: Responses, remarks: Remarks) -> Responses:
+    notes, warnings = (*responses.notes, *remarks.notes), (*responses.warnings, *remarks.warnings)
+    return replace(responses, notes=notes, warnings=warnings)

@@ -1,0 +1,101 @@
+"""Which columns are the items, and which say whose answers they are, and when."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from symirt.errors import InputError
+from symirt.responses.files import read_file
+from symirt.responses.names import find, fold, lookup, select
+from symirt.responses.options import Options
+from symirt.responses.table import Table, as_frame
+from symirt.responses.words import listed
+
+_BACKGROUND = re.compile(
+    r"((.*[ _.-])|p|case|user|person|subj|subject|participant|respondent|response|student)?id"
+    r"|id[ _.-].*|person|subject|participant|respondent|age([ _.(-].*)?|gender|sex|unnamed: \d+"
+)
+_OCCASION = re.compile(r"time|timestamp|date|day|week|beep|wave|occasion")
+_COUNTER_ROWS = 12
+"""From this many rows, a column that counts up by one is not chance."""
+
+
+def open_table(data: Any, options: Options, names: Callable[[int], Sequence[str]]) -> Table:
+    if isinstance(data, str | os.PathLike):
+        table = read_file(Path(os.path.expanduser(data)), options)
+    else:
+        table = Table.of(as_frame(data, names), decimal=options.decimal)
+    for level, name in enumerate(table.index.names):
+        if isinstance(name, str) and name in options.roles and name not in table.columns:
+            table.columns[name] = table.index.get_level_values(level).to_series()
+    return table
+
+
+def find_roles(table: Table, options: Options) -> Options:
+    """The options, with each column that they name spelled as the table spells it."""
+    named: dict[str, Any] = {
+        role: find(label, table.names, role)
+        for role in ("person", "group", "time", "item", "response")
+        if (label := getattr(options, role)) is not None
+    }
+    apart = [name for role, name in named.items() if role != "group"]
+    if len(set(apart)) < len(apart):
+        raise InputError("person=, time=, item= and response= must name different columns.")
+    # No transition joins two persons or two groups anyway.
+    implied = (named.get("person"), named.get("group"))
+    within = [name for name in select(options.within, table.names, "within") if name not in implied]
+    return replace(options, **named, within=within)
+
+
+def choose_items(
+    names: list[str], roles: list[str], items: Any, exclude: Any, noun: str
+) -> list[str]:
+    picked = names if items is None else select(items, names, "items", noun)
+    unwanted = {*roles, *select(exclude, names, "exclude", noun)}
+    if chosen := [name for name in picked if name not in unwanted]:
+        return chosen
+    raise InputError(f"No items are left to fit. The {noun}s are: {listed(names)}.")
+
+
+def match_items(names: list[str], items: list[str]) -> dict[str, str]:
+    """For each of a fit's items that new data has, its name there."""
+    spare = [name for name in names if name not in items]
+    found = {item: item if item in names else lookup(item, spare) for item in items}
+    if matched := {item: name for item, name in found.items() if name is not None}:
+        return matched
+    raise InputError(
+        f"The data has none of the fit's items, which are {listed(items, 10)}. "
+        f"It has {listed(names, 10)}."
+    )
+
+
+def refuse_background(table: Table, names: list[str], series: bool) -> None:
+    """Refuse columns that nobody chose as items, and that are named or filled like ids."""
+    suspects = [
+        name
+        for name in names
+        if _BACKGROUND.fullmatch(fold(name))
+        or (series and _OCCASION.fullmatch(fold(name)))
+        or _counts_rows(table, name)
+    ]
+    if suspects:
+        roles = "person=, time=, within= or group=" if series else "person= or group="
+        raise InputError(
+            f"These columns look like ids or background, not items: {listed(map(repr, suspects))}."
+            f" Leave them out with exclude=, name their role with {roles}, or list the items "
+            "with items=, which is obeyed as given."
+        )
+
+
+def _counts_rows(table: Table, name: str) -> bool:
+    column = table.columns[name]
+    if len(column) < _COUNTER_ROWS or column.dtype not in (np.int64, np.float64, np.int32):
+        return False
+    values = column.to_numpy()
+    first, last = float(values[0]), float(values[-1])
+    return last - first == len(values) - 1 and bool((values[1:] == values[:-1] + 1).all())

@@ -1,0 +1,95 @@
+"""CSV and TSV files."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+
+from symirt.errors import InputError
+from symirt.responses import limits
+from symirt.responses.cells import NO_LABEL
+from symirt.responses.header import HEAD, find_header, trim
+from symirt.responses.names import fold
+from symirt.responses.options import Options
+from symirt.responses.table import Table
+
+# On a tie the earlier wins: a file with semicolons may have as many decimal commas.
+_SEPARATORS = "\t;,| "
+
+
+def read_delimited(path: Path, options: Options) -> Table:
+    text, notes = _text(path, options.encoding)
+    lines = io.StringIO(text, newline=None)
+    separator = max(_SEPARATORS, key=lambda separator: _regularity(lines, separator))
+    rows = _head(lines, separator)
+    if not any(cell.strip() for row in rows for cell in row):
+        raise InputError(f"{path.name} holds no table.")
+    limits.check_columns(max(map(len, rows)))
+    header = find_header(rows)
+    decimal = options.decimal or _decimal(rows[header.start :], separator)
+    width = max(map(len, [header.names, *rows[header.start :]]))
+    # Read as numbers, the ids 1.1 and 1.10 would be one person.
+    ids = {fold(name) for name in (options.person, options.item) if name is not None}
+    _head(lines, separator, header.start)  # Leaves `lines` at the first row of data.
+    body = pd.read_csv(
+        lines,
+        sep=separator,
+        names=range(width),
+        dtype={c: object for c, name in enumerate(header.names) if fold(name) in ids},
+        decimal=decimal or ".",
+        na_values=list(NO_LABEL),
+        keep_default_na=False,
+        skipinitialspace=True,
+        float_precision="round_trip",
+        low_memory=False,
+    )
+    _refuse_long_rows(body, len(header.names))
+    frame, trimmed = trim(body, header)
+    return Table.of(frame, from_file=True, decimal=decimal, notes=notes + trimmed)
+
+
+def _text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
+    from charset_normalizer import from_path
+
+    match = from_path(path, cp_isolation=[encoding] if encoding else None).best()
+    if match is None:
+        raise InputError(
+            f"{path.name} cannot be read as {encoding or 'plain'} text. "
+            "Save it as CSV in UTF-8, or name its encoding with encoding=."
+        )
+    note = f"The file was read as {match.encoding}; if names look wrong, set encoding=."
+    return str(match), [] if encoding or match.encoding.startswith(("utf", "ascii")) else [note]
+
+
+def _head(lines: io.StringIO, separator: str, count: int = HEAD) -> list[list[str]]:
+    lines.seek(0)
+    return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), count))
+
+
+def _regularity(lines: io.StringIO, separator: str) -> float:
+    """How many rows a separator splits into the same number of cells."""
+    try:
+        widths = Counter(len(row) for row in _head(lines, separator) if len(row) > 1)
+    except csv.Error:  # Under the wrong separator, a quote may never close.
+        return 0
+    # Spaces are common inside cells too.
+    return max(widths.values(), default=0) / (2 if separator == " " else 1)
+
+
+def _decimal(rows: list[list[str]], separator: str) -> str | None:
+    """Spreadsheets separate by semicolons where the comma is the decimal mark."""
+    commas = (re.fullmatch(r"-?[\d.]+,\d+\W*", cell) for row in rows for cell in row)
+    return "," if separator == ";" and any(commas) else None
+
+
+def _refuse_long_rows(body: pd.DataFrame, width: int) -> None:
+    extra = body.iloc[:, width:].notna().to_numpy().any(axis=1)
+    if extra.any():
+        raise InputError(
+            f"Data row {extra.argmax() + 1} has more cells than the header's {width}. Name every "
+            "column, and put quotes around any cell that holds the separator."
+        )

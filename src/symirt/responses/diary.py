@@ -1,0 +1,126 @@
+"""Diaries: putting occasions in order, and pairing each answer with the one before."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from symirt.errors import InputError
+from symirt.responses.options import Options
+from symirt.responses.persons import (
+    Remarks,
+    Rows,
+    drop_repeats,
+    groups_of,
+    identify,
+    require,
+    same_as_previous,
+)
+from symirt.responses.table import Table
+from symirt.responses.times import read_times
+from symirt.responses.types import MISSING, Responses
+from symirt.responses.words import counted, listed, shown
+
+_SHORT_SERIES = 10
+_SLACK = 1 + 1e-9
+"""Keeps a gap of exactly `max_gap` inside it, whatever the rounding."""
+
+
+def occasions(table: Table, answered: NDArray[np.bool_], options: Options) -> Rows:
+    """The answered rows of a diary, by person and time."""
+    remarks = Remarks()
+    if options.person is None:
+        owner, persons = np.zeros(len(answered), np.intp), pd.Index([0])
+        remarks.warnings.append("There is no person column, so all rows are taken as one person's.")
+    else:
+        owner, persons = identify(table, options.person, answered, remarks)
+    keys = [owner, *(_ranks(*identify(table, name, answered)) for name in options.within)]
+    times = _times(table, owner, answered, options, remarks)
+    order = np.flatnonzero(answered)
+    order = order[np.lexsort([key[order] for key in (times, *reversed(keys))])]
+    if empty := len(answered) - len(order):
+        remarks.notes.append(f"Dropped {counted(empty, 'row')} with no answers.")
+    same = same_as_previous(*(key[order] for key in (*keys, times)))
+    named = [name for name in (options.person, *options.within, options.time) if name is not None]
+    order = drop_repeats(table, order, same, named, options, remarks)
+
+    times, reach = times[order], options.gap * _SLACK
+    follows = same_as_previous(*(key[order] for key in keys))
+    follows[1:] &= np.diff(times) <= reach
+    skips = (follows[1:-1] & follows[2:] & (times[2:] - times[:-2] <= reach)).any()
+    groups = groups_of(table, options.group, owner, persons, remarks)
+    return Rows(order, persons, groups, remarks, owner[order], follows, times if skips else None)
+
+
+def _ranks(codes: NDArray[np.intp], labels: pd.Index) -> NDArray[np.intp]:
+    """Codes that sort as their labels do, so that the order of the input does not matter."""
+    order = (labels.map(str) if labels.dtype.kind == "O" else labels).argsort()
+    return np.append(order.argsort(), -1)[codes]
+
+
+def _times(
+    table: Table,
+    owner: NDArray[np.intp],
+    answered: NDArray[np.bool_],
+    options: Options,
+    remarks: Remarks,
+) -> NDArray[np.float64]:
+    if options.time is None:
+        remarks.notes.append(
+            "There is no time= column, so row order is taken as time, and a row with no answers "
+            "breaks the chain."
+        )
+        return pd.Series(owner).groupby(owner).cumcount().to_numpy().astype(np.float64)
+    times = read_times(table, options.time, options.max_gap)
+    require(table, options.time, answered & np.isnan(times))
+    return times
+
+
+def transitions(responses: Responses) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+    """Each answer and the one before it, items by rows; both MISSING where they do not pair."""
+    if responses.follows is None:
+        raise InputError("Only a diary has transitions, and this data has a row per person.")
+    values, follows = responses.values, responses.follows
+    previous = np.full_like(values, MISSING)
+    if responses.times is None:
+        previous[:, 1:] = values[:, :-1] | -(~follows[1:]).astype(np.int8)
+    else:
+        chain, reach = np.cumsum(~follows), Options.of(responses.layout).gap * _SLACK
+        for answers, before in zip(values, previous, strict=True):
+            rows = np.flatnonzero(answers != MISSING)
+            near = (np.diff(chain[rows]) == 0) & (np.diff(responses.times[rows]) <= reach)
+            before[rows[1:][near]] = answers[rows[:-1][near]]
+    # MISSING has every bit set, and is the only negative code.
+    unpaired = (values | previous) >> 7
+    return values | unpaired, previous | unpaired
+
+
+def count_transitions(responses: Responses) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The number of transitions of each item, and of each person."""
+    assert responses.owner is not None
+    paired = transitions(responses)[0] != MISSING
+    by_person = np.bincount(responses.owner, paired.sum(axis=0, dtype=np.int16))
+    return np.array([np.count_nonzero(row) for row in paired]), by_person
+
+
+def describe_transitions(
+    by_item: NDArray[Any], by_person: NDArray[Any], options: Options
+) -> Remarks:
+    remarks, lengths = Remarks(), by_person[by_person > 0] / len(by_item)
+    remarks.notes.append(
+        f"Used {counted(int(by_item.sum()), 'transition')} of {counted(len(lengths), 'person')}: "
+        f"pairs of answers {pairing(options)}."
+    )
+    if len(lengths) and (typical := np.median(lengths)) < _SHORT_SERIES:
+        remarks.warnings.append(
+            f"The series are short: the median person has {typical:.3g} transitions per item. "
+            f"Under {_SHORT_SERIES}, taking each first answer as given can bias the estimates."
+        )
+    return remarks
+
+
+def pairing(options: Options) -> str:
+    gap = options.max_gap if isinstance(options.max_gap, str) else shown(options.gap)
+    near = f"at most {gap} apart in {options.time}" if options.time else "in successive rows"
+    return near + (f", within the same {listed(options.within)}" if options.within else "")

@@ -1,0 +1,98 @@
+"""Long tables, with a row per answer, made wide."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from symirt.errors import InputError
+from symirt.responses import limits
+from symirt.responses.options import Options
+from symirt.responses.persons import (
+    Remarks,
+    drop_repeats,
+    groups_of,
+    identify,
+    require,
+    same_as_previous,
+)
+from symirt.responses.table import Table
+
+
+def item_names(table: Table, item: str) -> list[str]:
+    return list(dict.fromkeys(str(label) for label in table.labels(item)[1]))
+
+
+def widen(table: Table, names: list[str], options: Options, remarks: Remarks) -> Table:
+    """A table with a column for each of `names`, and a row per person, or per occasion."""
+    assert options.person and options.item and options.response
+    limits.check_size(len(names), 0)
+    codes, labels = table.labels(options.item)
+    column = np.append(pd.Index(names).get_indexer(labels.map(str)), -1)[codes]
+    answers = _answers(table, options.response, column, names, options)
+    require(table, options.item, (codes < 0) & ~np.isnan(answers))
+    answered = (column >= 0) & ~np.isnan(answers)
+    keys = [key for key in (options.person, *options.within, options.time) if key is not None]
+    row = _number_rows(table, keys, answered)
+    first = np.unique(row, return_index=True)[1]
+    limits.check_size(len(names), len(first))
+
+    cell = row * len(names) + column
+    order = np.flatnonzero(answered)[np.argsort(cell[answered], kind="stable")]
+    same = same_as_previous(cell[order])
+    order = drop_repeats(table, order, same, [*keys, options.item], options, remarks)
+    source = np.full((len(names), len(first)), -1)
+    source[column[order], row[order]] = order
+    values = np.append(answers, np.nan)
+    sources = dict(zip(names, source, strict=True))
+    columns = {name: pd.Series(values[rows]) for name, rows in sources.items()}
+
+    def origin(name: str | None, position: int) -> str:
+        return table.row(int(sources.get(name or "", first)[position]))
+
+    described = _describe(table, keys, first, options)
+    if clash := columns.keys() & described.keys():
+        raise InputError(f"{clash.pop()!r} names both an item and a column. Rename one of them.")
+    return replace(
+        table, columns=described | columns, index=table.index[first], repeated=set(), origin=origin
+    )
+
+
+def _answers(
+    table: Table, response: str, column: NDArray[np.intp], names: Sequence[str], options: Options
+) -> NDArray[np.float64]:
+    """The responses as numbers. Those to other items may be free text, and are not read."""
+    assert options.item
+    wanted = (column >= 0) | table.column(options.item).isna().to_numpy()
+    cells = table.column(response).where(wanted)
+    words = {code for codes in options.missing.values() for code in codes if isinstance(code, str)}
+    answers = replace(table, columns={response: cells}).numbers(response, list(words))
+    answers = answers.astype(np.float64)
+    for position, name in enumerate(names):
+        for code in options.missing.get(name, ()):
+            if not isinstance(code, str):
+                answers[(answers == code) & (column == position)] = np.nan
+    return answers
+
+
+def _number_rows(table: Table, keys: list[str], answered: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Each long row's wide row, numbered in order of appearance."""
+    row = np.zeros(len(answered), np.intp)
+    for key in keys:
+        codes, labels = identify(table, key, answered)
+        row = pd.factorize(row * (len(labels) + 1) + codes + 1)[0]
+    return row
+
+
+def _describe(
+    table: Table, keys: list[str], first: NDArray[np.intp], options: Options
+) -> dict[str, pd.Series]:
+    """The wide table's columns of ids, times and groups."""
+    columns = {key: table.columns[key].iloc[first] for key in keys}
+    owner, persons = table.labels(keys[0])
+    groups = groups_of(table, options.group, owner, persons, Remarks())
+    if options.group is not None and groups is not None:
+        columns[options.group] = groups.reset_index(drop=True).reindex(owner[first])
+    return columns

@@ -1,0 +1,129 @@
+"""The reading options, checked for form before any data is looked at."""
+
+import math
+import warnings
+from dataclasses import dataclass, field, fields
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from symirt.errors import InputError
+from symirt.responses.names import as_list
+from symirt.responses.types import Demands, Layout
+
+Code = float | str
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options that a layout remembers, because they apply to new data too."""
+
+    person: str | None = None
+    group: str | None = None
+    time: str | None = None
+    within: list[str] = field(default_factory=list)
+    item: str | None = None
+    response: str | None = None
+    max_gap: float | str | None = None
+    """A number for a counter; a duration, as text, for dates."""
+    duplicates: str | None = None
+    missing: dict[str, list[Code]] = field(default_factory=dict)
+    sheet: str | int | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    columns: list[str] = field(default_factory=list)
+    """The fitted table's columns, if not just its items, to read an array by position."""
+
+    @classmethod
+    def of(cls, layout: Layout) -> "Options":
+        saved = {f.name: layout.options[f.name] for f in fields(cls) if f.name in layout.options}
+        saved["within"] = as_list(saved.get("within"))
+        saved["max_gap"] = parse_gap(saved.get("max_gap"))
+        if layout.demands.series and saved.get("person") is None:
+            saved["person"] = "person"
+        return cls(**{key: value for key, value in saved.items() if value is not None})
+
+    def saved(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if value not in (None, [], {})}
+
+    @property
+    def roles(self) -> list[str]:
+        """The columns that are not items."""
+        named = (self.person, self.group, self.time, *self.within, self.item, self.response)
+        return [name for name in named if name is not None]
+
+    @property
+    def gap(self) -> float:
+        """`max_gap` in the unit of the times, which for dates is the second."""
+        if isinstance(self.max_gap, str):
+            return pd.Timedelta(self.max_gap).total_seconds()
+        return self.max_gap or 1.0
+
+    def check(self, demands: Demands) -> None:
+        long = self.item is not None or self.response is not None
+        timed = self.time is not None or self.max_gap is not None or self.within
+        if self.duplicates not in (None, "first"):
+            raise InputError(f'duplicates= can only be "first", not {self.duplicates!r}.')
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f'decimal= must be "." or ",", not {self.decimal!r}.')
+        if long and None in (self.person, self.item, self.response):
+            raise InputError("A long table needs all three of person=, item= and response=.")
+        if timed and not demands.series:
+            raise InputError(
+                "time=, within= and max_gap= are for diaries, and this model takes one answer "
+                "per person and item. Leave them out, or choose a variability model."
+            )
+        if demands.series and self.person is None:
+            raise InputError("A diary needs person=, the column that says whose row each is.")
+        if demands.series and self.time is None and (long or self.max_gap is not None):
+            raise InputError(
+                f"{'A long diary' if long else 'max_gap='} needs time=, "
+                "the column that says when each answer was given."
+            )
+
+
+def as_number(value: Any) -> float:
+    """An option's value as a number, or NaN."""
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def parse_scale(value: Any) -> tuple[float, float]:
+    ends = [as_number(end) for end in as_list(value)]
+    if len(ends) != 2 or not 0 < ends[1] - ends[0] < math.inf:
+        raise InputError(
+            f"scale= takes the lowest and then the highest possible answer, not {value!r}."
+        )
+    return ends[0], ends[1]
+
+
+def parse_censor(value: Any) -> float:
+    if not 0 <= as_number(value) < 0.5:
+        raise InputError(
+            f"censor= is a share of the scale, at least 0 and under 0.5, not {value!r}."
+        )
+    return float(value)
+
+
+def parse_missing(value: Any) -> list[Code]:
+    codes = value.split(",") if isinstance(value, str) else as_list(value)
+    return [float(code) if math.isfinite(as_number(code)) else str(code) for code in codes]
+
+
+def parse_gap(value: Any) -> float | str | None:
+    if value is None:
+        return None
+    if not isinstance(value, timedelta | np.timedelta64) and 0 < as_number(value) < math.inf:
+        return float(value)
+    # pandas frowns on some spellings of units, "1d" and "3H" among them, but reads them.
+    with warnings.catch_warnings(action="ignore"):
+        duration = pd.to_timedelta([value], errors="coerce")[0]
+    if not duration > pd.Timedelta(0):
+        raise InputError(
+            f'max_gap= must be a positive number, or a duration such as "3h", not {value!r}.'
+        )
+    return str(duration)

@@ -1,0 +1,144 @@
+"""Whose row each is: ids, groups and repeated rows."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from symirt.errors import InputError
+from symirt.responses.names import fold
+from symirt.responses.options import Options
+from symirt.responses.table import Table
+from symirt.responses.words import counted, listed, shown
+
+_WIDESPREAD = 0.2
+"""Past this share of rows, repeats come from the design and not from accidents."""
+
+
+@dataclass
+class Remarks:
+    """What the summary will say. It is saved with the fit, so it names no person."""
+
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The input rows that are used, in their new order. The fields are those of `Responses`."""
+
+    taken: NDArray[np.intp] | None
+    """Their positions, or None for all, as they stand."""
+    persons: pd.Index
+    groups: pd.Series | None
+    remarks: Remarks
+    owner: NDArray[np.intp] | None = None
+    follows: NDArray[np.bool_] | None = None
+    times: NDArray[np.float64] | None = None
+
+
+def require(table: Table, name: str, absent: NDArray[np.bool_]) -> None:
+    if absent.any():
+        raise InputError(
+            f"{name!r} is empty in {table.row(int(absent.argmax()))}, which has answers. "
+            "Fill it in, or remove the row."
+        )
+
+
+def identify(
+    table: Table, name: str, answered: NDArray[np.bool_], remarks: Remarks | None = None
+) -> tuple[NDArray[np.intp], pd.Index]:
+    """The labels of a column that every answered row must fill."""
+    codes, labels = table.labels(name)
+    require(table, name, answered & (codes < 0))
+    if remarks:
+        _warn_of_case(labels, remarks)
+    return codes, labels
+
+
+def _warn_of_case(labels: pd.Index, remarks: Remarks) -> None:
+    if labels.dtype.kind == "O" and len({fold(label) for label in labels}) < len(labels):
+        remarks.warnings.append(
+            f"Some values of {labels.name!r} differ only in letter case, and were kept apart."
+        )
+
+
+def groups_of(
+    table: Table, name: str | None, owner: NDArray[np.intp], persons: pd.Index, remarks: Remarks
+) -> pd.Series | None:
+    if name is None:
+        return None
+    codes, labels = table.labels(name)
+    known = (owner >= 0) & (codes >= 0)
+    group = np.full(len(persons), -1)
+    group[owner[known]] = codes[known]
+    if (torn := known & (codes != group[owner])).any():
+        other = shown(labels[group[owner[torn.argmax()]]])
+        raise InputError(
+            f"{table.cell(name, torn)}, but {other} in another of that person's rows. "
+            "group= needs one value per person."
+        )
+    if absent := int((group < 0).sum()):
+        remarks.warnings.append(f"{name!r} gives no group for {counted(absent, 'person')}.")
+    _warn_of_case(labels, remarks)
+    return pd.Series(labels).reindex(group).set_axis(persons)
+
+
+def drop_repeats(
+    table: Table,
+    order: NDArray[np.intp],
+    same: NDArray[np.bool_],
+    keys: list[str],
+    options: Options,
+    remarks: Remarks,
+) -> NDArray[np.intp]:
+    """`order` without the rows whose `keys` are the `same` as those of the row before."""
+    if not (count := int(same.sum())):
+        return order
+    what = f"{counted(count, 'row')} of {len(order):,} repeating the {listed(keys)} of another"
+    widespread = count > max(2, _WIDESPREAD * len(order))
+    if options.duplicates == "first":
+        said = remarks.warnings if widespread else remarks.notes
+        said.append(f"Dropped {what}; the first was kept.")
+        return order[~same]
+    first, second = (int(order[same.argmax() - back]) for back in (1, 0))
+    values = listed(f"{key} {shown(table.columns[key].iloc[first])}" for key in keys)
+    advice = 'Mend the data, or keep the first of each with duplicates="first".'
+    if widespread:
+        advice = "Dropping so many would lose much of the data. " + (
+            "If the time restarts, say each day, name that column with within=."
+            if options.time
+            else "For repeated measures, use a variability model with time= and within=."
+        )
+    raise InputError(
+        f"There {'is' if count == 1 else 'are'} {what}: {table.row(first)} and "
+        f"{table.row(second)} both have {values}. {advice}"
+    )
+
+
+def same_as_previous(*keys: NDArray[np.generic]) -> NDArray[np.bool_]:
+    same = np.zeros(len(keys[0]), bool)
+    same[1:] = np.logical_and.reduce([key[1:] == key[:-1] for key in keys])
+    return same
+
+
+def one_row_each(table: Table, answered: NDArray[np.bool_], options: Options) -> Rows:
+    """The rows of a table in which a row is a person."""
+    remarks = Remarks()
+    if options.person is None:
+        owner, persons, taken = np.arange(len(answered)), table.index, None
+    else:
+        owner, persons = identify(table, options.person, answered, remarks)
+        order = np.flatnonzero(answered)[np.argsort(owner[answered], kind="stable")]
+        same = same_as_previous(owner[order])
+        order = drop_repeats(table, order, same, [options.person], options, remarks)
+        # A person with no answers keeps one of their empty rows.
+        taken = np.empty(len(persons), np.intp)
+        taken[owner[owner >= 0]] = np.flatnonzero(owner >= 0)
+        taken[owner[order]] = order
+        owner = np.full(len(answered), -1)
+        owner[taken] = np.arange(len(persons))
+    if silent := int((~(answered if taken is None else answered[taken])).sum()):
+        remarks.notes.append(f"{counted(silent, 'person')} gave no answers.")
+    return Rows(taken, persons, groups_of(table, options.group, owner, persons, remarks), remarks)

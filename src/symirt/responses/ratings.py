@@ -1,0 +1,127 @@
+"""Ratings: whole-number codes in, categories from 0 out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symirt.errors import InputError
+from symirt.responses import limits
+from symirt.responses.table import Table
+from symirt.responses.types import MISSING, Item
+from symirt.responses.words import CHOOSE, shown, span
+
+_EMPTY = -128
+_BLOCK_ROWS = 4096
+_SAMPLE_ROWS = 512
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Each item's answers as steps above its lowest answer, before its scale is known."""
+
+    table: Table
+    names: list[str]
+    steps: NDArray[np.int8]
+    lowest: list[int]
+    highest: list[int]
+    """Below `lowest` for an item with no answers."""
+
+    def used(self, position: int) -> list[int]:
+        """The codes that somebody chose."""
+        low, count = self.lowest[position], self.highest[position] - self.lowest[position] + 1
+        steps = self.steps[position].view(np.uint8)
+        # The first rows nearly always show every code.
+        seen = np.bincount(steps[:_SAMPLE_ROWS], minlength=256)[:count].tolist()
+        return [low + step for step, n in enumerate(seen) if n or (steps == step).any()]
+
+    def cell(self, position: int, code: int) -> str:
+        found = self.steps[position] == code - self.lowest[position]
+        return self.table.cell(self.names[position], found)
+
+
+def pack(table: Table, columns: dict[str, NDArray[Any]], scales: dict[str, Any]) -> Ratings:
+    """Check that the answers are whole and inside their `scales`, and store each in a byte."""
+    steps, lowest, highest, exact = _narrow(list(columns.values()), len(table.index))
+    for position, (name, column) in enumerate(columns.items()):
+        low, high, row = lowest[position], highest[position], steps[position]
+        ends = scales.get(name, (low, low + limits.CATEGORIES - 1))
+        if not exact[position] or low < ends[0] or high > ends[1]:
+            row[:], lowest[position], highest[position] = _inspect(table, name, column, scales)
+        elif low > high:
+            row[:], lowest[position], highest[position] = MISSING, 0, -1
+        else:
+            np.maximum(row, np.full_like(row, low - 1), out=row)
+            row -= np.int8(low)
+    return Ratings(table, list(columns), steps, list(map(int, lowest)), list(map(int, highest)))
+
+
+def _narrow(columns: list[NDArray[Any]], rows: int) -> tuple[NDArray[np.int8], Any, Any, Any]:
+    """The codes as bytes; each column's lowest and highest; and whether its bytes are true.
+
+    Blocks of rows stay in the cache, whichever way the table lies in memory.
+    """
+    codes = np.empty((len(columns), rows), np.int8)
+    lowest, highest = np.full(len(columns), np.inf), np.full(len(columns), -np.inf)
+    exact = np.ones(len(columns), bool)
+    whole = all(column.dtype.kind != "f" for column in columns)
+    buffer = np.empty((len(columns), min(rows, _BLOCK_ROWS)), np.float32)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for start in range(0, rows, _BLOCK_ROWS):
+            part = slice(start, start + _BLOCK_ROWS)
+            block = buffer[:, : min(_BLOCK_ROWS, rows - start)]
+            for line, column in zip(block, columns, strict=True):
+                line[:] = column[part]
+            np.fmin(lowest, np.fmin.reduce(block, axis=1), out=lowest)
+            np.fmax(highest, np.fmax.reduce(block, axis=1), out=highest)
+            if not whole:
+                np.fmax(block, np.full(block.shape[1], _EMPTY, np.float32), out=block)
+            codes[:, part] = block
+            if not whole:
+                exact &= (codes[:, part] == block).all(axis=1)
+    return codes, lowest.tolist(), highest.tolist(), exact & (lowest > _EMPTY) & (highest < 128)
+
+
+def _inspect(
+    table: Table, name: str, column: NDArray[Any], scales: dict[str, Any]
+) -> tuple[NDArray[Any], float, float]:
+    """The slow road, for a column that is wrong or whose codes are large."""
+    values = column.astype(np.float64)
+    if name in scales:
+        refuse_outside(table, name, values, *scales[name])
+    if (broken := np.isinf(values) | (np.floor(values) < values)).any():
+        raise InputError(
+            f"{table.cell(name, broken)}, but ratings are whole numbers. Mend the cell, or use "
+            f"a beta model for sliders; if the column is not an item, {CHOOSE}."
+        )
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    if high - low >= limits.CATEGORIES:
+        raise InputError(
+            f"{table.cell(name, values == max(low, high, key=abs))}, and codes from "
+            f"{span(low, high)} are past the limit of {limits.CATEGORIES} categories. If it "
+            f"means no answer, declare it with missing=; if the column is not an item, {CHOOSE}."
+        )
+    return np.nan_to_num(values - low, nan=MISSING), low, high
+
+
+def refuse_outside(table: Table, name: str, values: NDArray[Any], low: float, high: float) -> None:
+    if (outside := (values < low) | (values > high)).any():
+        raise InputError(
+            f"{table.cell(name, outside)}, outside the scale {span(low, high)}. If "
+            f"{shown(values[outside.argmax()])} means no answer, declare it with missing=; if "
+            f"the scale is wrong, mend scale=; if the column is not an item, {CHOOSE}."
+        )
+
+
+def categorize(ratings: Ratings, items: list[Item]) -> NDArray[np.int8]:
+    """The steps, changed in place to count from the bottom of each item's scale."""
+    for row, lowest, item in zip(ratings.steps, ratings.lowest, items, strict=True):
+        if lowest > item.low and row.max() != MISSING:
+            row[:] = (row + np.int8(lowest - item.low)) | (row >> 7)
+    return ratings.steps
+
+
+def flip(row: NDArray[np.int8], item: Item) -> NDArray[np.int8]:
+    # The shift spreads the sign bit, which keeps MISSING as it is.
+    return (np.int8(item.categories - 1) - row) | (row >> 7)

@@ -1,0 +1,83 @@
+"""Reading new data as a fit's own data was read."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from symirt.errors import InputError
+from symirt.responses import columns, limits, long, ratings, sliders
+from symirt.responses.assembly import arrange, keyed, remarked
+from symirt.responses.names import lookup
+from symirt.responses.options import Options
+from symirt.responses.persons import Remarks
+from symirt.responses.table import Table, default_names
+from symirt.responses.types import Layout, Responses
+from symirt.responses.words import counted, listed
+
+
+def reread(table: Any, layout: Layout) -> Responses:
+    """New data on a fit's scales and keying, matched by item name, or in an array by position.
+
+    Items that it lacks count as unanswered, and other columns are ignored.
+    """
+    options, names = Options.of(layout), [item.name for item in layout.items]
+    source = columns.open_table(table, options, lambda n: _by_position(n, names, options.columns))
+    options = _present_roles(source, options)
+    offered = source.names if options.item is None else long.item_names(source, options.item)
+    matched = columns.match_items(offered, names)
+    remarks = Remarks(list(source.notes))
+    if absent := [name for name in names if name not in matched]:
+        remarks.warnings.append(f"Not in the data, so taken as unanswered: {listed(absent)}.")
+    if options.item is not None:
+        missing = {matched[name]: options.missing.get(name, []) for name in matched}
+        source = long.widen(source, list(missing), replace(options, missing=missing), remarks)
+    limits.check_size(len(names), len(source.index))
+    blank = pd.Series(np.full(len(source.index), np.nan, np.float32))
+    source.columns |= {n: source.column(matched[n]) if n in matched else blank for n in names}
+    responses = arrange(source, _values(source, layout, options), layout, options)
+    return remarked(keyed(responses, layout.items), remarks)
+
+
+def _by_position(count: int, items: list[str], original: list[str]) -> Sequence[str]:
+    was_array = original == default_names(len(original))
+    for names in (original, items) if was_array else (items, original):
+        if len(names) == count:
+            return names
+    raise InputError(
+        f"The array has {counted(count, 'column')}, but the fit has {counted(len(items), 'item')}"
+        f": {listed(items, 10)}. Give a column for each, or a DataFrame with their names."
+    )
+
+
+def _present_roles(table: Table, options: Options) -> Options:
+    """The options without the columns that new data may lack: a long fit also takes wide data."""
+    for name in (options.time, *options.within):
+        if name is not None and lookup(name, table.names) is None:
+            raise InputError(f"The data needs the column {name!r}, which orders the fit's diary.")
+    found: dict[str, Any] = {
+        role: None if (label := getattr(options, role)) is None else lookup(label, table.names)
+        for role in ("person", "group", "item", "response")
+    }
+    if found["item"] is None or found["response"] is None:
+        found["item"] = found["response"] = None
+    elif found["person"] is None:
+        found["person"] = options.person
+        table.columns[str(options.person)] = pd.Series(np.zeros(len(table.index), int))
+        table.notes.append("There is no person column, so all rows are taken as one person's.")
+    return columns.find_roles(table, replace(options, **found))
+
+
+def _values(table: Table, layout: Layout, options: Options) -> NDArray[Any]:
+    items, slider = list(layout.items), layout.demands.kind == "slider"
+    scales = {item.name: (item.low, item.high) for item in items}
+    dtype = np.float64 if slider else np.float32
+    numbers = {name: table.numbers(name, options.missing.get(name, ()), dtype) for name in scales}
+    if not slider:
+        return ratings.categorize(ratings.pack(table, numbers, scales), items)
+    answers = sliders.gather(table, numbers, scales)
+    sliders.refuse_bare_ends(table, answers, items)
+    return answers

@@ -1,0 +1,133 @@
+"""Sliders: answers between two ends in, shares of the scale out."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symirt.errors import InputError
+from symirt.responses.persons import Remarks
+from symirt.responses.ratings import refuse_outside
+from symirt.responses.table import Table
+from symirt.responses.types import Item
+from symirt.responses.words import CHOOSE, listed, shown, span
+
+CENSOR = 0.005
+
+_SAMPLE = 1000
+_HEAP_SHARE = 0.2
+_HEAP_SIZE = 8
+_FINE_SCALE = 12
+"""With fewer distinct answers than this, one of them is bound to be common."""
+
+
+def gather(
+    table: Table, columns: dict[str, NDArray[Any]], scales: dict[str, Any]
+) -> NDArray[np.float64]:
+    """The answers in the user's units, items by rows, checked to lie on their scales."""
+    answers = np.array(list(columns.values()), np.float64)
+    lowest, highest = np.fmin.reduce(answers, axis=1), np.fmax.reduce(answers, axis=1)
+    for name, row, low, high in zip(columns, answers, lowest, highest, strict=True):
+        if name not in scales and (low < 0 or high > 1):
+            raise InputError(
+                f"{table.cell(name, (row < 0) | (row > 1))}, outside 0 to 1, and the ends of a "
+                "scale are never guessed. Give them with scale=; if the value means no answer, "
+                f"declare it with missing=; if the column is not an item, {CHOOSE}."
+            )
+        if name in scales and (low < scales[name][0] or high > scales[name][1]):
+            refuse_outside(table, name, row, *scales[name])
+    return answers
+
+
+def slider_item(
+    name: str, answers: NDArray[np.float64], ends: tuple[float, float], censor: float | None
+) -> Item:
+    low, high = ends
+    if censor is None:
+        # On a scale one point long, half a point from either end would censor every answer.
+        coarse = 1 < high - low < 0.5 / CENSOR and not (np.floor(answers) < answers).any()
+        censor = 0.5 / (high - low) if coarse else CENSOR
+    return Item(name, low, high, censor=censor)
+
+
+def shares(answers: NDArray[np.float64], item: Item) -> NDArray[np.float64]:
+    """Answers on 0-1, keyed."""
+    values = item.high - answers if item.reversed else answers - item.low
+    values /= item.high - item.low
+    # Rounding must not move an answer that lies on a censoring point to its inner side.
+    slack = item.censor * 1e-6
+    for point in (item.censor, 1 - item.censor):
+        values[(values >= point - slack) & (values <= point + slack)] = point
+    return values
+
+
+def refuse_bare_ends(table: Table, answers: NDArray[np.float64], items: list[Item]) -> None:
+    for row, item in zip(answers, items, strict=True):
+        if item.censor == 0 and (ends := (row == item.low) | (row == item.high)).any():
+            raise InputError(
+                f"{table.cell(item.name, ends)}, an end of the scale, where the beta density is "
+                "0 or infinite. Set censor= above 0, or widen scale=."
+            )
+
+
+def inspect(
+    answers: NDArray[np.float64], items: list[Item], chosen: bool, remarks: Remarks
+) -> None:
+    """Name the columns that do not behave as sliders do."""
+    heaps, narrow = [], []
+    for row, item in zip(answers, items, strict=True):
+        given = row[~np.isnan(row)]
+        values, counts = np.unique(given[:: 1 + len(given) // _SAMPLE], return_counts=True)
+        if len(values) <= 2:
+            values, counts = np.unique(given, return_counts=True)
+        if len(values) < 2 or len(given) < _HEAP_SIZE:
+            continue
+        if len(values) == 2:
+            _name_two_valued(item.name, values, counts.min() >= 5 and not chosen, remarks)
+            continue
+        if given.max() <= item.low + (item.high - item.low) / 10:
+            narrow.append(item.name)
+        if heap := _heap(given, values, counts, item):
+            heaps.append(heap)
+    if heaps:
+        remarks.warnings.append(
+            f"Answers heap on one value, which a beta law does not expect: {listed(heaps, 10)}."
+        )
+    if narrow:
+        remarks.warnings.append(
+            f"All answers to {listed(narrow, 10)} lie in the lowest tenth of the scale. "
+            "Check scale=, and that these are sliders; items= chooses the items."
+        )
+
+
+def _name_two_valued(name: str, values: NDArray[Any], refuse: bool, remarks: Remarks) -> None:
+    fact = f"{name!r} takes only the values {shown(values[0])} and {shown(values[1])}"
+    if refuse:
+        raise InputError(
+            f"{fact}, so it is not a slider: {CHOOSE}. Two-valued items need a binary model."
+        )
+    remarks.warnings.append(f"{fact}, but was fitted as a slider; exclude= leaves it out.")
+
+
+def _heap(given: NDArray[Any], values: NDArray[Any], counts: NDArray[Any], item: Item) -> str:
+    """The commonest interior answer, found in a sample, if it is a heap."""
+    margin = item.censor * (item.high - item.low)
+    counts = counts * ((values > item.low + margin) & (values < item.high - margin))
+    value, (second, first) = values[counts.argmax()], np.sort(counts)[-2:]
+    if first == 0 or (len(values) < _FINE_SCALE and first < 2 * second):
+        return ""
+    size = np.count_nonzero(given == value)
+    if size < max(_HEAP_SIZE, _HEAP_SHARE * len(given)):
+        return ""
+    return f"{item.name} ({size / len(given):.0%} on {shown(value)})"
+
+
+def describe_ends(values: NDArray[np.float64], items: tuple[Item, ...]) -> str:
+    points = np.array([[item.censor] for item in items])
+    if not points.any():
+        return "No answer lies on an end of the scale, and none is censored."
+    ends = np.count_nonzero(values <= points) + np.count_nonzero(values >= 1 - points)
+    share = ends / (values.size - np.count_nonzero(np.isnan(values)))
+    low, high = (float(f"{point:.4g}") for point in (points.min(), points.max()))
+    point = shown(low) if low == high else f"{span(low, high)}, by item,"
+    return f"Answers within c = {point} of an end are censored: {share:.1%} of all answers."

@@ -1,0 +1,149 @@
+"""Any input as named columns, which can say where a cell came from."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from symirt.errors import InputError
+from symirt.responses import cells, limits
+from symirt.responses.names import fold, tidy
+from symirt.responses.options import Code
+from symirt.responses.words import CHOOSE, shown
+
+_ADVICE = (
+    "Answers must be numeric codes. If this one means no answer, declare it with missing=; "
+    f"if the column is not an item, {CHOOSE}."
+)
+
+
+@dataclass
+class Table:
+    columns: dict[str, pd.Series]
+    index: pd.Index
+    repeated: set[str] = field(default_factory=set)
+    """Names that several columns share, which is a fault only if they are used."""
+    from_file: bool = False
+    decimal: str | None = None
+    notes: list[str] = field(default_factory=list)
+    origin: Callable[[str | None, int], str] | None = None
+    """Where the table was made from another, what `row` says."""
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, **details: Any) -> "Table":
+        limits.check_columns(frame.shape[1])
+        if len(frame) == 0:
+            raise InputError("The table has no rows of data.")
+        named = [(_name(label), column) for label, column in frame.items()]
+        repeated = {name for name, n in Counter(name for name, _ in named).items() if n > 1}
+        return cls(dict(named), frame.index, repeated, **details)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.columns)
+
+    def column(self, name: str) -> pd.Series:
+        if name in self.repeated:
+            raise InputError(f"Several columns are named {name!r}. Give each its own name.")
+        return self.columns[name]
+
+    def row(self, position: int, name: str | None = None) -> str:
+        if self.origin:
+            return self.origin(name, position)
+        if self.from_file:
+            return f"data row {position + 1}"
+        return f"row {shown(self.index[position])}"
+
+    def cell(self, name: str, wrong: NDArray[np.bool_]) -> str:
+        """The start of a refusal: the first of the `wrong` cells, and its place."""
+        position = int(wrong.argmax())
+        value = shown(self.columns[name].iloc[position])
+        return f"{name!r} has {value} in {self.row(position, name)}"
+
+    def labels(self, name: str) -> tuple[NDArray[np.intp], pd.Index]:
+        codes, found = cells.labels(self.column(name), self.from_file)
+        return codes, found.rename(name)
+
+    def numbers(
+        self,
+        name: str,
+        missing: Sequence[Code] = (),
+        dtype: type = np.float64,
+        advice: str = _ADVICE,
+    ) -> NDArray[Any]:
+        """A column's answers, NaN where missing: its own array, or else a copy of type `dtype`."""
+        column = self.column(name)
+        values: NDArray[Any]
+        if column.dtype.kind not in "biuf":
+            values = self._parse(name, {fold(c) for c in missing if isinstance(c, str)}, advice)
+        elif isinstance(column.dtype, np.dtype):
+            values = column.to_numpy()
+            if not missing:
+                return values
+        else:
+            values = column.astype("Float64").to_numpy(np.float64, na_value=np.nan)
+        for code in missing:
+            if not isinstance(code, str):
+                values = np.where(values == code, np.nan, values)
+        with np.errstate(over="ignore"):
+            return values.astype(dtype, copy=False)
+
+    def _parse(self, name: str, missing: set[str], advice: str) -> NDArray[np.float64]:
+        codes, found = cells.distinct(self.columns[name])
+        if self.decimal is None and (cell := cells.ambiguous(list(found))) is not None:
+            raise InputError(
+                f"{self.cell(name, codes == list(found).index(cell))}, where the comma may mark "
+                'decimals or thousands. Say which with decimal="," or decimal=".".'
+            )
+        read = [math.nan if fold(c) in missing else cells.number(c, self.decimal) for c in found]
+        if None in read:
+            raise InputError(
+                f"{self.cell(name, codes == read.index(None))}, which is not a number. {advice}"
+            )
+        return np.array([*read, math.nan])[codes]
+
+
+def _name(label: object) -> str:
+    return tidy(" ".join(map(str, label)) if isinstance(label, tuple) else label)
+
+
+def as_frame(data: Any, names: Callable[[int], Sequence[str]]) -> pd.DataFrame:
+    """Data held in Python as a frame. `names` names an array's columns, given their number."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, pd.Series):
+        return data.to_frame().T
+    if hasattr(data, "to_pandas"):
+        return data.to_pandas()
+    try:
+        if isinstance(data, Mapping):
+            one_row = not any(map(pd.api.types.is_list_like, data.values()))
+            return pd.DataFrame([data] if one_row else dict(data))
+        frame = pd.DataFrame(_rows(data), copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            "The data must be a DataFrame, a path, or an array with a row per person and a "
+            f"column per item. This {type(data).__name__} is not: {error}"
+        ) from error
+    if isinstance(frame.columns, pd.RangeIndex):
+        limits.check_columns(frame.shape[1])
+        frame.columns = pd.Index(names(frame.shape[1]), dtype=object)
+    return frame
+
+
+def _rows(data: Any) -> Any:
+    if len(data) and not pd.api.types.is_list_like(next(iter(data))):
+        return data if getattr(getattr(data, "dtype", None), "names", None) else [list(data)]
+    unnamed = isinstance(data, list | tuple) and not any(isinstance(r, Mapping) for r in data)
+    if unnamed and len({len(row) for row in data}) > 1:
+        raise ValueError("its rows differ in length.")
+    return data
+
+
+def default_names(count: int) -> list[str]:
+    return [f"item{number}" for number in range(1, count + 1)]
