@@ -1,6 +1,7 @@
 """Files and tables in, checked responses out."""
 
 from symirt.responses.diary import transitions
+from symirt.responses.names import find
 from symirt.responses.reading import read
 from symirt.responses.rereading import reread
 from symirt.responses.types import MISSING, Demands, Item, Layout, Responses
@@ -13,6 +14,7 @@ __all__ = [
     "Layout",
     "Responses",
     "decode",
+    "find",
     "read",
     "reread",
     "to_table",

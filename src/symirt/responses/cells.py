@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,7 @@ _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 def number(cell: object, decimal: str | None = None) -> float | None:
     """The cell's number, NaN if it holds no answer, and None if it holds anything else."""
-    if isinstance(cell, Real):
+    if isinstance(cell, float | np.floating):
         return float(cell)
     text = _bare(cell)
     if text in NO_ANSWER:

@@ -17,14 +17,26 @@ from symirt.responses.names import fold
 from symirt.responses.options import Options
 from symirt.responses.table import Table
 
+_TOP = 2**21
+"""How many characters are searched for the separator."""
 # On a tie the earlier wins: a file with semicolons may have as many decimal commas.
 _SEPARATORS = "\t;,| "
+# A table of numbers has few letters to judge by, so only what spreadsheets save is considered.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp932", "cp949", "gb18030"),
+)
 
 
 def read_delimited(path: Path, options: Options) -> Table:
     text, notes = _text(path, options.encoding)
-    lines = io.StringIO(text, newline=None)
-    separator = max(_SEPARATORS, key=lambda separator: _regularity(lines, separator))
+    top = io.StringIO(text[:_TOP], newline=None)
+    separator = max(_SEPARATORS, key=lambda separator: _regularity(top, separator))
+    # Spreadsheets leave rows of bare separators below a table. Higher up, such a row is a person.
+    table = text.rstrip(separator + " \r\n")
+    if separator in text[len(table) :].lstrip(separator + " "):
+        notes.append("The empty rows below the table were skipped.")
+    lines = io.StringIO(table, newline=None)
     rows = _head(lines, separator)
     if not any(cell.strip() for row in rows for cell in row):
         raise InputError(f"{path.name} holds no table.")
@@ -44,7 +56,6 @@ def read_delimited(path: Path, options: Options) -> Table:
         na_values=list(NO_LABEL),
         keep_default_na=False,
         skipinitialspace=True,
-        float_precision="round_trip",
         low_memory=False,
     )
     _refuse_long_rows(body, len(header.names))
@@ -53,16 +64,20 @@ def read_delimited(path: Path, options: Options) -> Table:
 
 
 def _text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
-    from charset_normalizer import from_path
+    import chardet
 
-    match = from_path(path, cp_isolation=[encoding] if encoding else None).best()
-    if match is None:
+    raw = path.read_bytes()
+    name = (
+        encoding
+        or chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
+    )
+    if name is None:
         raise InputError(
-            f"{path.name} cannot be read as {encoding or 'plain'} text. "
-            "Save it as CSV in UTF-8, or name its encoding with encoding=."
+            f"{path.name} is not plain text. Save it as CSV, or name its encoding with encoding=."
         )
-    note = f"The file was read as {match.encoding}; if names look wrong, set encoding=."
-    return str(match), [] if encoding or match.encoding.startswith(("utf", "ascii")) else [note]
+    note = f"The file was read as {name}; if names look wrong, set encoding=."
+    sure = encoding or name.lower().startswith(("utf", "ascii"))
+    return raw.decode(name).removeprefix("\ufeff"), [] if sure else [note]
 
 
 def _head(lines: io.StringIO, separator: str, count: int = HEAD) -> list[list[str]]:

@@ -48,6 +48,8 @@ def _read_workbook(path: Path, options: Options) -> Table:
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         title = _choose_sheet(sheets, options.sheet)
         rows = _rows(sheets[title])
+    while rows and all(cell is None for cell in rows[-1]):
+        rows.pop()
     head = [["" if cell is None else str(cell) for cell in row] for row in rows[:HEAD]]
     if not any(cell.strip() for row in head for cell in row):
         raise InputError(f"Sheet {title!r} of {path.name} holds no table. Choose one with sheet=.")

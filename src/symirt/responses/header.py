@@ -79,10 +79,8 @@ def _label_rows(below: Sequence[Row], first: int) -> int:
 def trim(body: pd.DataFrame, header: Header) -> tuple[pd.DataFrame, list[str]]:
     """The rows below a header as a named table, without what surrounds it, and notes on that."""
     notes = list(header.notes)
-    end = _end(body, len(body))
-    if end < len(body):
-        notes.append(f"Skipped {counted(len(body) - end, 'empty row')} below the table.")
-    if end and fold(body.iloc[end - 1].dropna().iloc[0]).rstrip(":") in _TOTALS:
+    end = len(body)
+    if end and any(fold(cell).rstrip(":") in _TOTALS for cell in body.iloc[-1].dropna().iloc[:1]):
         notes.append("The row of totals below the table was skipped.")
         end = _end(body, end - 1)
     names = dict(enumerate(header.names))

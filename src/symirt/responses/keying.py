@@ -33,10 +33,13 @@ def refuse_falling(values: NDArray[Any], names: list[str]) -> None:
     if (_correlations(sample).sum(axis=1) >= 1).all():
         return
     correlations = _correlations(values)
-    rest = _loadings(correlations, names) > 0
-    with_rest = correlations[:, rest].sum(axis=1) / np.sqrt(correlations[rest][:, rest].sum())
-    answered = present(values)
+    loadings, answered = _loadings(correlations, names), present(values)
     persons = np.count_nonzero(answered.any(axis=0))
+    # Noise has a first component too, of about this size at most (Marchenko and Pastur).
+    if loadings @ correlations @ loadings < (1 + (np.sqrt(len(names)) + 1) / np.sqrt(persons)) ** 2:
+        return
+    rest = loadings > 0
+    with_rest = correlations[:, rest].sum(axis=1) / np.sqrt(correlations[rest][:, rest].sum())
     z = with_rest * np.sqrt(persons)
     # An item's missing answers shrink `with_rest`; this is its size among those who answered.
     clear = (z < -_CLEAR_Z) & (z < -_CLEAR_CORRELATION * np.sqrt(answered.sum(axis=1)))

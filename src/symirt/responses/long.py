@@ -1,6 +1,5 @@
 """Long tables, with a row per answer, made wide."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -61,7 +60,7 @@ def widen(table: Table, names: list[str], options: Options, remarks: Remarks) ->
 
 
 def _answers(
-    table: Table, response: str, column: NDArray[np.intp], names: Sequence[str], options: Options
+    table: Table, response: str, column: NDArray[np.intp], names: list[str], options: Options
 ) -> NDArray[np.float64]:
     """The responses as numbers. Those to other items may be free text, and are not read."""
     assert options.item

@@ -3,11 +3,13 @@
 import difflib
 import fnmatch
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from pandas.api.types import is_list_like
+
 from symirt.errors import InputError
-from symirt.responses.words import listed
+from symirt.responses.words import listed, shown
 
 T = TypeVar("T")
 
@@ -19,13 +21,13 @@ def tidy(label: object) -> str:
 
 def fold(label: object) -> str:
     """What two spellings of one name share. `write_csv` may have added the apostrophe."""
-    return tidy(label).casefold().removeprefix("'")
+    return unicodedata.normalize("NFKC", tidy(label)).casefold().removeprefix("'")
 
 
 def as_list(value: Any) -> list[Any]:
     if value is None:
         return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return list(value) if is_list_like(value) else [value]
 
 
 def lookup(label: object, names: Sequence[str]) -> str | None:
@@ -38,12 +40,13 @@ def lookup(label: object, names: Sequence[str]) -> str | None:
 
 
 def find(label: object, names: Sequence[str], option: str, noun: str = "column") -> str:
+    """The name that `label` means, or a refusal that blames `option` and suggests others."""
     if (name := lookup(label, names)) is not None:
         return name
     folded = {fold(name): name for name in names}
     close = [repr(folded[key]) for key in difflib.get_close_matches(fold(label), folded, 3, 0.5)]
     hint = f"Did you mean {' or '.join(close)}?" if close else f"The {noun}s are {listed(names)}."
-    raise InputError(f"{option}= names {str(label)!r}, but there is no such {noun}. {hint}")
+    raise InputError(f"{option}= names {shown(str(label))}, but there is no such {noun}. {hint}")
 
 
 def select(choice: Any, names: Sequence[str], option: str, noun: str = "column") -> list[str]:

@@ -58,9 +58,11 @@ def identify(
 
 
 def _warn_of_case(labels: pd.Index, remarks: Remarks) -> None:
-    if labels.dtype.kind == "O" and len({fold(label) for label in labels}) < len(labels):
+    if labels.dtype.kind == "O" and len({fold(label).rstrip(".") for label in labels}) < len(
+        labels
+    ):
         remarks.warnings.append(
-            f"Some values of {labels.name!r} differ only in letter case, and were kept apart."
+            f"Some values of {labels.name!r} differ only in case or a full stop; they stay apart."
         )
 
 

@@ -55,7 +55,7 @@ def shares(answers: NDArray[np.float64], item: Item) -> NDArray[np.float64]:
     values = item.high - answers if item.reversed else answers - item.low
     values /= item.high - item.low
     # Rounding must not move an answer that lies on a censoring point to its inner side.
-    slack = item.censor * 1e-6
+    slack = min(1e-7, item.censor * 1e-4)
     for point in (item.censor, 1 - item.censor):
         values[(values >= point - slack) & (values <= point + slack)] = point
     return values

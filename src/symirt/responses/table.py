@@ -87,10 +87,10 @@ class Table:
                 return values
         else:
             values = column.astype("Float64").to_numpy(np.float64, na_value=np.nan)
-        for code in missing:
-            if not isinstance(code, str):
-                values = np.where(values == code, np.nan, values)
         with np.errstate(over="ignore"):
+            for code in missing:
+                if not isinstance(code, str):
+                    values = np.where(values == code, np.nan, values)
             return values.astype(dtype, copy=False)
 
     def _parse(self, name: str, missing: set[str], advice: str) -> NDArray[np.float64]:
@@ -125,7 +125,7 @@ def as_frame(data: Any, names: Callable[[int], Sequence[str]]) -> pd.DataFrame:
             one_row = not any(map(pd.api.types.is_list_like, data.values()))
             return pd.DataFrame([data] if one_row else dict(data))
         frame = pd.DataFrame(_rows(data), copy=False)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             "The data must be a DataFrame, a path, or an array with a row per person and a "
             f"column per item. This {type(data).__name__} is not: {error}"
