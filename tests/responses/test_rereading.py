@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from symirt.errors import InputError
+from symirt.responses import Item, Layout, Responses, decode, read, reread, to_table, transitions
+from tests.responses.support import DIARY, RATING, SLIDER, diary, ratings, same, sliders
+
+FITTED = read(ratings().assign(flat=1, arm="x"), RATING, reverse="q2", group="arm", missing=9)
+
+
+@pytest.mark.parametrize(
+    "person",
+    [
+        {"q3": 5, "q2": 1, "q1": 9, "note": "late"},
+        pd.Series({"Q2": 1, "Q3": 5}),
+        [None, 1, 5, None],
+        np.array([[np.nan, 1, 5, np.nan]]),
+    ],
+)
+def test_one_person_in_any_form(person):
+    assert reread(person, FITTED.layout).values.T.tolist() == [[-1, 4, 4, -1]]
+
+
+def test_absent_items_are_named():
+    assert "q1, q3, q4" in reread({"q2": 1}, FITTED.layout).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [({"q1": 6}, "'q1' has 6"), ({"x": 1}, "none of the fit's items"), ([1, 2], "2 columns")],
+)
+def test_new_data_that_does_not_suit_the_fit_is_refused(table, message):
+    with pytest.raises(InputError, match=message):
+        reread(table, FITTED.layout)
+
+
+@pytest.mark.parametrize("items", [None, "item3,item1", "item4,item2,item3,item1"])
+def test_the_original_array_is_read_again(items):
+    table = ratings().to_numpy()
+    responses = read(table, RATING, items=items)
+    assert same(reread(table, responses.layout), responses)
+
+
+def test_a_long_fit_takes_long_and_wide_data():
+    table = ratings().reset_index().melt("index")
+    fitted = read(table, RATING, person="index", item="variable", response="value")
+    assert same(reread(table, fitted.layout), fitted)
+    assert same(reread(ratings(), fitted.layout), fitted)
+    one = reread(table[table["index"] == 0].drop(columns="index"), fitted.layout)
+    assert np.array_equal(one.values, fitted.values[:, :1])
+
+
+def test_one_persons_diary_needs_times_but_no_id():
+    layout = read(diary(), DIARY, person="id", time="day").layout
+    assert reread(diary()[:15].drop(columns="id"), layout).follows.sum() == 14
+    with pytest.raises(InputError, match="'day'"):
+        reread(diary().drop(columns="day"), layout)
+
+
+def test_a_table_comes_back_as_it_was_given():
+    table = sliders().assign(arm=["x", "y"] * 30)
+    responses = read(table, SLIDER, scale=(0, 100), reverse="b", group="arm")
+    pd.testing.assert_frame_equal(to_table(responses), table, check_like=True, check_exact=True)
+
+
+def test_decode_takes_answers_and_expectations():
+    item = Item("q", 1, 5, reversed=True)
+    np.testing.assert_array_equal(decode(item, np.int8([0, -1, 4]), "rating"), [5, np.nan, 1])
+    assert decode(item, 0.5, "rating") == 4.5 and decode(item, 0.25, "slider") == 4
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"person": "who", "within": ["day"]},
+        {"time": "beep", "max_gap": 0.1},
+        {"person": "who", "time": "beep", "within": ["week", "day"], "max_gap": 3},
+        {"person": "who", "time": "sent", "max_gap": "90min"},
+    ],
+)
+def test_a_diary_built_by_hand_makes_the_round_trip(options):
+    layout = Layout(DIARY, (Item("a", 1, 5), Item("b", -2, 2, reversed=True)), options)
+    values = np.int8([[0, 1, 2, -1, 4, 0, 1], [4, -1, 2, 1, 0, 3, 3]])
+    owner, follows = np.array([0, 0, 0, 0, 0, 2, 2]), np.array([0, 1, 1, 0, 1, 0, 1], bool)
+    made = Responses(layout, values, pd.Index(["z", "y", "x"]), pd.RangeIndex(7), owner, follows)
+    again = reread(to_table(made), layout)
+    assert same(again, made) and list(again.persons) == ["z", "y", "x"]
+    assert np.array_equal(again.owner, owner)
+    assert np.array_equal(transitions(again), transitions(made))
