@@ -1,0 +1,176 @@
+"""The beta family, with censored ends. Its links are log m and log n."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from .gamma import log_beta
+from .incomplete_beta import log_cdf
+from .types import Array, Jet, Values
+
+SWAPPED = (0, 2, 1, 5, 4, 3)  # a jet's entries with the two shapes exchanged
+# On a grid, Σ statistic·coefficient loses 1e-16 of the larger shape. A node with shapes past e^27
+# has no weight either way, and scaling both down keeps rounding from giving it some.
+SHARPEST = 27.0
+
+
+def log_likelihood(x: Values, censor: Values, log_m: Values, log_n: Values, order: int) -> Jet:
+    """The log density of x, or at a censored end the log probability of that end."""
+    normaliser = log_beta(log_m, log_n, order)
+    m, n, log_x, log_rest = np.exp(log_m), np.exp(log_n), np.log(x), np.log1p(-x)
+    jet = [(m - 1) * log_x + (n - 1) * log_rest - normaliser[0]]
+    if order >= 1:
+        m_part, n_part = m * log_x, n * log_rest
+        jet += [m_part - normaliser[1], n_part - normaliser[2]]
+    if order >= 2:
+        jet += [m_part - normaliser[3], -normaliser[4], n_part - normaliser[5]]
+    censored = censor > 0
+    if censored.any():
+        ends = (x <= censor) & censored, (x >= 1 - censor) & censored
+        shape = np.broadcast(ends[0], np.asarray(jet[0])).shape
+        zeros = np.zeros(shape or 1)
+        jet = [entry + zeros for entry in jet]
+        for is_high, end in enumerate(ends):
+            where = end & (zeros == 0)
+            for entry, part in zip(
+                jet, _end(censor, log_m, log_n, normaliser, where, is_high), strict=True
+            ):
+                entry[where] = part
+        jet = jet if shape else [entry[0] for entry in jet]
+    return jet
+
+
+def _end(
+    censor: Values, log_m: Values, log_n: Values, normaliser: Jet, where: Values, is_high: int
+) -> Jet:
+    """log P(X ≤ censor), or log P(X ≥ 1 − censor), at the points chosen by `where`."""
+    zeros = np.zeros(where.shape)
+    censor, log_m, log_n, *jet = ((v + zeros)[where] for v in (censor, log_m, log_n, *normaliser))
+    if not is_high:
+        return log_cdf(np.asarray(censor), log_m, log_n, jet)
+    swapped = SWAPPED[: len(jet)]
+    jet = log_cdf(np.asarray(censor), log_n, log_m, [jet[entry] for entry in swapped])
+    return [jet[entry] for entry in swapped]
+
+
+def _bounded(links: Sequence[Values]) -> tuple[Array, Array]:
+    excess = np.maximum(np.maximum(*links) - SHARPEST, 0)
+    return links[0] - excess, links[1] - excess
+
+
+class BetaTable:
+    """Coefficients of log x, log(1 − x), and being inside, at the low end and at the high end."""
+
+    def __init__(self, censor: Array, links: Sequence[Values], needed: Values, order: int) -> None:
+        log_m, log_n = _bounded([link + 0 * censor for link in links])
+        normaliser = log_beta(log_m, log_n, order)
+        self.jets = np.zeros((len(normaliser), 5, *log_m.shape))
+        self.jets[[0, 1, 3][: order + 1], 0] = np.exp(log_m)
+        self.jets[[0, 2, 5][: order + 1], 1] = np.exp(log_n)
+        self.jets[0, :2] -= 1
+        np.negative(normaliser, out=self.jets[:, 2])
+        for is_high in (0, 1):
+            where = np.broadcast_to(needed[3 + is_high], log_m.shape)
+            if where.any():
+                end = _end(censor, log_m, log_n, normaliser, where, is_high)
+                for entry, part in zip(self.jets[:, 3 + is_high], end, strict=True):
+                    entry[where] = part
+        self.value = self.jets[0]
+
+    def slopes(self, statistic: int) -> tuple[dict[int, Values], None]:
+        links = [statistic] if statistic < 2 else [0, 1]
+        return {link: self.jets[1 + link, statistic] for link in links}, None
+
+    def gradient(self, counts: Array) -> tuple[Array, Array]:
+        return np.einsum("lcjq,cjq->ljq", self.jets[1:3], counts), np.empty((0, counts.shape[1]))
+
+    def curvature(self, counts: Array) -> tuple[Array, Array, Array]:
+        by_links = np.einsum("lcjq,cjq->ljq", self.jets[3:], counts)[[[0, 1], [1, 2]]]
+        return by_links, np.empty((2, 0, *counts.shape[1:])), np.empty((counts.shape[1], 0, 0))
+
+
+class BetaLaw:
+    """A response is measured as lying between the two censoring points."""
+
+    def __init__(self, censor: Array, links: Sequence[Values]) -> None:
+        self.censor = censor
+        self.log_m, self.log_n = _bounded([link + 0 * censor for link in links])
+        self.m, self.n = np.exp(self.log_m), np.exp(self.log_n)
+
+    def measure(self, x: Array) -> Array:
+        return np.clip(x, self.censor, 1 - self.censor)
+
+    def moments(self) -> tuple[Array, Array]:
+        # Work from the nearer end, where the small distances keep their digits.
+        c, m, n = self.censor, np.minimum(self.m, self.n), np.maximum(self.m, self.n)
+        first, second = m / (m + n), m * (m + 1) / ((m + n) * (m + n + 1))
+        high = [special.betainc(n, m + power, c) for power in range(3)]
+        inside = [special.betainc(n, m + power, 1 - c) - high[power] for power in range(3)]
+        width = 1 - 2 * c
+        shift = first * inside[1] - c * inside[0] + width * high[0]
+        square = second * inside[2] - c * (2 * first * inside[1] - c * inside[0])
+        variance = square + width**2 * high[0] - shift**2
+        return np.where(self.m <= self.n, c + shift, 1 - c - shift), np.maximum(variance, 0)
+
+    def information(self) -> Array:
+        def by_shapes(jet: Jet) -> Array:
+            return np.array([[jet[3] - jet[1], jet[4]], [jet[4], jet[5] - jet[2]]])
+
+        normaliser = log_beta(self.log_m, self.log_n, 2)
+        where = np.broadcast_to(self.censor > 0, self.m.shape)
+        lost, log_ends = np.zeros((2, 2, *where.shape)), np.full((2, *where.shape), -np.inf)
+        for is_high in (0, 1):
+            jet = _end(self.censor, self.log_m, self.log_n, normaliser, where, is_high)
+            log_ends[is_high][where] = jet[0]
+            lost[:, :, where] += np.exp(jet[0]) * by_shapes(jet)
+        inside = -np.expm1(log_ends.max(axis=0)) - np.exp(log_ends.min(axis=0))
+        return inside * by_shapes(normaliser) - lost
+
+    def below(self, x: Values) -> Array:
+        return special.betainc(self.m, self.n, x)
+
+    def density(self, x: Values) -> Array:
+        return np.exp(log_likelihood(x, np.float64(0), self.log_m, self.log_n, 0)[0])
+
+    def quantile(self, probability: Values) -> Array:
+        return special.betaincinv(self.m, self.n, probability)
+
+    def draw(self, rng: np.random.Generator) -> Array:
+        tiny = np.finfo(float).tiny  # NumPy refuses a shape that has underflowed to zero
+        return rng.beta(np.maximum(self.m, tiny), np.maximum(self.n, tiny))
+
+
+class BetaItems:
+    def __init__(self, edges: Array) -> None:
+        self.censor = edges[:, None]
+
+    def statistics(self, x: Values, series: None) -> tuple[list[Values], Array]:
+        low, high = x <= self.censor, x >= 1 - self.censor
+        inside = (x > self.censor) & (x < 1 - self.censor)
+        log_x = np.log(x, where=inside, out=np.zeros(x.shape))
+        log_rest = np.negative(x, where=inside, out=np.zeros(x.shape))
+        return [log_x, np.log1p(log_rest, out=log_rest), inside, low, high], np.empty((0, len(x)))
+
+    def exposure(self, statistics: Sequence[Values]) -> list[Values]:
+        return [statistics[2] + statistics[3] + statistics[4]]
+
+    def table(
+        self, links: Sequence[Values], intercepts: Array, needed: Values, order: int
+    ) -> BetaTable:
+        return BetaTable(self.censor, links, needed, order)
+
+    def law(self, links: Sequence[Values], intercepts: Array, previous: Values) -> BetaLaw:
+        return BetaLaw(self.censor, links)
+
+
+@dataclass(frozen=True)
+class Beta:
+    kind: Literal["slider"] = "slider"
+    categories: None = None
+    series: bool = False
+
+    def items(self, edges: Array) -> BetaItems:
+        return BetaItems(edges)

@@ -1,0 +1,166 @@
+"""The categorical family: p(x) ∝ exp(Σ link·f(x) + intercept of x). Binary items are in it too.
+
+A context is the previous response in a series; elsewhere there is just one.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from .categorical import centre, expect, softmax, support
+from .types import Array, Values
+
+
+class CategoricalTable:
+    """Coefficients of each f(x), which are the links, and of each context, which are −log Z."""
+
+    def __init__(self, f: Array, links: Sequence[Values], intercepts: Array) -> None:
+        self.f = f  # link × category × context × item × 1
+        exponent = _exponent(f, links, intercepts[:, None, :, None])
+        top = exponent.max(axis=0)
+        exponent -= top
+        self.p = np.exp(exponent, out=exponent)
+        partition = self.p.sum(axis=0)
+        self.p /= partition
+        self.value = np.empty((len(f) + len(top), *top.shape[1:]))
+        for row, link in zip(self.value, links, strict=False):
+            row[...] = link
+        np.subtract(-top, np.log(partition), out=self.value[len(f) :])
+
+    @cached_property
+    def means(self) -> Array:
+        return np.einsum("kgjq,lkgj->lgjq", self.p, self.f[..., 0])
+
+    def slopes(self, statistic: int) -> tuple[dict[int, Values], Array | None]:
+        context = statistic - len(self.f)
+        if context < 0:
+            return {statistic: 1.0}, None
+        return dict(enumerate(-self.means[:, context])), -self.p[:, context]
+
+    def gradient(self, counts: Array) -> tuple[Array, Array]:
+        observed, exposure = counts[: len(self.f)], counts[len(self.f) :]
+        by_link = observed - np.einsum("lgjq,gjq->ljq", self.means, exposure)
+        return by_link, -np.einsum("kgjq,gjq->kj", self.p, exposure)
+
+    def curvature(self, counts: Array) -> tuple[Array, Array, Array]:
+        expected = self.p * counts[len(self.f) :]
+        deviation = self.f - self.means[:, None]
+        weighted = deviation * expected
+        own = (expected.transpose(1, 2, 0, 3) @ self.p.transpose(1, 2, 3, 0)).sum(axis=0)
+        np.einsum("jkk->jk", own)[...] -= own.sum(axis=2)
+        return -np.einsum("lkgjq,mkgjq->lmjq", weighted, deviation), -weighted.sum(axis=2), own
+
+
+def _exponent(f: Sequence[Values], links: Sequence[Values], intercepts: Array) -> Array:
+    exponent = intercepts
+    for statistic, link in zip(f, links, strict=True):
+        exponent = exponent + statistic * link
+    return exponent
+
+
+class CategoricalLaw:
+    """In a series a response is measured by its distance from the previous one."""
+
+    def __init__(
+        self, f: Sequence[Values], links: Sequence[Values], intercepts: Array, previous: Values
+    ) -> None:
+        self.f, self.previous = f, previous
+        self.p = softmax(_exponent(f, links, intercepts[:, :, None]))
+        self.category = support(len(self.p), self.p[0])
+
+    def measure(self, x: Array) -> Array:
+        return x if self.previous is None else abs(x - self.previous)
+
+    def moments(self) -> tuple[Array, Array]:
+        measure = self.measure(self.category)
+        mean = expect(self.p, measure)
+        return mean, expect(self.p, (measure - mean) ** 2)
+
+    def information(self) -> Array:
+        deviations = [centre(self.p, statistic) for statistic in self.f]
+        return np.array([[expect(self.p, a * b) for a in deviations] for b in deviations])
+
+    def below(self, x: Values) -> Array:
+        return expect(self.p, 1.0 * (self.category <= x))
+
+    def density(self, x: Values) -> Array:
+        return expect(self.p, 1.0 * (self.category == x))
+
+    def quantile(self, probability: Values) -> Array:
+        cumulative = self.p.cumsum(axis=0)
+        return (cumulative < probability * cumulative[-1]).sum(axis=0)
+
+    def draw(self, rng: np.random.Generator) -> Array:
+        return self.quantile(1 - rng.random(self.p.shape[1:]))
+
+
+class CategoricalItems:
+    def __init__(self, family: "Categorical", edges: Array) -> None:
+        self.family, self.top = family, edges[:, None]
+        self.size = int(edges.max()) + 1
+        category = np.arange(self.size, dtype=float)
+        contexts = category if family.series else category[:1]
+        f = family.statistics(category[:, None, None, None], contexts[:, None, None], self.top)
+        shape = (self.size, len(contexts), *self.top.shape)
+        self.f = np.array([np.broadcast_to(statistic, shape) for statistic in f], dtype=float)
+
+    def statistics(self, x: Values, series: Values | None) -> tuple[list[Values], Array]:
+        if series is not None:
+            return self._of_series(x, *series)
+        # A missing response is −1, which looks up the zero added at the end.
+        f = np.pad(self.f[:, :, 0, :, 0], ((0, 0), (0, 1), (0, 0))).transpose(0, 2, 1)
+        f = f.astype(np.int8) if np.array_equal(f, f.astype(np.int8)) else f
+        statistics = np.empty((len(f), *x.shape), f.dtype)
+        totals = np.empty((self.size, len(x)))
+        for item, answers in enumerate(x):
+            codes = answers.astype(np.intp)
+            for link, statistic in enumerate(f):
+                statistics[link, item] = statistic[item][codes]
+            codes += 1
+            totals[:, item] = np.bincount(codes, minlength=self.size + 1)[1:]
+        return [*statistics, x >= 0], totals
+
+    def _of_series(
+        self, x: Values, previous: Values, owner: Values, persons: int
+    ) -> tuple[list[Values], Array]:
+        size, links = self.size, len(self.f)
+        statistics = np.empty((links + size, len(x), persons))
+        totals = np.empty((size, len(x)))
+        for item, (now, before) in enumerate(zip(x, previous, strict=True)):
+            seen = now >= 0
+            cell = (now[seen].astype(np.intp) * size + before[seen]) * persons + owner[seen]
+            counts = np.bincount(cell, minlength=size * size * persons).reshape(size, size, -1)
+            statistics[:links, item] = np.tensordot(self.f[:, :, :, item, 0], counts, 2)
+            statistics[links:, item] = counts.sum(axis=0)
+            totals[:, item] = counts.sum(axis=(1, 2))
+        return list(statistics), totals
+
+    def exposure(self, statistics: Sequence[Values]) -> list[Values]:
+        return list(statistics[len(self.f) :])
+
+    def table(
+        self, links: Sequence[Values], intercepts: Array, needed: Values, order: int
+    ) -> CategoricalTable:
+        return CategoricalTable(self.f, links, self._or_zeros(intercepts))
+
+    def law(self, links: Sequence[Values], intercepts: Array, previous: Values) -> CategoricalLaw:
+        f = self.family.statistics(support(self.size, self.top), previous, self.top)
+        return CategoricalLaw(f, links, self._or_zeros(intercepts), previous)
+
+    def _or_zeros(self, intercepts: Array) -> Array:
+        return intercepts if len(intercepts) else np.zeros((self.size, len(self.top)))
+
+
+@dataclass(frozen=True)
+class Categorical:
+    statistics: Callable[[Values, Values, Values], list[Values]]
+    """f(category, previous, highest category), one for each link."""
+    categories: int | None = None
+    series: bool = False
+    kind: Literal["rating"] = "rating"
+
+    def items(self, edges: Array) -> CategoricalItems:
+        return CategoricalItems(self, edges)

@@ -1,0 +1,14 @@
+"""Names for the arrays that pass through generated code."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+
+Values: TypeAlias = Any
+"""A number, or anything that NumPy reads as an array of numbers."""
+
+Jet: TypeAlias = list[Values]
+"""A function of (a, b) and its derivatives, up to some order: f, f_a, f_b, f_aa, f_ab, f_bb."""
