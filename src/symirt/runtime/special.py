@@ -10,6 +10,12 @@ def logistic(u: Values) -> Values:
     return 1 / (1 + np.exp(-u))
 
 
+def logistic_slope(u: Values) -> Values:
+    """logistic(u)·logistic(−u)."""
+    small = np.exp(-abs(u))
+    return small / (1 + small) ** 2
+
+
 def softplus(u: Values) -> Values:
     """log(1 + e^u), which past u = 40 is u to the last bit."""
     return np.maximum(u, np.log1p(np.exp(np.minimum(u, 40.0))))
@@ -29,8 +35,3 @@ def odds(log_p: Values) -> Values:
 def log1mexp(log_p: Values) -> Values:
     """log(1 − p)."""
     return -np.log1p(odds(log_p))
-
-
-def select(x: Values, if_one: Values, if_zero: Values) -> Values:
-    """Choose by a binary response, in arithmetic, which is quicker than a branch."""
-    return x * if_one + (1 - x) * if_zero

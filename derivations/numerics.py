@@ -1,0 +1,95 @@
+"""The identities that let generated code avoid cancellation.
+
+Each model also gets a claim that its rewritten links equal its definition.
+"""
+
+from sympy import binomial, factorial, loggamma, rf
+
+from symirt.symbolic import Equal, Facts, claim, exp, log, positive, real
+from symirt.symbolic import primitives as stable
+from symirt.symbolic.primitives import defined
+
+from .beta_law import information, m, m_slope, n, n_slope, variance
+
+u, a, b = real("u a b")
+logs = {a: log(m), b: log(n)}
+mean, rest = stable.logistic(a - b), stable.logistic(b - a)
+
+
+@claim("symirt")
+def derivative_rules() -> Facts:
+    """Each primitive's derivative rule is the derivative of its definition."""
+    return [Equal(defined(f(u)).diff(u), defined(f(u).diff(u))) for f in stable.PRIMITIVES]
+
+
+@claim("symirt")
+def softplus_forms() -> Facts:
+    """softplus(u) = u + softplus(−u) = u/2 + log(2·cosh(u/2)), and e^(−softplus(u)) is
+    logistic(−u).
+    """
+    softplus = defined(stable.softplus(u))
+    return [
+        Equal(softplus, defined(u + stable.softplus(-u))),
+        Equal(softplus.subs(u, 2 * u), defined(u + stable.log_two_cosh(u))),
+        Equal(exp(-softplus), defined(stable.logistic(-u))),
+    ]
+
+
+@claim("symirt")
+def beta_variance() -> Facts:
+    """The beta variance, written in the logarithms of the shapes."""
+    return Equal(defined(stable.beta_variance(a, b, a - b)).subs(logs), variance)
+
+
+@claim("symirt")
+def beta_information() -> Facts:
+    """With r(s) = s²ψ₁(s) − s, a = (log m)′ and b = (log n)′, the information is
+    μn(a − b)² + a²r(m) + b²r(n) − (μa + (1 − μ)b)²r(m + n).
+    """
+    slopes = (m_slope / m, n_slope / n, m_slope / m - n_slope / n)
+    form = stable.beta_information(a, b, a - b, slopes, slopes)
+    return Equal(defined(form).subs(logs), information)
+
+
+@claim("symirt")
+def log_beta() -> Facts:
+    """log B(m, n) and its derivatives by log m and log n, written in the gamma remainders."""
+    total = log(exp(a) + exp(b))
+    exact = loggamma(exp(a)) + loggamma(exp(b)) - loggamma(exp(total))
+    zeroth, first, second = (
+        stable.log_gamma_remainder,
+        stable.digamma_remainder,
+        stable.trigamma_remainder,
+    )
+    by_a = exp(a) * log(mean) + first(a) - mean * first(total)
+    forms = [
+        (exact, exp(a) * log(mean) + exp(b) * log(rest) + zeroth(a) + zeroth(b) - zeroth(total)),
+        (exact.diff(a), by_a),
+        (exact.diff(a, 2), by_a + exp(a) * rest + second(a) - mean**2 * second(total)),
+        (exact.diff(a, b), -exp(a) * rest - mean * rest * second(total)),
+    ]
+    return [Equal(left.subs(logs), defined(right).subs(logs)) for left, right in forms]
+
+
+@claim("symirt")
+def incomplete_beta_series() -> Facts:
+    """Each of the first eight terms of the series for ∫ x^(m−1)(1 − x)^(n−1) dx integrates the
+    matching term of the binomial series.
+    """
+    x = positive("x")
+    return [
+        Equal(
+            (x ** (m + k) / (m + k) * rf(1 - n, k) / factorial(k)).diff(x),
+            x ** (m - 1) * binomial(n - 1, k).expand(func=True) * (-x) ** k,
+        )
+        for k in range(8)
+    ]
+
+
+@claim("symirt")
+def incomplete_beta_integrand() -> Facts:
+    """A step s in logit x changes log(1 − x) by d = −log(1 + x(e^s − 1)), and log x by s + d."""
+    step = real("s")
+    x, moved = defined(stable.logistic(u)), defined(stable.logistic(u + step))
+    change = -log(1 + x * (exp(step) - 1))
+    return [Equal(log((1 - moved) / (1 - x)), change), Equal(log(moved / x), step + change)]

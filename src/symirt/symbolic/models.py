@@ -1,0 +1,149 @@
+"""A model is a family plus scalar expressions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import sympy as sp
+
+from symirt.errors import DerivationError
+
+from .maxent import MaxEnt, intercept
+from .symbols import RESPONSE, Expr, domain, eta, previous, theta
+
+
+@dataclass(frozen=True)
+class Nesting:
+    parent: "Model"
+    substitution: Mapping[Expr, Expr]
+
+    @property
+    def interior(self) -> bool:
+        """Whether the smaller model stays off the edges of the larger, as a χ² test needs."""
+        for symbol, value in self.substitution.items():
+            inside = domain(symbol) == "real" or (value.is_nonnegative and value != 0)
+            if symbol in self.parent.traits or not inside:
+                return False
+        return True
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Make one with `beta_model`, `binary_model` or `rating_model`, or `restrict` another.
+
+    All four take these as keywords:
+
+    description
+        One line, for the generated module and the docs.
+    priors
+        A normal's (mean, SD) by parameter: on the log scale if it is positive or nonnegative,
+        on the logit scale if it is a proportion.
+    processes
+        Curves to plot beside the response curve, by name.
+    summaries
+        Functions of the item parameters to report with standard errors, by name.
+    starts_from
+        The name of a simpler built-in model whose fit gives starting scores.
+    """
+
+    name: str
+    family: Literal["beta", "binary", "rating"]
+    expressions: Mapping[str, Expr]
+    parameters: Sequence[Expr]
+    categories: int | None = None
+    description: str = ""
+    priors: Mapping[Expr, tuple[Expr, Expr]] = field(default_factory=dict)
+    processes: Mapping[str, Expr] = field(default_factory=dict)
+    summaries: Mapping[str, Expr] = field(default_factory=dict)
+    starts_from: str | None = None
+    nestings: tuple[Nesting, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not (self.name.isidentifier() and self.name.isascii()) or self.name == "runtime":
+            raise DerivationError(f"{self.name!r} cannot name a module; use letters, digits and _")
+
+    def has(self, symbol: Expr) -> bool:
+        return any(expression.has(symbol) for expression in self.expressions.values())
+
+    @property
+    def traits(self) -> tuple[Expr, ...]:
+        return tuple(trait for trait in (theta, eta) if self.has(trait))
+
+    @property
+    def series(self) -> bool:
+        return self.has(previous)
+
+    @property
+    def has_intercepts(self) -> bool:
+        return self.has(intercept)
+
+    @property
+    def known_symbols(self) -> set[Expr]:
+        return {*self.traits, *self.parameters, *(RESPONSE if self.family == "rating" else ())}
+
+    def restrict(self, name: str, substitution: Mapping[Expr, Expr], **changes: Any) -> "Model":
+        """The model in which some parameters are replaced, by numbers or by expressions."""
+        substitution = _exact(substitution)
+        if unknown := set(substitution) - {*self.parameters, *self.traits}:
+            raise DerivationError(
+                f"{self.name} has no parameter {min(map(str, unknown))} with that domain; "
+                "import the symbol from the file that defines the model"
+            )
+        expressions = _substituted(self.expressions, substitution)
+        used = set().union(*(e.free_symbols for e in expressions.values()))
+        renamed = {s.name: s for value in substitution.values() for s in value.free_symbols}
+        candidates = (renamed.get(p.name, p) for p in self.parameters)
+        parameters = changes.get("parameters", [p for p in candidates if p in used])
+        inherited: dict[str, Any] = {
+            "parameters": parameters,
+            "description": f"A restriction of {self.name}.",
+            "priors": {p: prior for p, prior in self.priors.items() if p in parameters},
+            "processes": _substituted(self.processes, substitution),
+            "summaries": _substituted(self.summaries, substitution),
+            "nestings": (Nesting(self, substitution),),
+        }
+        return replace(self, name=name, expressions=expressions, **(inherited | changes))
+
+    def nested_in(self, parent: "Model", substitution: Mapping[Expr, Expr]) -> "Model":
+        """Claim that `parent` with this substitution is this model."""
+        return replace(self, nestings=(*self.nestings, Nesting(parent, _exact(substitution))))
+
+    def ancestors(self) -> dict[str, bool]:
+        """Each model that holds this one, and whether it does so away from its edges."""
+        found: dict[str, bool] = {}
+        for nesting in self.nestings:
+            for name, inside in {nesting.parent.name: True, **nesting.parent.ancestors()}.items():
+                found[name] = found.get(name, False) or (inside and nesting.interior)
+        return found
+
+
+def _exact(expressions: Mapping[Any, Expr]) -> dict[Any, Expr]:
+    """0.5 becomes ½, since rounded numbers do not cancel in a proof."""
+    return {key: sp.nsimplify(value, rational=True) for key, value in expressions.items()}
+
+
+def _substituted(expressions: Mapping[str, Expr], values: Mapping[Expr, Expr]) -> dict[str, Expr]:
+    """Leave out what no longer exists, such as the peak of a curve that now only rises."""
+    results = {k: sp.sympify(e).subs(values, simultaneous=True) for k, e in expressions.items()}
+    return {key: e for key, e in results.items() if not e.has(sp.I, sp.nan, sp.zoo)}
+
+
+def beta_model(name: str, m: Expr, n: Expr, parameters: Sequence[Expr], **extras: Any) -> Model:
+    """A slider's response is Beta(m, n) on 0-1."""
+    return Model(name, "beta", _exact({"m": m, "n": n}), parameters, **extras)
+
+
+def binary_model(name: str, curve: Expr, parameters: Sequence[Expr], **extras: Any) -> Model:
+    """A response is 1 with probability `curve`."""
+    return Model(name, "binary", _exact({"p": curve}), parameters, categories=2, **extras)
+
+
+def rating_model(name: str, law: MaxEnt, parameters: Sequence[Expr] = (), **extras: Any) -> Model:
+    """A response follows a maximum-entropy law. `parameters` leaves out the intercepts."""
+    if not law.support.discrete:
+        raise DerivationError(f"{name} needs a law on categories(); for sliders use beta_model")
+    count = int(law.support.upper) + 1 if law.support.upper.is_Integer else None
+    if count is None and not law.counts:
+        raise DerivationError(f"{name} needs counts=True, or a fixed support such as categories(5)")
+    exponent = _exact({"exponent": law.exponent})
+    return Model(name, "rating", exponent, parameters, categories=count, **extras)

@@ -1,0 +1,110 @@
+"""The stable functions that generated code is written in, each with its derivative rule.
+
+Each has a twin of the same name in the runtime. derivations/numerics.py proves the rules.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy as sp
+
+from . import symbols
+from .symbols import Expr
+
+
+class Primitive(sp.Function):
+    definition: Callable[[Expr], Expr]
+    slope: Callable[[Expr], Expr]
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return type(self).slope(self.args[0])
+
+
+def _primitive(
+    name: str, definition: Callable[[Expr], Expr], slope: Callable[[Expr], Expr], **facts: bool
+) -> Any:
+    members = {"definition": definition, "slope": slope, "is_real": True, **facts}
+    return type(name, (Primitive,), members)
+
+
+def _remainder(term: Callable[[Expr], Expr]) -> Callable[[Expr], Expr]:
+    return lambda log_s: term(sp.exp(log_s))
+
+
+logistic: Any = _primitive(
+    "logistic", symbols.logistic, lambda u: logistic_slope(u), is_positive=True
+)
+logistic_slope: Any = _primitive(
+    "logistic_slope",
+    lambda u: 1 / (sp.exp(u) + 2 + sp.exp(-u)),
+    lambda u: -logistic_slope(u) * tanh(u / 2),
+    is_positive=True,
+)
+softplus = _primitive("softplus", lambda u: sp.log(1 + sp.exp(u)), logistic, is_positive=True)
+tanh: Any = _primitive(
+    "tanh", lambda u: 2 * symbols.logistic(2 * u) - 1, lambda u: 4 * logistic_slope(2 * u)
+)
+log_two_cosh = _primitive(
+    "log_two_cosh", lambda u: sp.log(sp.exp(u) + sp.exp(-u)), tanh, is_positive=True
+)
+log1p = _primitive("log1p", lambda u: sp.log(1 + u), lambda u: 1 / (1 + u))
+expm1 = _primitive("expm1", lambda u: sp.exp(u) - 1, sp.exp)
+odds: Any = _primitive(
+    "odds", lambda u: sp.exp(u) / (1 - sp.exp(u)), lambda u: odds(u) * (1 + odds(u))
+)
+log1mexp = _primitive("log1mexp", lambda u: sp.log(1 - sp.exp(u)), lambda u: -odds(u))
+log_gamma_remainder = _primitive(
+    "log_gamma_remainder",
+    _remainder(lambda s: sp.loggamma(s) - s * sp.log(s) + s),
+    lambda t: digamma_remainder(t),
+)
+digamma_remainder: Any = _primitive(
+    "digamma_remainder",
+    _remainder(lambda s: s * (sp.polygamma(0, s) - sp.log(s))),
+    lambda t: digamma_remainder(t) + trigamma_remainder(t),
+)
+trigamma_remainder: Any = _primitive(
+    "trigamma_remainder",
+    _remainder(lambda s: s**2 * sp.polygamma(1, s) - s),
+    lambda t: 2 * trigamma_remainder(t) + sp.exp(t) + sp.exp(3 * t) * sp.polygamma(2, sp.exp(t)),
+)
+
+PRIMITIVES = (
+    logistic,
+    logistic_slope,
+    softplus,
+    tanh,
+    log_two_cosh,
+    log1p,
+    expm1,
+    odds,
+    log1mexp,
+    log_gamma_remainder,
+    digamma_remainder,
+    trigamma_remainder,
+)
+
+
+def defined(expression: Expr) -> Expr:
+    """The expression with every primitive written out."""
+    return sp.sympify(expression).replace(
+        lambda e: isinstance(e, Primitive), lambda e: type(e).definition(e.args[0])
+    )
+
+
+def beta_variance(log_m: Expr, log_n: Expr, logit: Expr) -> Expr:
+    """`logit` is log m − log n, which is often known more exactly than by subtraction."""
+    return logistic_slope(logit) / (sp.exp(log_m) + sp.exp(log_n) + 1)
+
+
+def beta_information(log_m: Expr, log_n: Expr, logit: Expr, one: Expr, other: Expr) -> Expr:
+    """`one` and `other` each hold the slopes of log m, log n and the logit along one trait."""
+    mean, rest = logistic(logit), logistic(-logit)
+    return (
+        mean * sp.exp(log_n) * one[2] * other[2]
+        + one[0] * other[0] * trigamma_remainder(log_m)
+        + one[1] * other[1] * trigamma_remainder(log_n)
+        - (mean * one[0] + rest * one[1])
+        * (mean * other[0] + rest * other[1])
+        * trigamma_remainder(log_n + softplus(logit))
+    )
