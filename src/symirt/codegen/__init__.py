@@ -1,0 +1,1 @@
+"""From a verified definition to NumPy code: stabilise, differentiate, share, print, render."""

@@ -15,10 +15,10 @@ def support(size: int, like: Values) -> Array:
     return np.arange(size, dtype=float).reshape(size, *[1] * np.ndim(like))
 
 
-def softmax(exponent: Array) -> Array:
-    weights = exponent - exponent.max(axis=0)
+def softmax(exponent: Array, axis: int = 0) -> Array:
+    weights = exponent - exponent.max(axis=axis, keepdims=True)
     np.exp(weights, out=weights)
-    weights *= 1 / weights.sum(axis=0)
+    weights /= weights.sum(axis=axis, keepdims=True)
     return weights
 
 

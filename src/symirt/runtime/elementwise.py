@@ -47,6 +47,12 @@ def elementwise(**domains: Domain) -> Callable[[Callable[Arguments, Any]], Calla
     return decorate
 
 
+def symmetric(lower: Sequence[Sequence[Values]]) -> list[list[Values]]:
+    """A matrix from its lower triangle."""
+    size = range(len(lower))
+    return [[lower[max(row, column)][min(row, column)] for column in size] for row in size]
+
+
 @np.errstate(all="ignore")
 def _on_numbers(formula: Callable[..., Any], checks: list[Domain], arguments: Sequence[Any]) -> Any:
     """The short way for plain numbers; None where they need the long one."""

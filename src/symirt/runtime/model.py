@@ -137,8 +137,8 @@ class Model:
     """Whether every item's curve must rise with the first trait."""
     unfolding: bool = False
     """Whether an item's curve can rise and then fall."""
-    mirror: Callable[..., list[Values]] | None = None
-    """The scalar parameters that give the same law on the first trait reversed."""
+    mirror: tuple[str, ...] | None = None
+    """The parameters whose change of sign gives the same law on the first trait reversed."""
     nested_in: Mapping[str, bool] = field(default_factory=dict)
     """The models proved to hold this one, and whether it lies inside them and not on an edge."""
     starts_from: str | None = None

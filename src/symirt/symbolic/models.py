@@ -57,6 +57,8 @@ class Model:
     summaries: Mapping[str, Expr] = field(default_factory=dict)
     starts_from: str | None = None
     nestings: tuple[Nesting, ...] = ()
+    shorthand: tuple[Mapping[str, Expr], Mapping[Expr, Expr]] | None = None
+    """The expressions with a constrained parameter left under its name, and what that stands for."""
 
     def __post_init__(self) -> None:
         if not (self.name.isidentifier() and self.name.isascii()) or self.name == "runtime":
@@ -94,7 +96,13 @@ class Model:
         renamed = {s.name: s for value in substitution.values() for s in value.free_symbols}
         candidates = (renamed.get(p.name, p) for p in self.parameters)
         parameters = changes.get("parameters", [p for p in candidates if p in used])
+        named = {s: e for s, e in substitution.items() if e.args and s not in used}
+        others = {s: e for s, e in substitution.items() if s not in named and s not in self.traits}
+        is_plain = len(named) + len(others) == len(substitution) and not any(
+            symbol.name in renamed or value.has(*self.traits) for symbol, value in named.items()
+        )
         inherited: dict[str, Any] = {
+            "shorthand": (_substituted(self.expressions, others), named) if is_plain else None,
             "parameters": parameters,
             "description": f"A restriction of {self.name}.",
             "priors": {p: prior for p, prior in self.priors.items() if p in parameters},

@@ -1,0 +1,112 @@
+"""The claims that every model gets without asking."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import sympy as sp
+from sympy.core.function import Application
+
+from symirt.errors import DerivationError
+from symirt.symbolic import Equal, Facts, Model, Positive, category, intercept
+from symirt.symbolic.claims import Claim
+from symirt.symbolic.models import Nesting
+from symirt.symbolic.primitives import defined
+from symirt.symbolic.symbols import Expr
+
+from .stabilise import log_m, log_n, logit, stabilise
+
+SUPPORTED = (sp.exp, sp.log, sp.Abs)
+
+
+def require_well_formed(model: Model) -> None:
+    """Refuse what cannot be turned into code, before any algebra is tried on it."""
+    labels = [str(symbol) for symbol in (*model.traits, *model.parameters)]
+    labels += [str(intercept)] * model.has_intercepts
+    if not all(isinstance(p, sp.Symbol) and p.is_real for p in model.parameters):
+        raise DerivationError(
+            f"{model.name}: make each parameter with real(), positive(), nonnegative() or proportion()"
+        )
+    if twice := sorted({label for label in labels if labels.count(label) > 1}):
+        raise DerivationError(f"{model.name} has two things named {twice[0]}; rename the parameter")
+    if not model.traits or not (model.parameters or model.has_intercepts):
+        raise DerivationError(
+            f"{model.name} needs an item parameter and a trait: theta or eta from symirt.symbolic"
+        )
+    if stray := [str(p) for p in model.priors if p not in model.parameters]:
+        raise DerivationError(f"{model.name} has a prior on {stray[0]}, which is not its parameter")
+    for key, expression in [*model.expressions.items(), *model.processes.items()]:
+        _require_known(model, key, expression, model.known_symbols)
+    for key, expression in model.summaries.items():
+        _require_known(model, key, expression, set(model.parameters))
+
+
+def _require_known(model: Model, key: str, expression: Expr, known: set[Expr]) -> None:
+    if not (key.isidentifier() and key.isascii()):
+        raise DerivationError(f"{model.name}: {key!r} cannot name a function; use letters and _")
+    if unknown := sorted(map(str, expression.free_symbols - known)):
+        raise DerivationError(
+            f"{model.name}: {key} uses the undeclared symbol {', '.join(unknown)}; "
+            "add it to parameters, or remove it"
+        )
+    for call in sorted(expression.atoms(Application, sp.Integral, sp.Sum), key=sp.default_sort_key):
+        # A kink is harmless in a statistic, which is never differentiated.
+        kinked = isinstance(call, sp.Abs) and call.has(*model.traits, *model.parameters)
+        if kinked or not isinstance(call, (*SUPPORTED, intercept)):
+            raise DerivationError(
+                f"{model.name}: {key} uses the unsupported function {type(call).__name__}; write "
+                "it with exp, log, powers and arithmetic (and Abs, in a statistic of the response)"
+            )
+
+
+def model_claims(model: Model) -> Iterator[Claim]:
+    def made(name: str, statement: str, build: Callable[[], Facts]) -> Claim:
+        return Claim(f"{model.name}.{name}", "symirt", statement, build)
+
+    bounds = {
+        "beta": "Both shapes are positive, so the density integrates to 1 and the curve is in 0-1.",
+        "binary": "The curve lies strictly between 0 and 1.",
+        "rating": "Every category has a positive weight, so dividing by their sum gives a law.",
+    }
+    yield made("bounds", bounds[model.family], partial(_bounds, model))
+    statement = "The stable links that code is generated from equal the definition."
+    yield made("rewrite", statement, partial(_rewrite, model))
+    for nesting in model.nestings:
+        given = ", ".join(f"{symbol} → {value}" for symbol, value in nesting.substitution.items())
+        statement = f"{model.name} is {nesting.parent.name} with {given}."
+        yield made(f"within_{nesting.parent.name}", statement, partial(_nested, model, nesting))
+
+
+def _bounds(model: Model) -> Facts:
+    expressions = list(model.expressions.values())
+    if model.family == "beta":
+        return [Positive(shape) for shape in expressions]
+    if model.family == "binary":
+        return [Positive(expressions[0]), Positive(1 - expressions[0])]
+    return Positive(sp.exp(expressions[0]))
+
+
+def _rewrite(model: Model) -> Facts:
+    links = stabilise(model)
+
+    def value(link: Expr) -> Expr:
+        return defined(links.written_out(link))
+
+    if model.family == "beta":
+        m, n = model.expressions.values()
+        pairs = ((log_m, m), (log_n, n), (logit, m / n))
+        return [Equal(sp.exp(value(link)), raw) for link, raw in pairs]
+    if model.family == "binary":
+        p = model.expressions["p"]
+        raws = (p / (1 - p),) if links.kind == "logistic" else (p, 1 - p)
+        return [Equal(sp.exp(value(k)), raw) for k, raw in zip(links.links, raws, strict=True)]
+    stable = sum(value(k) * f for k, f in zip(links.links, links.statistics, strict=True))
+    stable += intercept(category) if model.has_intercepts else 0
+    raw = model.expressions["exponent"]
+    return Equal(stable - stable.subs(category, 0), raw - raw.subs(category, 0))
+
+
+def _nested(model: Model, nesting: Nesting) -> Facts:
+    return [
+        Equal(expression.subs(nesting.substitution, simultaneous=True), model.expressions[key])
+        for key, expression in nesting.parent.expressions.items()
+    ]

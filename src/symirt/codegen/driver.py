@@ -1,0 +1,77 @@
+"""The stages in order: verify, then generate."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from symirt.errors import DerivationError
+from symirt.modules import run_generated
+from symirt.symbolic import Model
+from symirt.symbolic.claims import Claim, Outcome, check
+from symirt.symbolic.ledger import Derivation
+from symirt.symbolic.time_limit import DEFAULT_SECONDS, OutOfTime, time_limit
+
+from .agreement import largest_disagreement
+from .checks import model_claims, require_well_formed
+from .properties import find_properties
+from .render import render_model
+from .stabilise import stabilise
+
+Progress = Callable[[str], None]
+Row = tuple[Claim, Outcome]
+
+
+@dataclass(frozen=True)
+class Generated:
+    name: str
+    source: str
+    disagreement: float
+    """The largest relative error against the definition, at the points tried."""
+
+
+def claims_of(file: Derivation, models: Iterable[Model]) -> list[Claim]:
+    """A file's own claims, and those that each of the given models in it gets."""
+    own = [model for model in models if model in file.models]
+    for model in own:
+        require_well_formed(model)
+    return [*file.claims, *(claim for model in own for claim in model_claims(model))]
+
+
+def verify(
+    files: Sequence[Derivation], models: Sequence[Model], seconds: float, progress: Progress
+) -> dict[Path, list[Row]]:
+    rows: dict[Path, list[Row]] = {file.path: [] for file in files}
+    for file, claims in [(file, claims_of(file, models)) for file in files]:
+        for claim in claims:
+            progress(f"Verifying {claim.id}")
+            rows[file.path].append((claim, check(claim, seconds)))
+    return rows
+
+
+def require_expected(rows: Iterable[Row]) -> None:
+    failures = [
+        f"{claim.id} is {outcome.verdict}: {claim.statement} ({outcome.detail or 'it holds'})"
+        for claim, outcome in rows
+        if outcome.verdict != claim.expected
+    ]
+    if failures:
+        raise DerivationError("\n".join(["no code was generated, because", *failures]))
+
+
+def generate(model: Model, file: Derivation | None, seconds: float = DEFAULT_SECONDS) -> Generated:
+    """The module of a model whose claims have been verified."""
+    try:
+        with time_limit(seconds):
+            links = stabilise(model)
+            source = render_model(model, links, find_properties(model, links), file)
+            return Generated(model.name, source, largest_disagreement(model, run_generated(source)))
+    except OutOfTime:
+        raise DerivationError(f"{model.name}: the algebra did not finish in {seconds:g} s") from None
+
+
+def compile_model(model: Model, file: Derivation | None = None) -> Generated:
+    """Verify and generate one model that is not going to be written to disk."""
+    require_well_formed(model)
+    claims = claims_of(file, [model]) if file else model_claims(model)
+    require_expected((claim, check(claim)) for claim in claims)
+    return generate(model, file)

@@ -1,0 +1,183 @@
+"""Stage 1: rewrite a model's expressions as links, in primitives that do not cancel.
+
+Overflow needs no rewriting: the runtime retries such points on wide numbers.
+"""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import Literal
+
+import sympy as sp
+
+from symirt.errors import DerivationError
+from symirt.symbolic import Model, intercept
+from symirt.symbolic.primitives import expm1, log1mexp, log1p, log_two_cosh, logistic, softplus
+from symirt.symbolic.prover import is_positive
+from symirt.symbolic.symbols import RESPONSE, Expr, category, domain
+
+z, log_m, log_n, logit, log_p, log_q = (
+    sp.Dummy(name, real=True) for name in ("z", "log_m", "log_n", "logit", "log_p", "log_q")
+)
+
+
+@dataclass(frozen=True)
+class Links:
+    kind: Literal["beta", "logistic", "binary", "rating"]
+    definitions: dict[Expr, Expr]
+    """Named quantities, each in terms of the traits, the parameters and earlier ones."""
+    links: tuple[Expr, ...]
+    statistics: tuple[Expr, ...] = ()
+    """For discrete responses, what each link multiplies in a category's exponent."""
+
+    def written_out(self, expression: Expr) -> Expr:
+        for name, definition in reversed(self.definitions.items()):
+            expression = expression.xreplace({name: definition})
+        return expression
+
+
+def stabilise(model: Model) -> Links:
+    expressions, definitions = map(dict, model.shorthand or (model.expressions, {}))
+    location = _location(model)
+    if location and not any(value.has(location) for value in definitions.values()):
+        definitions[z] = model.traits[0] - location
+        expressions = {key: _in_z(e, model, location) for key, e in expressions.items()}
+    if model.family == "beta":
+        first, second = log_of(expressions["m"]), log_of(expressions["n"])
+        definitions |= {log_m: tidy(first), log_n: tidy(second), logit: tidy(first - second)}
+        return Links("beta", definitions, (log_m, log_n))
+    if model.family == "binary":
+        return _binary(expressions["p"], definitions)
+    weights = _weights(model, expressions["exponent"])
+    names = [sp.Dummy(f"weight_{k}" if len(weights) > 1 else "weight") for k in range(len(weights))]
+    definitions |= dict(zip(names, map(pointwise, weights.values()), strict=True))
+    return Links("rating", definitions, tuple(names), tuple(weights))
+
+
+def _location(model: Model) -> Expr:
+    """The parameter δ, if there is one, such that only z = θ − δ matters."""
+    for parameter in model.parameters:
+        shifted = (_in_z(e, model, parameter) for e in model.expressions.values())
+        if domain(parameter) == "real" and not any(e.has(parameter) for e in shifted):
+            return parameter
+    return None
+
+
+def _in_z(expression: Expr, model: Model, location: Expr) -> Expr:
+    shifted = expression.subs(model.traits[0], z + location)
+    return sp.expand_mul(shifted) if shifted.has(location) else shifted
+
+
+def _binary(p: Expr, definitions: dict[Expr, Expr]) -> Links:
+    """Take the logarithm of whichever of p and 1 − p is a plain product; the other follows."""
+    logs = {log_q: tidy(log_of(1 - p)), log_p: tidy(log_of(p))}
+    for (name, value), other, sign in zip(logs.items(), (log_p, log_q), (1, -1), strict=True):
+        if isinstance(-value, softplus):
+            definitions |= {logit: sign * (-value).args[0]}
+            return Links("logistic", definitions, (logit,), (category,))
+        if all(map(_cannot_be_positive, sp.Add.make_args(value))):
+            logs = {name: value, other: log1mexp(name)}
+            break
+    return Links("binary", definitions | logs, (log_p, log_q), (category, 1 - category))
+
+
+def _cannot_be_positive(term: Expr) -> bool:
+    return bool((term.args[0] if isinstance(term, log1p) else term).is_nonpositive)
+
+
+def _weights(model: Model, exponent: Expr) -> dict[Expr, Expr]:
+    """Split a category's exponent into statistics of the response and their weights."""
+    weights: dict[Expr, Expr] = {}
+    terms = list(sp.Add.make_args(exponent - (intercept(category) if model.has_intercepts else 0)))
+    for term in terms:
+        weight, statistic = term.as_independent(*RESPONSE, as_Add=False)
+        if statistic.free_symbols <= set(RESPONSE) and not statistic.has(intercept):
+            if statistic.has(category):
+                weights[statistic] = weights.get(statistic, 0) + weight
+        elif (expanded := sp.expand(term)).is_Add:
+            terms.extend(expanded.args)
+        else:
+            raise DerivationError(
+                f"{model.name}: {term} is not a weight times a statistic of the response"
+            )
+    return dict(sorted(weights.items(), key=lambda pair: sp.count_ops(pair[0])))
+
+
+def log_of(value: Expr) -> Expr:
+    """The logarithm of a positive expression, without forming the expression."""
+    if isinstance(value, sp.exp):
+        return pointwise(value.args[0])
+    if value.is_Pow and is_positive(value.base):
+        return pointwise(value.exp) * log_of(value.base)
+    if value.is_Mul:
+        factors = [f if is_positive(f) else -f for f in value.args if f != -1]
+        if all(map(is_positive, factors)):
+            return sp.Add(*map(log_of, factors))
+    return _log_of_sum(value) if value.is_Add else sp.log(pointwise(value))
+
+
+def _log_of_sum(value: Expr) -> Expr:
+    rest = value - 1
+    if not value.has(sp.exp) and all(power.exp.is_Number for power in value.atoms(sp.Pow)):
+        return log1p(rest) if sp.S.One in value.args else sp.log(value)
+    if all(map(is_positive, value.args)):
+        return reduce(lambda a, b: a + softplus(tidy(b - a)), map(log_of, value.args))
+    if sp.S.One in value.args and rest.is_Mul and is_positive(-rest):
+        return log1mexp(tidy(log_of(-rest)))
+    if (ratio := sp.together(value)).is_Mul:
+        return log_of(ratio)
+    return sp.log(pointwise(value))
+
+
+def pointwise(expression: Expr) -> Expr:
+    """Put primitives in the place of the patterns that cancel."""
+    if isinstance(expression, sp.log) and is_positive(expression.args[0]):
+        return log_of(expression.args[0])
+    if expression.is_Pow and expression.exp.is_negative:
+        if isinstance(growth := expression.base - 1, sp.exp):
+            return logistic(-pointwise(growth.args[0])) ** -expression.exp
+    elif expression.is_Add:
+        for sign in (1, -1):
+            if isinstance(growth := sign * expression + 1, sp.exp):
+                return sign * expm1(pointwise(growth.args[0]))
+    return expression.func(*map(pointwise, expression.args)) if expression.args else expression
+
+
+def exp_of(value: Expr) -> Expr:
+    """The exponential of a logarithm made by `log_of`, undoing what can be undone."""
+    undone, rest = sp.S.One, sp.S.Zero
+    for term in sp.Add.make_args(value):
+        if isinstance(-term, softplus):
+            undone *= logistic(-(-term).args[0])
+        elif isinstance(term, log1p):
+            undone *= 1 + term.args[0]
+        elif isinstance(term, log1mexp):
+            undone *= -expm1(term.args[0])
+        else:
+            rest += term
+    return undone * sp.exp(rest)
+
+
+def tidy(value: Expr) -> Expr:
+    """Gather like terms, with each softplus in the form that leaves least to cancel."""
+    best = _gathered(value)
+    for plus in sorted(best.atoms(softplus), key=sp.default_sort_key):
+        u = plus.args[0]
+        forms = (plus, u + softplus(-u), u / 2 + log_two_cosh(u / 2))
+        best = min((_gathered(best.xreplace({plus: form})) for form in forms), key=_terms)
+    return best
+
+
+def _terms(value: Expr) -> int:
+    return len(sp.Add.make_args(value))
+
+
+def _gathered(value: Expr) -> Expr:
+    held = {f: sp.Dummy() for f in sorted(value.atoms(sp.Function), key=sp.default_sort_key)}
+    variables = [*held.values(), z]
+    parts = sp.collect(sp.expand_mul(value.xreplace(held)), variables, evaluate=False)
+    total = sp.Add(*(_compact(weight) * variable for variable, weight in parts.items()))
+    return total.xreplace({dummy: f for f, dummy in held.items()})
+
+
+def _compact(weight: Expr) -> Expr:
+    return min((weight, sp.factor(weight)), key=sp.count_ops)
