@@ -3,9 +3,9 @@
 Each model also gets a claim that its rewritten links equal its definition.
 """
 
-from sympy import binomial, factorial, loggamma, rf
+from sympy import binomial, factorial, loggamma, polygamma, rf
 
-from symirt.symbolic import Equal, Facts, claim, exp, log, positive, real
+from symirt.symbolic import Equal, Facts, Rational, claim, exp, log, positive, real
 from symirt.symbolic import primitives as stable
 from symirt.symbolic.primitives import defined
 
@@ -13,7 +13,6 @@ from .beta_law import information, m, m_slope, n, n_slope, variance
 
 u, a, b = real("u a b")
 logs = {a: log(m), b: log(n)}
-mean, rest = stable.logistic(a - b), stable.logistic(b - a)
 
 
 @claim("symirt")
@@ -24,14 +23,15 @@ def derivative_rules() -> Facts:
 
 @claim("symirt")
 def softplus_forms() -> Facts:
-    """softplus(u) = u + softplus(−u) = u/2 + log(2·cosh(u/2)), and e^(−softplus(u)) is
-    logistic(−u).
+    """softplus(u) = u + softplus(−u) = u/2 + log(2·cosh(u/2)); e^(−softplus(u)) is
+    logistic(−u); and 1 − a·logistic(u) = 1 − a + a·logistic(−u).
     """
     softplus = defined(stable.softplus(u))
     return [
         Equal(softplus, defined(u + stable.softplus(-u))),
         Equal(softplus.subs(u, 2 * u), defined(u + stable.log_two_cosh(u))),
         Equal(exp(-softplus), defined(stable.logistic(-u))),
+        Equal(defined(1 - a * stable.logistic(u)), defined(1 - a + a * stable.logistic(-u))),
     ]
 
 
@@ -53,22 +53,34 @@ def beta_information() -> Facts:
 
 @claim("symirt")
 def log_beta() -> Facts:
-    """log B(m, n) and its derivatives by log m and log n, written in the gamma remainders."""
-    total = log(exp(a) + exp(b))
-    exact = loggamma(exp(a)) + loggamma(exp(b)) - loggamma(exp(total))
-    zeroth, first, second = (
-        stable.log_gamma_remainder,
-        stable.digamma_remainder,
-        stable.trigamma_remainder,
-    )
-    by_a = exp(a) * log(mean) + first(a) - mean * first(total)
+    """With every argument s shifted to y = s + 8, Stirling's leading terms of log B(m, n) come to
+    7.5·(log(m + n + 8) − g − h) − mg − nh − 8, where g = log(1 + n/(m + 8)) and h is its mirror.
+    """
+
+    def leading(s: object) -> object:
+        return (s + 8 - Rational(1, 2)) * log(s + 8) - (s + 8)
+
+    g, h = log(1 + n / (m + 8)), log(1 + m / (n + 8))
+    form = Rational(15, 2) * (log(m + n + 8) - g - h) - m * g - n * h - 8
+    return Equal(leading(m) + leading(n) - leading(m + n), form)
+
+
+@claim("symirt")
+def log_beta_derivatives() -> Facts:
+    """The derivatives of log B(m, n) by log m and log n, in the digamma and trigamma remainders."""
+
+    def digamma_remainder(s: object) -> object:
+        return log(s + 8) - polygamma(0, s)
+
+    exact = loggamma(exp(a)) + loggamma(exp(b)) - loggamma(exp(a) + exp(b))
+    r, mean, rest = stable.trigamma_remainder, m / (m + n), n / (m + n)
+    by_a = m * (digamma_remainder(m + n) - digamma_remainder(m) - log(1 + n / (m + 8)))
     forms = [
-        (exact, exp(a) * log(mean) + exp(b) * log(rest) + zeroth(a) + zeroth(b) - zeroth(total)),
         (exact.diff(a), by_a),
-        (exact.diff(a, 2), by_a + exp(a) * rest + second(a) - mean**2 * second(total)),
-        (exact.diff(a, b), -exp(a) * rest - mean * rest * second(total)),
+        (exact.diff(a, 2), by_a + m * rest + r(m) - mean**2 * r(m + n)),
+        (exact.diff(a, b), -m * rest - mean * rest * r(m + n)),
     ]
-    return [Equal(left.subs(logs), defined(right).subs(logs)) for left, right in forms]
+    return [Equal(left.subs(logs), defined(right)) for left, right in forms]
 
 
 @claim("symirt")

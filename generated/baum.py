@@ -17,7 +17,7 @@ from .runtime import beta_family, domains
 from .runtime.elementwise import elementwise, symmetric
 from .runtime.gamma import trigamma_remainder
 from .runtime.model import Model, Parameter, Trait
-from .runtime.special import logistic, logistic_slope, softplus
+from .runtime.special import logistic, logistic_entropy, logistic_slope, softplus
 from .runtime.types import Values
 
 PARAMETERS = ("delta", "lambda_", "tau", "alpha", "beta", "gamma")
@@ -79,17 +79,15 @@ def icc_gradient(
     gamma: Values,
 ) -> Values:
     """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
-    # Operations: 24
+    # Operations: 22
     z = theta - delta
     beta_z = beta * z
-    gamma_logistic_beta_z = gamma * logistic(beta_z)
-    logit_by_theta = alpha - gamma_logistic_beta_z
-    softplus_beta_z = softplus(beta_z)
-    softplus_beta_z_over_beta = softplus_beta_z / beta
+    logit_by_theta = alpha - gamma * logistic(beta_z)
+    softplus_beta_z_over_beta = softplus(beta_z) / beta
     logit = lambda_ + alpha * z - gamma * softplus_beta_z_over_beta
     logistic_slope_logit = logistic_slope(logit)
     by_theta = logistic_slope_logit * logit_by_theta
-    logit_by_beta = gamma / beta**2 * softplus_beta_z - gamma_logistic_beta_z / beta * z
+    logit_by_beta = gamma / beta**2 * logistic_entropy(beta_z)
     logit_by_gamma = -softplus_beta_z_over_beta
     return [
         by_theta,
@@ -113,7 +111,7 @@ def information(
     gamma: Values,
 ) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
-    # Operations: 49
+    # Operations: 46
     v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
     log_m_by_theta = alpha - v
     z = theta - delta
@@ -123,15 +121,17 @@ def information(
     log_n_by_theta = gamma_logistic_beta_z - v
     gamma_softplus_beta_z_over_beta = gamma / beta * softplus(beta_z)
     log_n = tau + gamma_softplus_beta_z_over_beta - v * z
-    logit = lambda_ + alpha * z - gamma_softplus_beta_z_over_beta
     logit_by_theta = alpha - gamma_logistic_beta_z
+    logit = lambda_ + alpha * z - gamma_softplus_beta_z_over_beta
+    exp_log_m = np.exp(log_m)
+    exp_log_n = np.exp(log_n)
     logistic_logit = logistic(logit)
     return (
-        log_m_by_theta**2 * trigamma_remainder(log_m)
-        + log_n_by_theta**2 * trigamma_remainder(log_n)
-        + logit_by_theta**2 * logistic_logit * np.exp(log_n)
-        - (log_m_by_theta * logistic_logit + log_n_by_theta * logistic(-logit)) ** 2
-        * trigamma_remainder(log_n + softplus(logit))
+        logit_by_theta**2 * exp_log_n * logistic_logit
+        + log_m_by_theta**2 * trigamma_remainder(exp_log_m)
+        + log_n_by_theta**2 * trigamma_remainder(exp_log_n)
+        - (log_n_by_theta + logistic_logit * logit_by_theta) ** 2
+        * trigamma_remainder(exp_log_m + exp_log_n)
     )
 
 
@@ -182,7 +182,7 @@ def gradient(
     censor: Values = 0.0,
 ) -> Values:
     """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
-    # Operations: 58
+    # Operations: 56
     v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
     log_m_by_theta = alpha - v
     z = theta - delta
@@ -191,17 +191,14 @@ def gradient(
     softplus_beta_z = softplus(beta_z)
     log_n = tau + gamma / beta * softplus_beta_z - v * z
     _, score_m, score_n = beta_family.log_likelihood(x, censor, log_m, log_n, 1)
-    logistic_beta_z = logistic(beta_z)
-    log_n_by_theta = gamma * logistic_beta_z - v
+    log_n_by_theta = gamma * logistic(beta_z) - v
     by_theta = log_m_by_theta * score_m + log_n_by_theta * score_n
     v_by_alpha = gamma / 8 + 1 / 4
     z_v_by_alpha = v_by_alpha * z
     log_m_by_alpha = z - z_v_by_alpha
     log_n_by_alpha = -z_v_by_alpha
     log_m_by_beta = -z_v_by_alpha
-    log_n_by_beta = (
-        gamma / beta * logistic_beta_z * z - gamma / beta**2 * softplus_beta_z - z_v_by_alpha
-    )
+    log_n_by_beta = -z_v_by_alpha - gamma / beta**2 * logistic_entropy(beta_z)
     v_by_gamma = alpha / 8 + beta / 8
     z_v_by_gamma = v_by_gamma * z
     log_m_by_gamma = -z_v_by_gamma
@@ -236,7 +233,7 @@ def hessian(
     censor: Values = 0.0,
 ) -> Values:
     """The second derivatives of `log_likelihood`, on two new last axes."""
-    # Operations: 168
+    # Operations: 159
     v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
     log_m_by_theta = alpha - v
     z = theta - delta
@@ -248,8 +245,7 @@ def hessian(
         x, censor, log_m, log_n, 2
     )
     logistic_beta_z = logistic(beta_z)
-    gamma_logistic_beta_z = gamma * logistic_beta_z
-    log_n_by_theta = gamma_logistic_beta_z - v
+    log_n_by_theta = gamma * logistic_beta_z - v
     score_m_by_theta = log_m_by_theta * bend_mm + bend_mn * log_n_by_theta
     score_n_by_theta = log_m_by_theta * bend_mn + bend_nn * log_n_by_theta
     logistic_slope_beta_z = logistic_slope(beta_z)
@@ -275,9 +271,9 @@ def hessian(
     score_m_by_alpha = bend_mm * log_m_by_alpha + bend_mn * log_n_by_alpha
     score_n_by_alpha = bend_mn * log_m_by_alpha + bend_nn * log_n_by_alpha
     log_m_by_beta = -z_v_by_alpha
-    one_over_beta_squared = 1 / beta**2
-    product = one_over_beta_squared * softplus_beta_z
-    log_n_by_beta = gamma / beta * logistic_beta_z * z - gamma * product - z_v_by_alpha
+    logistic_entropy_beta_z = logistic_entropy(beta_z)
+    product = logistic_entropy_beta_z / beta**2
+    log_n_by_beta = -gamma * product - z_v_by_alpha
     by_theta_beta = (
         log_m_by_beta * score_m_by_theta
         + log_n_by_beta * score_n_by_theta
@@ -324,8 +320,7 @@ def hessian(
                 + score_n
                 * (
                     z**2 / beta * gamma_logistic_slope_beta_z
-                    + 2 * gamma / beta**3 * softplus_beta_z
-                    - 2 * one_over_beta_squared * gamma_logistic_beta_z * z
+                    + 2 * gamma / beta**3 * logistic_entropy_beta_z
                 ),
             ],
             [
@@ -340,7 +335,7 @@ def hessian(
                 log_m_by_gamma * score_m_by_beta
                 + log_n_by_gamma * score_n_by_beta
                 + minus_scaled_z_score_m
-                + score_n * (logistic_beta_z / beta * z - product - scaled_z),
+                + score_n * (-product - scaled_z),
                 log_m_by_gamma * score_m_by_gamma + log_n_by_gamma * score_n_by_gamma,
             ],
         ]
@@ -466,7 +461,7 @@ def _link_slopes(
     beta: Values,
     gamma: Values,
 ) -> Values:
-    # Operations: 37
+    # Operations: 35
     v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
     log_m_by_theta = alpha - v
     v_by_alpha = gamma / 8 + 1 / 4
@@ -478,14 +473,10 @@ def _link_slopes(
     z_v_by_gamma = v_by_gamma * z
     log_m_by_gamma = -z_v_by_gamma
     beta_z = beta * z
-    logistic_beta_z = logistic(beta_z)
-    log_n_by_theta = gamma * logistic_beta_z - v
+    log_n_by_theta = gamma * logistic(beta_z) - v
     log_n_by_alpha = -z_v_by_alpha
-    softplus_beta_z = softplus(beta_z)
-    log_n_by_beta = (
-        gamma / beta * logistic_beta_z * z - gamma / beta**2 * softplus_beta_z - z_v_by_alpha
-    )
-    log_n_by_gamma = softplus_beta_z / beta - z_v_by_gamma
+    log_n_by_beta = -z_v_by_alpha - gamma / beta**2 * logistic_entropy(beta_z)
+    log_n_by_gamma = softplus(beta_z) / beta - z_v_by_gamma
     return [
         [log_m_by_theta, -log_m_by_theta, 1, 1, log_m_by_alpha, log_m_by_beta, log_m_by_gamma],
         [log_n_by_theta, -log_n_by_theta, 0, 1, log_n_by_alpha, log_n_by_beta, log_n_by_gamma],
@@ -501,17 +492,14 @@ def _link_curvatures(
     beta: Values,
     gamma: Values,
 ) -> Values:
-    # Operations: 40
+    # Operations: 33
     v_by_alpha = gamma / 8 + 1 / 4
     v_by_gamma = alpha / 8 + beta / 8
     z = theta - delta
     scaled_z = z / 8
     beta_z = beta * z
     gamma_logistic_slope_beta_z = gamma * logistic_slope(beta_z)
-    gamma_two = 2 * gamma
-    softplus_beta_z = softplus(beta_z)
-    logistic_beta_z = logistic(beta_z)
-    one_over_beta_squared = 1 / beta**2
+    logistic_entropy_beta_z = logistic_entropy(beta_z)
     return {
         (0, 3, 0): v_by_alpha - 1,
         (0, 4, 0): v_by_alpha,
@@ -522,11 +510,10 @@ def _link_curvatures(
         (1, 3, 0): v_by_alpha,
         (1, 4, 0): v_by_alpha - gamma_logistic_slope_beta_z * z,
         (1, 4, 4): z**2 / beta * gamma_logistic_slope_beta_z
-        + gamma_two / beta**3 * softplus_beta_z
-        - gamma_two * one_over_beta_squared * logistic_beta_z * z,
-        (1, 5, 0): v_by_gamma - logistic_beta_z,
+        + 2 * gamma / beta**3 * logistic_entropy_beta_z,
+        (1, 5, 0): v_by_gamma - logistic(beta_z),
         (1, 5, 3): -scaled_z,
-        (1, 5, 4): logistic_beta_z / beta * z - one_over_beta_squared * softplus_beta_z - scaled_z,
+        (1, 5, 4): -logistic_entropy_beta_z / beta**2 - scaled_z,
     }
 
 

@@ -16,7 +16,7 @@ from .runtime import beta_family, domains
 from .runtime.elementwise import elementwise, symmetric
 from .runtime.gamma import trigamma_remainder
 from .runtime.model import Model, Parameter, Trait
-from .runtime.special import logistic, logistic_slope, softplus
+from .runtime.special import logistic, logistic_entropy, logistic_slope, softplus
 from .runtime.types import Values
 
 PARAMETERS = ("delta", "lambda_", "tau", "alpha", "beta", "gamma", "v")
@@ -85,17 +85,15 @@ def icc_gradient(
     v: Values,
 ) -> Values:
     """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
-    # Operations: 24
+    # Operations: 22
     z = theta - delta
     beta_z = beta * z
-    gamma_logistic_beta_z = gamma * logistic(beta_z)
-    logit_by_theta = alpha - gamma_logistic_beta_z
-    softplus_beta_z = softplus(beta_z)
-    softplus_beta_z_over_beta = softplus_beta_z / beta
+    logit_by_theta = alpha - gamma * logistic(beta_z)
+    softplus_beta_z_over_beta = softplus(beta_z) / beta
     logit = lambda_ + alpha * z - gamma * softplus_beta_z_over_beta
     logistic_slope_logit = logistic_slope(logit)
     by_theta = logistic_slope_logit * logit_by_theta
-    logit_by_beta = gamma / beta**2 * softplus_beta_z - gamma_logistic_beta_z / beta * z
+    logit_by_beta = gamma / beta**2 * logistic_entropy(beta_z)
     logit_by_gamma = -softplus_beta_z_over_beta
     return [
         by_theta,
@@ -123,7 +121,7 @@ def information(
     v: Values,
 ) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
-    # Operations: 43
+    # Operations: 40
     log_m_by_theta = alpha - v
     z = theta - delta
     log_m = lambda_ + tau + log_m_by_theta * z
@@ -132,15 +130,17 @@ def information(
     log_n_by_theta = gamma_logistic_beta_z - v
     gamma_softplus_beta_z_over_beta = gamma / beta * softplus(beta_z)
     log_n = tau + gamma_softplus_beta_z_over_beta - v * z
-    logit = lambda_ + alpha * z - gamma_softplus_beta_z_over_beta
     logit_by_theta = alpha - gamma_logistic_beta_z
+    logit = lambda_ + alpha * z - gamma_softplus_beta_z_over_beta
+    exp_log_m = np.exp(log_m)
+    exp_log_n = np.exp(log_n)
     logistic_logit = logistic(logit)
     return (
-        log_m_by_theta**2 * trigamma_remainder(log_m)
-        + log_n_by_theta**2 * trigamma_remainder(log_n)
-        + logit_by_theta**2 * logistic_logit * np.exp(log_n)
-        - (log_m_by_theta * logistic_logit + log_n_by_theta * logistic(-logit)) ** 2
-        * trigamma_remainder(log_n + softplus(logit))
+        logit_by_theta**2 * exp_log_n * logistic_logit
+        + log_m_by_theta**2 * trigamma_remainder(exp_log_m)
+        + log_n_by_theta**2 * trigamma_remainder(exp_log_n)
+        - (log_n_by_theta + logistic_logit * logit_by_theta) ** 2
+        * trigamma_remainder(exp_log_m + exp_log_n)
     )
 
 
@@ -194,19 +194,17 @@ def gradient(
     censor: Values = 0.0,
 ) -> Values:
     """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
-    # Operations: 33
+    # Operations: 32
     log_m_by_theta = alpha - v
     z = theta - delta
     log_m = lambda_ + tau + log_m_by_theta * z
     beta_z = beta * z
-    softplus_beta_z = softplus(beta_z)
-    log_n_by_gamma = softplus_beta_z / beta
+    log_n_by_gamma = softplus(beta_z) / beta
     log_n = tau + gamma * log_n_by_gamma - v * z
     _, score_m, score_n = beta_family.log_likelihood(x, censor, log_m, log_n, 1)
-    gamma_logistic_beta_z = gamma * logistic(beta_z)
-    log_n_by_theta = gamma_logistic_beta_z - v
+    log_n_by_theta = gamma * logistic(beta_z) - v
     by_theta = log_m_by_theta * score_m + log_n_by_theta * score_n
-    log_n_by_beta = gamma_logistic_beta_z / beta * z - gamma / beta**2 * softplus_beta_z
+    log_n_by_beta = -gamma / beta**2 * logistic_entropy(beta_z)
     z_score_m = score_m * z
     return [
         by_theta,
@@ -241,20 +239,18 @@ def hessian(
     censor: Values = 0.0,
 ) -> Values:
     """The second derivatives of `log_likelihood`, on two new last axes."""
-    # Operations: 117
+    # Operations: 109
     log_m_by_theta = alpha - v
     z = theta - delta
     log_m = lambda_ + tau + log_m_by_theta * z
     beta_z = beta * z
-    softplus_beta_z = softplus(beta_z)
-    log_n_by_gamma = softplus_beta_z / beta
+    log_n_by_gamma = softplus(beta_z) / beta
     log_n = tau + gamma * log_n_by_gamma - v * z
     _, score_m, score_n, bend_mm, bend_mn, bend_nn = beta_family.log_likelihood(
         x, censor, log_m, log_n, 2
     )
     logistic_beta_z = logistic(beta_z)
-    gamma_logistic_beta_z = gamma * logistic_beta_z
-    log_n_by_theta = gamma_logistic_beta_z - v
+    log_n_by_theta = gamma * logistic_beta_z - v
     score_m_by_theta = log_m_by_theta * bend_mm + bend_mn * log_n_by_theta
     score_n_by_theta = log_m_by_theta * bend_mn + bend_nn * log_n_by_theta
     gamma_logistic_slope_beta_z = gamma * logistic_slope(beta_z)
@@ -267,10 +263,9 @@ def hessian(
     score_n_by_tau = bend_mn + bend_nn
     by_theta_alpha = score_m + score_m_by_theta * z
     score_m_by_alpha = bend_mm * z
-    z_over_beta = z / beta
-    one_over_beta_squared = 1 / beta**2
-    product_2 = one_over_beta_squared * softplus_beta_z
-    log_n_by_beta = gamma_logistic_beta_z * z_over_beta - gamma * product_2
+    logistic_entropy_beta_z = logistic_entropy(beta_z)
+    product_2 = logistic_entropy_beta_z / beta**2
+    log_n_by_beta = -gamma * product_2
     by_theta_beta = log_n_by_beta * score_n_by_theta + product * z
     score_n_by_alpha = bend_mn * z
     score_n_by_beta = bend_nn * log_n_by_beta
@@ -306,8 +301,7 @@ def hessian(
                 + score_n
                 * (
                     z**2 / beta * gamma_logistic_slope_beta_z
-                    + 2 * gamma / beta**3 * softplus_beta_z
-                    - 2 * one_over_beta_squared * gamma_logistic_beta_z * z
+                    + 2 * gamma / beta**3 * logistic_entropy_beta_z
                 ),
             ],
             [
@@ -316,8 +310,7 @@ def hessian(
                 score_m_by_gamma,
                 log_n_by_gamma * score_n_by_tau,
                 log_n_by_gamma * score_n_by_alpha,
-                log_n_by_gamma * score_n_by_beta
-                + score_n * (logistic_beta_z * z_over_beta - product_2),
+                log_n_by_gamma * score_n_by_beta - product_2 * score_n,
                 log_n_by_gamma * score_n_by_gamma,
             ],
             [
@@ -494,15 +487,13 @@ def _link_slopes(
     gamma: Values,
     v: Values,
 ) -> Values:
-    # Operations: 18
+    # Operations: 17
     log_m_by_theta = alpha - v
     z = theta - delta
     beta_z = beta * z
-    gamma_logistic_beta_z = gamma * logistic(beta_z)
-    log_n_by_theta = gamma_logistic_beta_z - v
-    softplus_beta_z = softplus(beta_z)
-    log_n_by_beta = gamma_logistic_beta_z / beta * z - gamma / beta**2 * softplus_beta_z
-    log_n_by_gamma = softplus_beta_z / beta
+    log_n_by_theta = gamma * logistic(beta_z) - v
+    log_n_by_beta = -gamma / beta**2 * logistic_entropy(beta_z)
+    log_n_by_gamma = softplus(beta_z) / beta
     return [
         [log_m_by_theta, -log_m_by_theta, 1, 1, z, 0, 0, -z],
         [log_n_by_theta, -log_n_by_theta, 0, 1, 0, log_n_by_beta, log_n_by_gamma, -z],
@@ -519,25 +510,20 @@ def _link_curvatures(
     gamma: Values,
     v: Values,
 ) -> Values:
-    # Operations: 28
+    # Operations: 22
     z = theta - delta
     beta_z = beta * z
     gamma_logistic_slope_beta_z = gamma * logistic_slope(beta_z)
-    gamma_two = 2 * gamma
-    softplus_beta_z = softplus(beta_z)
-    one_over_beta_squared = 1 / beta**2
-    logistic_beta_z = logistic(beta_z)
-    z_logistic_beta_z = logistic_beta_z * z
+    logistic_entropy_beta_z = logistic_entropy(beta_z)
     return {
         (0, 3, 0): -1,
         (0, 6, 0): 1,
         (1, 0, 0): beta * gamma_logistic_slope_beta_z,
         (1, 4, 0): -gamma_logistic_slope_beta_z * z,
         (1, 4, 4): z**2 / beta * gamma_logistic_slope_beta_z
-        + gamma_two / beta**3 * softplus_beta_z
-        - gamma_two * one_over_beta_squared * z_logistic_beta_z,
-        (1, 5, 0): -logistic_beta_z,
-        (1, 5, 4): z_logistic_beta_z / beta - one_over_beta_squared * softplus_beta_z,
+        + 2 * gamma / beta**3 * logistic_entropy_beta_z,
+        (1, 5, 0): -logistic(beta_z),
+        (1, 5, 4): -logistic_entropy_beta_z / beta**2,
         (1, 6, 0): 1,
     }
 

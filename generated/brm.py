@@ -16,7 +16,7 @@ from .runtime import beta_family, domains
 from .runtime.elementwise import elementwise, symmetric
 from .runtime.gamma import trigamma_remainder
 from .runtime.model import Model, Parameter, Trait
-from .runtime.special import logistic, logistic_slope, softplus
+from .runtime.special import logistic, logistic_slope
 from .runtime.types import Values
 
 PARAMETERS = ("delta", "tau")
@@ -59,17 +59,19 @@ def icc_gradient(theta: Values, delta: Values, tau: Values) -> Values:
 @elementwise()
 def information(theta: Values, delta: Values, tau: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
-    # Operations: 26
+    # Operations: 23
     z = theta - delta
     half_z = z / 2
     log_m = tau / 2 + half_z
     log_n = tau / 2 - half_z
+    exp_log_m = np.exp(log_m)
+    exp_log_n = np.exp(log_n)
     logistic_z = logistic(z)
     return (
-        logistic_z * np.exp(log_n)
-        + trigamma_remainder(log_m) / 4
-        + trigamma_remainder(log_n) / 4
-        - (logistic_z / 2 - logistic(-z) / 2) ** 2 * trigamma_remainder(log_n + softplus(z))
+        exp_log_n * logistic_z
+        + trigamma_remainder(exp_log_m) / 4
+        + trigamma_remainder(exp_log_n) / 4
+        - (logistic_z - 1 / 2) ** 2 * trigamma_remainder(exp_log_m + exp_log_n)
     )
 
 

@@ -16,7 +16,7 @@ from .runtime import beta_family, domains
 from .runtime.elementwise import elementwise, symmetric
 from .runtime.gamma import trigamma_remainder
 from .runtime.model import Model, Parameter, Trait
-from .runtime.special import log_two_cosh, logistic, logistic_slope, softplus
+from .runtime.special import log_two_cosh, logistic, logistic_slope
 from .runtime.types import Values
 
 PARAMETERS = ("delta", "lambda_", "tau")
@@ -62,19 +62,19 @@ def icc_gradient(theta: Values, delta: Values, lambda_: Values, tau: Values) -> 
 @elementwise()
 def information(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
-    # Operations: 24
+    # Operations: 23
     z = theta - delta
     log_n_by_theta = np.tanh(z)
     log_n = tau + log_two_cosh(z)
     logit_by_theta = -log_n_by_theta
     logit = lambda_ - log_n
-    log_n_by_theta_squared = log_n_by_theta**2
+    exp_log_n = np.exp(log_n)
+    logistic_logit = logistic(logit)
     return (
-        log_n_by_theta_squared * trigamma_remainder(log_n)
-        + logit_by_theta**2 * logistic(logit) * np.exp(log_n)
-        - log_n_by_theta_squared
-        * logistic(-logit) ** 2
-        * trigamma_remainder(log_n + softplus(logit))
+        logit_by_theta**2 * exp_log_n * logistic_logit
+        + log_n_by_theta**2 * trigamma_remainder(exp_log_n)
+        - (log_n_by_theta + logistic_logit * logit_by_theta) ** 2
+        * trigamma_remainder(np.exp(lambda_) + exp_log_n)
     )
 
 

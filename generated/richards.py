@@ -14,7 +14,7 @@ import numpy as np
 from .runtime import categorical_family, domains
 from .runtime.elementwise import elementwise, symmetric
 from .runtime.model import Model, Parameter, Trait
-from .runtime.special import log1mexp, logistic, logistic_slope, odds, softplus
+from .runtime.special import log1mexp, logistic, logistic_entropy, logistic_slope, odds, softplus
 from .runtime.types import Values
 
 PARAMETERS = ("delta", "alpha", "beta", "guess")
@@ -49,17 +49,15 @@ def icc_gradient(
     theta: Values, delta: Values, alpha: Values, beta: Values, guess: Values
 ) -> Values:
     """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
-    # Operations: 29
+    # Operations: 27
     z = theta - delta
     alpha_z = alpha * z
-    beta_logistic_alpha_z = beta * logistic(alpha_z)
-    log_q_by_theta = -beta_logistic_alpha_z
+    log_q_by_theta = -beta * logistic(alpha_z)
     one_minus_guess = 1 - guess
-    softplus_alpha_z = softplus(alpha_z)
-    softplus_alpha_z_over_alpha = softplus_alpha_z / alpha
+    softplus_alpha_z_over_alpha = softplus(alpha_z) / alpha
     product = one_minus_guess * np.exp(-beta * softplus_alpha_z_over_alpha)
     by_theta = -log_q_by_theta * product
-    log_q_by_alpha = beta / alpha**2 * softplus_alpha_z - beta_logistic_alpha_z / alpha * z
+    log_q_by_alpha = beta / alpha**2 * logistic_entropy(alpha_z)
     log_q_by_beta = -softplus_alpha_z_over_alpha
     log_q_by_guess = -1 / one_minus_guess
     return [
@@ -104,18 +102,16 @@ def gradient(
     x: Values, theta: Values, delta: Values, alpha: Values, beta: Values, guess: Values
 ) -> Values:
     """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
-    # Operations: 30
+    # Operations: 28
     z = theta - delta
     alpha_z = alpha * z
-    beta_logistic_alpha_z = beta * logistic(alpha_z)
-    log_q_by_theta = -beta_logistic_alpha_z
-    softplus_alpha_z = softplus(alpha_z)
-    softplus_alpha_z_over_alpha = softplus_alpha_z / alpha
+    log_q_by_theta = -beta * logistic(alpha_z)
+    softplus_alpha_z_over_alpha = softplus(alpha_z) / alpha
     log_q = np.log1p(-guess) - beta * softplus_alpha_z_over_alpha
     not_x = 1 - x
     score = not_x - x * odds(log_q)
     by_theta = log_q_by_theta * score
-    log_q_by_alpha = beta / alpha**2 * softplus_alpha_z - beta_logistic_alpha_z / alpha * z
+    log_q_by_alpha = beta / alpha**2 * logistic_entropy(alpha_z)
     log_q_by_beta = -softplus_alpha_z_over_alpha
     log_q_by_guess = -1 / (1 - guess)
     return [
@@ -134,14 +130,12 @@ def hessian(
     x: Values, theta: Values, delta: Values, alpha: Values, beta: Values, guess: Values
 ) -> Values:
     """The second derivatives of `log_likelihood`, on two new last axes."""
-    # Operations: 83
+    # Operations: 73
     z = theta - delta
     alpha_z = alpha * z
     logistic_alpha_z = logistic(alpha_z)
-    beta_logistic_alpha_z = beta * logistic_alpha_z
-    log_q_by_theta = -beta_logistic_alpha_z
-    softplus_alpha_z = softplus(alpha_z)
-    softplus_alpha_z_over_alpha = softplus_alpha_z / alpha
+    log_q_by_theta = -beta * logistic_alpha_z
+    softplus_alpha_z_over_alpha = softplus(alpha_z) / alpha
     log_q = np.log1p(-guess) - beta * softplus_alpha_z_over_alpha
     odds_log_q = odds(log_q)
     x_odds_log_q = odds_log_q * x
@@ -152,11 +146,9 @@ def hessian(
     beta_logistic_slope_alpha_z = beta * logistic_slope(alpha_z)
     product = beta_logistic_slope_alpha_z * score
     by_theta_theta = log_q_by_theta * score_by_theta - alpha * product
-    z_over_alpha = z / alpha
-    one_over_alpha_squared = 1 / alpha**2
-    log_q_by_alpha = (
-        one_over_alpha_squared * beta * softplus_alpha_z - beta_logistic_alpha_z * z_over_alpha
-    )
+    logistic_entropy_alpha_z = logistic_entropy(alpha_z)
+    product_2 = logistic_entropy_alpha_z / alpha**2
+    log_q_by_alpha = beta * product_2
     by_theta_alpha = log_q_by_alpha * score_by_theta - product * z
     score_by_alpha = -log_q_by_alpha * odds_log_q_plus_one_x_odds_log_q
     log_q_by_beta = -softplus_alpha_z_over_alpha
@@ -176,17 +168,14 @@ def hessian(
                 log_q_by_alpha * score_by_alpha
                 + score
                 * (
-                    2 * one_over_alpha_squared * beta * logistic_alpha_z * z
-                    - z**2 / alpha * beta_logistic_slope_alpha_z
-                    - 2 * beta / alpha**3 * softplus_alpha_z
+                    -(z**2) / alpha * beta_logistic_slope_alpha_z
+                    - 2 * beta / alpha**3 * logistic_entropy_alpha_z
                 ),
             ],
             [
                 by_theta_beta,
                 -by_theta_beta,
-                log_q_by_beta * score_by_alpha
-                + score
-                * (one_over_alpha_squared * softplus_alpha_z - logistic_alpha_z * z_over_alpha),
+                log_q_by_beta * score_by_alpha + product_2 * score,
                 log_q_by_beta * score_by_beta,
             ],
             [
@@ -240,17 +229,15 @@ def _link_values(
 def _link_slopes(
     theta: Values, delta: Values, alpha: Values, beta: Values, guess: Values
 ) -> Values:
-    # Operations: 32
+    # Operations: 30
     z = theta - delta
     alpha_z = alpha * z
-    beta_logistic_alpha_z = beta * logistic(alpha_z)
-    log_q_by_theta = -beta_logistic_alpha_z
-    softplus_alpha_z = softplus(alpha_z)
-    softplus_alpha_z_over_alpha = softplus_alpha_z / alpha
+    log_q_by_theta = -beta * logistic(alpha_z)
+    softplus_alpha_z_over_alpha = softplus(alpha_z) / alpha
     log_q = np.log1p(-guess) - beta * softplus_alpha_z_over_alpha
     odds_log_q = odds(log_q)
     log_p_by_theta = -log_q_by_theta * odds_log_q
-    log_q_by_alpha = beta / alpha**2 * softplus_alpha_z - beta_logistic_alpha_z / alpha * z
+    log_q_by_alpha = beta / alpha**2 * logistic_entropy(alpha_z)
     log_p_by_alpha = -log_q_by_alpha * odds_log_q
     log_q_by_beta = -softplus_alpha_z_over_alpha
     log_p_by_beta = -log_q_by_beta * odds_log_q
@@ -265,31 +252,24 @@ def _link_slopes(
 def _link_curvatures(
     theta: Values, delta: Values, alpha: Values, beta: Values, guess: Values
 ) -> Values:
-    # Operations: 87
+    # Operations: 77
     z = theta - delta
     alpha_z = alpha * z
     beta_logistic_slope_alpha_z = beta * logistic_slope(alpha_z)
     log_q_by_delta_by_delta = -alpha * beta_logistic_slope_alpha_z
-    softplus_alpha_z = softplus(alpha_z)
-    softplus_alpha_z_over_alpha = softplus_alpha_z / alpha
+    softplus_alpha_z_over_alpha = softplus(alpha_z) / alpha
     log_q = np.log1p(-guess) - beta * softplus_alpha_z_over_alpha
     log_q_by_beta_by_delta = logistic(alpha_z)
     log_q_by_delta = beta * log_q_by_beta_by_delta
     log_q_by_alpha_by_delta = beta_logistic_slope_alpha_z * z
-    z_over_alpha = z / alpha
-    one_over_alpha_squared = 1 / alpha**2
-    log_q_by_alpha = (
-        one_over_alpha_squared * beta * softplus_alpha_z - log_q_by_delta * z_over_alpha
-    )
+    logistic_entropy_alpha_z = logistic_entropy(alpha_z)
+    log_q_by_beta_by_alpha = logistic_entropy_alpha_z / alpha**2
+    log_q_by_alpha = beta * log_q_by_beta_by_alpha
     log_q_by_alpha_by_alpha = (
-        2 * one_over_alpha_squared * beta * log_q_by_beta_by_delta * z
-        - z**2 / alpha * beta_logistic_slope_alpha_z
-        - 2 * beta / alpha**3 * softplus_alpha_z
+        -(z**2) / alpha * beta_logistic_slope_alpha_z
+        - 2 * beta / alpha**3 * logistic_entropy_alpha_z
     )
     log_q_by_beta = -softplus_alpha_z_over_alpha
-    log_q_by_beta_by_alpha = (
-        one_over_alpha_squared * softplus_alpha_z - log_q_by_beta_by_delta * z_over_alpha
-    )
     one_minus_guess = 1 - guess
     log_q_by_guess = -1 / one_minus_guess
     log_q_by_guess_by_guess = -1 / one_minus_guess**2

@@ -28,20 +28,19 @@ def icc(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
     p = -(1 - guess)/(exp(alpha*z) + 1) + 1
     z = theta - delta
     """
-    # Operations: 8
+    # Operations: 6
     z = theta - delta
-    log_q = np.log1p(-guess) - softplus(alpha * z)
-    return -np.expm1(log_q)
+    return guess + (1 - guess) * logistic(alpha * z)
 
 
 @elementwise(alpha=domains.positive, guess=domains.proportion)
 def variance(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
     """The variance of the response."""
-    # Operations: 13
+    # Operations: 10
     z = theta - delta
+    one_minus_guess = 1 - guess
     alpha_z = alpha * z
-    log_q = np.log1p(-guess) - softplus(alpha_z)
-    return -(1 - guess) * np.expm1(log_q) * logistic(-alpha_z)
+    return one_minus_guess * (guess + one_minus_guess * logistic(alpha_z)) * logistic(-alpha_z)
 
 
 @elementwise(alpha=domains.positive, guess=domains.proportion)
@@ -148,11 +147,11 @@ def hessian(x: Values, theta: Values, delta: Values, alpha: Values, guess: Value
 @elementwise(alpha=domains.positive, guess=domains.proportion)
 def probabilities(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
     """The probability of each category, on a new last axis."""
-    # Operations: 12
+    # Operations: 9
     z = theta - delta
+    one_minus_guess = 1 - guess
     alpha_z = alpha * z
-    log_q = np.log1p(-guess) - softplus(alpha_z)
-    return [(1 - guess) * logistic(-alpha_z), -np.expm1(log_q)]
+    return [one_minus_guess * logistic(-alpha_z), guess + one_minus_guess * logistic(alpha_z)]
 
 
 @elementwise(alpha=domains.positive, guess=domains.proportion)

@@ -19,17 +19,29 @@ def support(size: int, like: Values) -> Array:
 def softmax(exponent: Array, axis: int = 0) -> Array:
     weights = exponent - exponent.max(axis=axis, keepdims=True)
     np.exp(weights, out=weights)
-    weights /= weights.sum(axis=axis, keepdims=True)
+    weights *= 1 / weights.sum(axis=axis, keepdims=True)
     return weights
 
 
+def _with_places(table: Array, chosen: Values) -> tuple[Array, Values]:
+    """The table, broadcast against the responses, and each response's flat index in it.
+
+    A response outside the categories is clipped here, and its result made NaN by the caller.
+    """
+    shape = np.broadcast(table[0], chosen).shape
+    if table.shape[1:] != shape or not table.flags.c_contiguous:
+        table = np.broadcast_to(table, (len(table), *shape)).copy()
+    size = table[0].size
+    rows = chosen.astype(np.intp).clip(0, len(table) - 1)
+    return table, np.arange(size).reshape(shape) + size * rows
+
+
 def log_probability(exponent: Array, chosen: Values) -> Array:
-    """`chosen` is the response, as a whole number."""
-    shifted = exponent - exponent.max(axis=0)
-    lesser = shifted < 0
-    others = (np.exp(shifted) * lesser).sum(axis=0) + (len(exponent) - 1 - lesser.sum(axis=0))
-    is_chosen = support(len(exponent), others) == chosen
-    return np.where(is_chosen, shifted, 0).sum(axis=0) - np.log1p(others)
+    shifted, places = _with_places(exponent - exponent.max(axis=0), chosen)
+    own = shifted.take(places)
+    others = np.exp(shifted, out=shifted)
+    others.reshape(-1)[places] = 0
+    return own - np.log1p(others.sum(axis=0) + np.expm1(own))
 
 
 def expect(p: Array, statistic: Values) -> Array:
@@ -57,9 +69,10 @@ def complement(p: Array) -> Array:
 
 def indicator_residuals(p: Array, chosen: Values) -> Array:
     """[category = chosen] − p."""
-    is_chosen = support(len(p), p[0]) == chosen
-    others = p * ~is_chosen
-    return is_chosen * others.sum(axis=0) - others
+    residuals, places = _with_places(-p, chosen)
+    residuals.reshape(-1)[places] = 0
+    residuals.reshape(-1)[places] = -residuals.sum(axis=0)
+    return residuals
 
 
 def bordered(corner: list[list[Values]], border: Sequence[Array], p: Array) -> list[list[Values]]:

@@ -8,12 +8,12 @@ mean. Both keep the relative accuracy of a result near zero.
 
 import numpy as np
 
-from .gamma import digamma_remainder, gamma_differences, trigamma_remainder
+from .gamma import SHIFT, digamma_remainder, gamma_differences, trigamma_remainder
 from .special import log1mexp, logistic, odds
 from .types import Array, Jet, Values
 
-SERIES_LIMIT = 4.0  # of n·x; the series alternates, and loses e^(2·n·x)
-SMALL_M = 0.1  # below it, log P is so near zero that it needs exact differences of log Γ
+SERIES_LIMIT = 3.5  # of n·x; the series alternates, and loses e^(2·n·x)
+SMALL_M = 0.25  # below it, log P is so near zero that it needs exact differences of log Γ
 TAIL_DROP = 36.0  # the quadrature stops where the log density has fallen this far
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(32)
 NODES, WEIGHTS = (_NODES[:, None] + 1) / 2, _WEIGHTS / 2
@@ -66,9 +66,9 @@ def _leading_term(x: Array, log_m: Array, log_n: Array) -> Jet:
     log_gamma, digamma, trigamma = gamma_differences(1 + n, m)
     at_one = gamma_differences(np.ones_like(m), m)[0]
     above = 1 + np.stack([m + n, m])
-    of_total, of_m = digamma_remainder(np.log(above)) / above + np.log(above)
+    of_total, of_m = np.log(above + SHIFT) - digamma_remainder(above)
     by_m = m * (np.log(x) + of_total - of_m)
-    of_total, of_m = (trigamma_remainder(np.log(above)) + above) / above**2
+    of_total, of_m = (trigamma_remainder(above) + above) / above**2
     return [
         m * np.log(x) + log_gamma - at_one - np.logaddexp(0, log_m - log_n),
         by_m - mean,

@@ -13,19 +13,26 @@ def logistic(u: Values) -> Values:
 
 def logistic_slope(u: Values) -> Values:
     """logistic(u)·logistic(−u)."""
-    small = np.exp(-abs(u))
-    return small / (1 + small) ** 2
+    return 0.5 / (1 + np.cosh(u))
+
+
+def logistic_entropy(u: Values) -> Values:
+    """softplus(u) − u·logistic(u)."""
+    size = abs(u)
+    small = np.exp(-size)
+    return np.log1p(small) + size * small / (1 + small)
 
 
 def softplus(u: Values) -> Values:
-    """log(1 + e^u), which past u = 40 is u to the last bit."""
-    return np.maximum(u, np.log1p(np.exp(np.minimum(u, 40.0))))
+    """log(1 + e^u)."""
+    size = abs(u)
+    return 0.5 * (u + size) + np.log1p(np.exp(-size))
 
 
 def log_two_cosh(u: Values) -> Values:
     """log(e^u + e^−u)."""
     size = abs(u)
-    return size + softplus(-2 * size)
+    return size + np.log1p(np.exp(-2 * size))
 
 
 def odds(log_p: Values) -> Values:

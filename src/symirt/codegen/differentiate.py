@@ -6,7 +6,7 @@ import sympy as sp
 
 from symirt.symbolic.symbols import Expr
 
-from .stabilise import Links
+from .stabilise import Links, without_cancelling
 
 
 class Steps:
@@ -53,7 +53,7 @@ class Steps:
             if symbol in self._rules:
                 value = self.chain(self._rules[symbol], variable)
             else:
-                value = self.derivative(self.definitions[symbol], variable)
+                value = without_cancelling(self.derivative(self.definitions[symbol], variable))
             name, is_second = f"{symbol.name}_by_{variable.name}", "_by_" in symbol.name
             self._derivatives[symbol, variable] = self._named(symbol, name, value, is_second)
         return self._derivatives[symbol, variable]

@@ -11,7 +11,7 @@ from symirt.symbolic import primitives as stable
 from symirt.symbolic.symbols import Expr, category, highest, previous
 
 from .differentiate import Steps
-from .stabilise import Links, exp_of, log_m, log_n, log_p, log_q, logit
+from .stabilise import Links, complement, exp_of, log_m, log_n, log_p, log_q, logit
 
 response, censor, intercepts = (sp.Dummy(name, real=True) for name in ("x", "censor", "beta"))
 
@@ -155,7 +155,8 @@ class Binary(Family):
     """A binary response through log p and log q, where q = 1 − p."""
 
     def probabilities(self) -> list[Expr]:
-        return [exp_of(self.links.definitions[link]) for link in (log_q, log_p)]
+        q, p = (exp_of(self.links.definitions[link]) for link in (log_q, log_p))
+        return [complement(p) or q, complement(q) or p]
 
     def icc(self) -> Expr:
         return self.probabilities()[1]

@@ -11,7 +11,7 @@ import sympy as sp
 
 from symirt.errors import DerivationError
 from symirt.symbolic import Model, intercept
-from symirt.symbolic.primitives import expm1, log1mexp, log1p, log_two_cosh, logistic, softplus
+from symirt.symbolic.primitives import expm1, log1mexp, log1p, log_two_cosh, logistic, logistic_entropy, softplus
 from symirt.symbolic.prover import is_positive
 from symirt.symbolic.symbols import RESPONSE, Expr, category, domain
 
@@ -155,6 +155,24 @@ def exp_of(value: Expr) -> Expr:
         else:
             rest += term
     return undone * sp.exp(rest)
+
+
+def without_cancelling(slope: Expr) -> Expr:
+    """Take softplus(u) − u·logistic(u) as one: the derivative of softplus(βz)/β by β holds it."""
+    for plus in sorted(slope.atoms(softplus), key=sp.default_sort_key):
+        u = plus.args[0]
+        joined = sp.expand_mul(slope.xreplace({plus: logistic_entropy(u) + u * logistic(u)}))
+        if not joined.has(logistic(u)):
+            slope = joined
+    return slope
+
+
+def complement(p: Expr) -> Expr:
+    """1 − c·logistic(u) as a sum of positive terms; None if p has another form."""
+    for factor in sp.Mul.make_args(p):
+        if isinstance(factor, logistic) and not (scale := p / factor).has(sp.Function):
+            return 1 - scale + scale * logistic(-factor.args[0])
+    return None
 
 
 def tidy(value: Expr) -> Expr:

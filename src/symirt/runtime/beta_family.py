@@ -15,22 +15,27 @@ SWAPPED = (0, 2, 1, 5, 4, 3)  # a jet's entries with the two shapes exchanged
 # On a grid, Σ statistic·coefficient loses 1e-16 of the larger shape. A node with shapes past e^27
 # has no weight either way, and scaling both down keeps rounding from giving it some.
 SHARPEST = 27.0
+FLATTEST = -300.0  # nor has a node with a shape this small, at which 1/shape² would overflow
 
 
 def log_likelihood(x: Values, censor: Values, log_m: Values, log_n: Values, order: int) -> Jet:
-    """The log density of x, or at a censored end the log probability of that end."""
-    normaliser = log_beta(log_m, log_n, order)
+    """The log density of x, or at a censored end the log probability of that end.
+
+    Where derivatives are asked for, the value itself may be left out.
+    """
+    censored = censor > 0
+    has_ends = np.count_nonzero(censored) > 0
+    normaliser = log_beta(log_m, log_n, order, value=has_ends or order == 0)
     m, n, log_x, log_rest = np.exp(log_m), np.exp(log_n), np.log(x), np.log1p(-x)
-    jet = [(m - 1) * log_x + (n - 1) * log_rest - normaliser[0]]
+    jet = [(m - 1) * log_x + (n - 1) * log_rest - normaliser[0] if order == 0 else log_m]
     if order >= 1:
         m_part, n_part = m * log_x, n * log_rest
         jet += [m_part - normaliser[1], n_part - normaliser[2]]
     if order >= 2:
         jet += [m_part - normaliser[3], -normaliser[4], n_part - normaliser[5]]
-    censored = censor > 0
-    if censored.any():
+    if has_ends:
         ends = (x <= censor) & censored, (x >= 1 - censor) & censored
-        shape = np.broadcast(ends[0], np.asarray(jet[0])).shape
+        shape = np.broadcast(ends[0], np.asarray(log_m), np.asarray(log_n)).shape
         zeros = np.zeros(shape or 1)
         jet = [entry + zeros for entry in jet]
         for is_high, end in enumerate(ends):
@@ -58,7 +63,7 @@ def _end(
 
 def _bounded(links: Sequence[Values]) -> tuple[Array, Array]:
     excess = np.maximum(np.maximum(*links) - SHARPEST, 0)
-    return links[0] - excess, links[1] - excess
+    return np.maximum(links[0] - excess, FLATTEST), np.maximum(links[1] - excess, FLATTEST)
 
 
 class BetaTable:

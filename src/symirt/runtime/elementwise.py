@@ -12,7 +12,7 @@ from .domains import Domain, category, intercepts, real
 from .types import Array, Values
 from .wide import Wide
 
-BLOCK = 8192  # points at a time, so that a formula's temporaries stay in the cache
+BLOCK = 32768  # points at a time, so that a formula's temporaries stay in the cache
 Arguments = ParamSpec("Arguments")
 
 
@@ -110,7 +110,7 @@ def _valid(checks: list[Domain], arrays: list[Array], vector: int) -> Values:
         inside = check(array)
         if check is category and vector >= 0:
             inside = inside & (array < len(arrays[vector]))
-        if not inside.all():
+        if np.count_nonzero(inside) < inside.size:
             valid = valid & inside
     return valid
 
@@ -118,6 +118,11 @@ def _valid(checks: list[Domain], arrays: list[Array], vector: int) -> Values:
 def _fill(
     formula: Callable[..., Any], arrays: list[Array], shape: tuple[int, ...]
 ) -> tuple[Array, bool]:
+    if math.prod(shape) <= BLOCK:
+        result = formula(*[np.asarray(array, dtype=float, order="C")[()] for array in arrays])
+        out = np.empty(_entry_shape(result, len(shape)) + shape)
+        _store(out, result)
+        return out, isinstance(result, tuple)
     out = None
     for block in _blocks(shape, tuple(slice(0, size) for size in shape)):
         result = formula(*(_part(array, block) for array in arrays))

@@ -1,27 +1,22 @@
-"""The log-gamma function and its derivatives, less the terms that would cancel.
+"""The log-beta function and its derivatives, with the terms that would cancel taken out first.
 
-Each shifts its argument s up to y = s + 8 by the recurrence, then uses Stirling's series.
+Each shifts an argument s up to y = s + 8 by the recurrence, then uses Stirling's series.
 SciPy offers only the whole functions, and its trigamma is many times slower.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .special import softplus
 from .types import Array, Jet, Values
 
 SHIFT = 8
 BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6)
 LOG_GAMMA_SERIES = [b / (2 * k * (2 * k - 1)) for k, b in enumerate(BERNOULLI, 1)]
 DIGAMMA_SERIES = [b / (2 * k) for k, b in enumerate(BERNOULLI, 1)]
-HALF_LOG_TWO_PI = 0.5 * np.log(2 * np.pi)
-# Past e^±80 each remainder equals its limit to 30 digits, and the products below would overflow.
-REACH = 80.0
-
-
-def _within_reach(log_s: Values) -> Values:
-    return np.minimum(np.maximum(log_s, -REACH), REACH)
+CONSTANT = 0.5 * np.log(2 * np.pi) - SHIFT
+# (s + k)(s + 7 − k) is s(s + 7) plus one of these, which halves the work of the recurrence.
+PAIRS = (6.0, 10.0, 12.0)
 
 
 def _polynomial(coefficients: Sequence[float], u: Values) -> Values:
@@ -29,68 +24,83 @@ def _polynomial(coefficients: Sequence[float], u: Values) -> Values:
     for coefficient in coefficients[-2:0:-1]:
         total += coefficient
         total *= u
-    return total + coefficients[0]
+    total += coefficients[0]
+    return total
 
 
-def _pairs(s: Values) -> tuple[Values, ...]:
-    """The products (s + k)(s + 7 − k), which halve the work of the recurrence."""
-    first = s * (s + 7)
-    return first, first + 6, first + 10, first + 12
+def _each(function: Callable[[Values], Values], *arguments: Values) -> Values:
+    """Small arrays pay by the call, so they share one."""
+    whole = arguments[-1]
+    if isinstance(whole, np.ndarray) and whole.size <= 4096:
+        together = np.empty((len(arguments), *whole.shape))
+        for row, argument in zip(together, arguments, strict=True):
+            row[...] = argument
+        return function(together)
+    return map(function, arguments)
 
 
-def log_gamma_remainder(log_s: Values) -> Values:
-    """log Γ(s) − s·log s + s."""
-    near = _within_reach(log_s)
-    s = np.exp(near)
+def _stirling(s: Values) -> Values:
+    """log Γ(y) − (y − ½)·log y + y − ½·log 2π."""
     inverse = 1 / (s + SHIFT)
-    square = inverse * inverse
-    a, b, c, d = _pairs(s)
-    recurrence = a * b * c * d * (square * square) ** 2 / np.sqrt(inverse)
-    series = inverse * _polynomial(LOG_GAMMA_SERIES, square)
-    beyond = (log_s - near) * (0.5 + 0.5 * (near < 0))
-    return (
-        (s * np.log1p(SHIFT / s) - SHIFT) + (HALF_LOG_TWO_PI + series) - np.log(recurrence) - beyond
-    )
+    return inverse * _polynomial(LOG_GAMMA_SERIES, inverse * inverse)
 
 
-def digamma_remainder(log_s: Values) -> Values:
-    """s·(ψ(s) − log s), which rises from −1 to −½."""
-    s = np.exp(_within_reach(log_s))
+def _rising(s: Values) -> Values:
+    """(s + 1)(s + 2)…(s + 7)."""
+    product = s + 7.0
+    first = s * product
+    for offset in PAIRS:
+        product *= first + offset
+    return product
+
+
+def digamma_remainder(s: Values) -> Values:
+    """log(s + 8) − ψ(s)."""
+    last = s + 7.0
+    first = s * last
+    total = 1 / first
+    for offset in PAIRS:
+        total += 1 / (first + offset)
+    total *= s + last
     inverse = 1 / (s + SHIFT)
-    a, b, c, d = _pairs(s)
-    recurrence = (2 * s + 7) * (1 / a + 1 / b + 1 / c + 1 / d)
-    series = inverse * (0.5 + inverse * _polynomial(DIGAMMA_SERIES, inverse * inverse))
-    return s * (np.log1p(SHIFT / s) - series - recurrence)
+    total += inverse * (0.5 + inverse * _polynomial(DIGAMMA_SERIES, inverse * inverse))
+    return total
 
 
-def trigamma_remainder(log_s: Values) -> Values:
-    """s²·ψ₁(s) − s, which falls from 1 to ½."""
-    s = np.exp(_within_reach(log_s))
-    inverse = 1 / (s + SHIFT)
-    square = inverse * inverse
-    a, b, c, d = (1 / pair for pair in _pairs(s))
-    recurrence = (2 * s + 7) ** 2 * (a * a + b * b + c * c + d * d) - 2 * (a + b + c + d)
-    series = square * (0.5 + inverse * _polynomial(BERNOULLI, square))
-    return s * (s * (recurrence + series) - SHIFT * inverse)
+def trigamma_remainder(s: Values) -> Values:
+    """s²·ψ₁(s) − s, which falls from 1 to ½. It is written in 1/s, to hold at s = ∞."""
+    u = 1 / s
+    first, square = 1 + 7 * u, u * u
+    plain = 1 / first
+    squares = plain * plain
+    for offset in PAIRS:
+        pair = 1 / (first + offset * square)
+        plain += pair
+        squares += pair * pair
+    share = 1 / (1 + SHIFT * u)
+    inverse = u * share
+    series = share * (0.5 + inverse * _polynomial(BERNOULLI, inverse * inverse)) - SHIFT
+    return (first + 1) ** 2 * squares - 2 * plain + share * series
 
 
-def log_beta(log_m: Values, log_n: Values, order: int) -> Jet:
-    """log B(m, n), with its derivatives by log m and log n."""
-    log_mean, log_rest = -softplus(log_n - log_m), -softplus(log_m - log_n)
-    log_total = np.maximum(log_m, log_n) - np.maximum(log_mean, log_rest)
-    # One call serves all three arguments, since small inputs pay by the call.
-    logs = np.empty((3, *np.shape(np.asarray(log_total))))
-    logs[0], logs[1], logs[2] = log_m, log_n, log_total
-    m = np.exp(log_m)
-    m_part, n_part = m * log_mean, np.exp(log_n) * log_rest
-    of_m, of_n, of_total = log_gamma_remainder(logs)
-    jet = [m_part + n_part + (of_m + of_n - of_total)]
+def log_beta(log_m: Values, log_n: Values, order: int, value: bool = True) -> Jet:
+    """log B(m, n), or 0 if its `value` is not wanted, and its derivatives by log m and log n."""
+    m, n = np.exp(log_m), np.exp(log_n)
+    total = m + n
+    gain_m, gain_n = np.log1p(n / (m + SHIFT)), np.log1p(m / (n + SHIFT))
+    jet: Jet = [0.0]
+    if value:
+        of_m, of_n, of_total = _each(_rising, m, n, total)
+        powers = (SHIFT - 0.5) * (np.log(total + SHIFT) - gain_m - gain_n) - m * gain_m - n * gain_n
+        recurrence = np.log(total * (of_total / of_m / of_n)) - log_m - log_n
+        of_m, of_n, of_total = _each(_stirling, m, n, total)
+        jet[0] = powers + recurrence + (of_m + of_n - of_total + CONSTANT)
     if order >= 1:
-        mean, rest = np.exp(log_mean), np.exp(log_rest)
-        of_m, of_n, of_total = digamma_remainder(logs)
-        jet += [m_part + (of_m - mean * of_total), n_part + (of_n - rest * of_total)]
+        of_m, of_n, of_total = _each(digamma_remainder, m, n, total)
+        jet += [m * (of_total - of_m - gain_m), n * (of_total - of_n - gain_n)]
     if order >= 2:
-        of_m, of_n, of_total = trigamma_remainder(logs)
+        of_m, of_n, of_total = _each(trigamma_remainder, m, n, total)
+        mean, rest = m / total, n / total
         shared = m * rest
         jet += [
             jet[1] + shared + (of_m - mean * mean * of_total),

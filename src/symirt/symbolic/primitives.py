@@ -27,10 +27,6 @@ def _primitive(
     return type(name, (Primitive,), members)
 
 
-def _remainder(term: Callable[[Expr], Expr]) -> Callable[[Expr], Expr]:
-    return lambda log_s: term(sp.exp(log_s))
-
-
 logistic: Any = _primitive(
     "logistic", symbols.logistic, lambda u: logistic_slope(u), is_positive=True
 )
@@ -53,20 +49,15 @@ odds: Any = _primitive(
     "odds", lambda u: sp.exp(u) / (1 - sp.exp(u)), lambda u: odds(u) * (1 + odds(u))
 )
 log1mexp = _primitive("log1mexp", lambda u: sp.log(1 - sp.exp(u)), lambda u: -odds(u))
-log_gamma_remainder = _primitive(
-    "log_gamma_remainder",
-    _remainder(lambda s: sp.loggamma(s) - s * sp.log(s) + s),
-    lambda t: digamma_remainder(t),
-)
-digamma_remainder: Any = _primitive(
-    "digamma_remainder",
-    _remainder(lambda s: s * (sp.polygamma(0, s) - sp.log(s))),
-    lambda t: digamma_remainder(t) + trigamma_remainder(t),
+logistic_entropy = _primitive(
+    "logistic_entropy",
+    lambda u: sp.log(1 + sp.exp(u)) - u * symbols.logistic(u),
+    lambda u: -u * logistic_slope(u),
 )
 trigamma_remainder: Any = _primitive(
     "trigamma_remainder",
-    _remainder(lambda s: s**2 * sp.polygamma(1, s) - s),
-    lambda t: 2 * trigamma_remainder(t) + sp.exp(t) + sp.exp(3 * t) * sp.polygamma(2, sp.exp(t)),
+    lambda s: s**2 * sp.polygamma(1, s) - s,
+    lambda s: 2 * trigamma_remainder(s) / s + 1 + s**2 * sp.polygamma(2, s),
 )
 
 PRIMITIVES = (
@@ -79,8 +70,7 @@ PRIMITIVES = (
     expm1,
     odds,
     log1mexp,
-    log_gamma_remainder,
-    digamma_remainder,
+    logistic_entropy,
     trigamma_remainder,
 )
 
@@ -99,12 +89,10 @@ def beta_variance(log_m: Expr, log_n: Expr, logit: Expr) -> Expr:
 
 def beta_information(log_m: Expr, log_n: Expr, logit: Expr, one: Expr, other: Expr) -> Expr:
     """`one` and `other` each hold the slopes of log m, log n and the logit along one trait."""
-    mean, rest = logistic(logit), logistic(-logit)
+    m, n, mean = sp.exp(log_m), sp.exp(log_n), logistic(logit)
     return (
-        mean * sp.exp(log_n) * one[2] * other[2]
-        + one[0] * other[0] * trigamma_remainder(log_m)
-        + one[1] * other[1] * trigamma_remainder(log_n)
-        - (mean * one[0] + rest * one[1])
-        * (mean * other[0] + rest * other[1])
-        * trigamma_remainder(log_n + softplus(logit))
+        mean * n * one[2] * other[2]
+        + one[0] * other[0] * trigamma_remainder(m)
+        + one[1] * other[1] * trigamma_remainder(n)
+        - (one[1] + mean * one[2]) * (other[1] + mean * other[2]) * trigamma_remainder(m + n)
     )
