@@ -71,6 +71,7 @@ class BetaTable:
     """Coefficients of log x, log(1 − x), and being inside, at the low end and at the high end."""
 
     def __init__(self, censor: Array, links: Sequence[Values], needed: Values, order: int) -> None:
+        self.censor, self.links = censor, links
         log_m, log_n = _bounded([link + 0 * censor for link in links])
         normaliser = log_beta(log_m, log_n, order)
         self.jets = np.zeros((len(normaliser), 5, *log_m.shape))
@@ -85,6 +86,9 @@ class BetaTable:
                 for entry, part in zip(self.jets[:, 3 + is_high], end, strict=True):
                     entry[where] = part
         self.value = self.jets[0]
+
+    def differentiated(self, needed: Values, order: int) -> "BetaTable":
+        return BetaTable(self.censor, self.links, needed, order)
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], None]:
         links = [statistic] if statistic < 2 else [0, 1]
@@ -163,10 +167,8 @@ class BetaItems:
     def exposure(self, statistics: Sequence[Values]) -> list[Values]:
         return [statistics[2] + statistics[3] + statistics[4]]
 
-    def table(
-        self, links: Sequence[Values], intercepts: Array, needed: Values, order: int
-    ) -> BetaTable:
-        return BetaTable(self.censor, links, needed, order)
+    def table(self, links: Sequence[Values], intercepts: Array, needed: Values) -> BetaTable:
+        return BetaTable(self.censor, links, needed, 0)
 
     def law(self, links: Sequence[Values], intercepts: Array, previous: Values) -> BetaLaw:
         return BetaLaw(self.censor, links)
@@ -178,5 +180,5 @@ class Beta:
     categories: None = None
     series: bool = False
 
-    def items(self, edges: Array) -> BetaItems:
+    def items(self, edges: Array, categories: int = 0) -> BetaItems:
         return BetaItems(edges)

@@ -1,0 +1,1 @@
+"""Marginal maximum likelihood for any model that follows the runtime's protocol."""

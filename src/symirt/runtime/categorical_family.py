@@ -34,6 +34,9 @@ class CategoricalTable:
     def means(self) -> Array:
         return np.einsum("kgjq,lkgj->lgjq", self.p, self.f[..., 0])
 
+    def differentiated(self, needed: Values, order: int) -> "CategoricalTable":
+        return self
+
     def slopes(self, statistic: int) -> tuple[dict[int, Values], Array | None]:
         context = statistic - len(self.f)
         if context < 0:
@@ -98,9 +101,9 @@ class CategoricalLaw:
 
 
 class CategoricalItems:
-    def __init__(self, family: "Categorical", edges: Array) -> None:
+    def __init__(self, family: "Categorical", edges: Array, size: int) -> None:
         self.family, self.top = family, edges[:, None]
-        self.size = int(edges.max()) + 1
+        self.size = size
         category = np.arange(self.size, dtype=float)
         contexts = category if family.series else category[:1]
         f = family.statistics(category[:, None, None, None], contexts[:, None, None], self.top)
@@ -141,9 +144,7 @@ class CategoricalItems:
     def exposure(self, statistics: Sequence[Values]) -> list[Values]:
         return list(statistics[len(self.f) :])
 
-    def table(
-        self, links: Sequence[Values], intercepts: Array, needed: Values, order: int
-    ) -> CategoricalTable:
+    def table(self, links: Sequence[Values], intercepts: Array, needed: Values) -> CategoricalTable:
         return CategoricalTable(self.f, links, self._or_zeros(intercepts))
 
     def law(self, links: Sequence[Values], intercepts: Array, previous: Values) -> CategoricalLaw:
@@ -162,5 +163,5 @@ class Categorical:
     series: bool = False
     kind: Literal["rating"] = "rating"
 
-    def items(self, edges: Array) -> CategoricalItems:
-        return CategoricalItems(self, edges)
+    def items(self, edges: Array, categories: int = 0) -> CategoricalItems:
+        return CategoricalItems(self, edges, max(int(edges.max()) + 1, categories))

@@ -20,6 +20,9 @@ class Table(Protocol):
     value: Array
     """Statistic × item × node."""
 
+    def differentiated(self, needed: Values, order: int) -> "Table":
+        """The same table, ready for the methods below; `curvature` needs order 2."""
+
     def slopes(self, statistic: int) -> tuple[dict[int, Values], Array | None]:
         """One coefficient's derivatives: by each link it depends on, and by the intercepts."""
 
@@ -66,7 +69,7 @@ class Items(Protocol):
     def exposure(self, statistics: Sequence[Values]) -> list[Values]:
         """How many responses each person gave to each item, for each previous category."""
 
-    def table(self, links: Sequence[Values], intercepts: Array, needed: Values, order: int) -> Table:
+    def table(self, links: Sequence[Values], intercepts: Array, needed: Values) -> Table:
         """Only where `needed` (statistic × item × node, broadcast) must a coefficient be right."""
 
     def law(self, links: Sequence[Values], intercepts: Array, previous: Values) -> Law: ...
@@ -84,7 +87,8 @@ class Family(Protocol):
     def series(self) -> bool:
         """Whether a response depends on the previous one."""
 
-    def items(self, edges: Array) -> Items: ...
+    def items(self, edges: Array, categories: int = 0) -> Items:
+        """Intercepts come in as many rows as the widest item needs, or `categories` if more."""
 
 
 @dataclass(frozen=True)

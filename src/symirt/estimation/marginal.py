@@ -1,0 +1,179 @@
+"""The pass over persons: posteriors on the grid, the marginal likelihood, and its derivatives."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symirt.runtime.types import Array
+
+from . import normal, threads
+from .grid import Block, Box, Grid, plan
+from .louis import Scores
+from .sample import Sample
+from .space import Space
+from .table import ItemTable
+
+# Weights below e^−36 of a person's largest are made exactly zero: they are below its rounding
+# error, would slow the products as denormals, and might meet a derivative of any size.
+CUT = -36.0
+SLACK = 1.2  # how much coarser than planned a grid may become before it is planned again
+EDGE = 1e-4  # the posterior mass, summed over persons, that may lie on the grid's edges
+
+
+class Marginal:
+    """The log posterior at one point, integrated on one grid."""
+
+    def __init__(self, space: Space, grid: Grid, point: Array) -> None:
+        self.space, self.grid, self.point = space, grid, point
+        sample = self.sample = grid.sample
+        working, trait = space.split(point)
+        self.table = ItemTable(
+            space.model, sample.items, working, grid.nodes, sample.totals, sample.needed
+        )
+        self.normal = normal.Normal(trait, grid.nodes)
+        self._rows = self.table.value[sample.varying].reshape(-1, grid.nodes.shape[1])
+        self._base = self.normal.value
+        for statistic in sample.constant:
+            self._base = self._base + self.table.value[statistic].sum(axis=0)
+
+        total = self.table.offsets().sum()
+        expected, self.mass = np.zeros_like(self._rows), np.zeros_like(self._base)
+        self._passes = []
+        pairs = list(zip(grid.blocks, grid.boxes, strict=True))
+        passes = threads.each(self._pass, pairs, grid.heavy)
+        for box, (part, counts, mass, powers) in zip(grid.boxes, passes, strict=True):
+            total += part
+            expected[:, box.places] += counts
+            self.mass[box.places] += mass
+            self._passes.append((mass, powers))
+        self.counts = np.zeros_like(self.table.value)
+        self.counts[sample.varying] = expected.reshape(-1, *self.counts.shape[1:])
+        self.counts[sample.constant] = self.mass
+        self.log_likelihood = float(total)
+        prior, self._prior_slope = space.log_prior(point)
+        self.value = self.log_likelihood + prior if np.isfinite(total) else -np.inf
+
+    def log_joint(self, box: Box, statistics: Array) -> Array:
+        """Node × unit, up to a term for each unit."""
+        joint = self._rows[:, box.places].T @ statistics
+        joint += self._base[box.places, None]
+        return joint
+
+    def posteriors(self, box: Box, statistics: Array) -> tuple[Array, Array]:
+        """Each unit's weights (node × unit), and the log of what they summed to."""
+        weights = self.log_joint(box, statistics)
+        top = weights.max(axis=0)
+        weights -= top
+        np.exp(weights.clip(CUT, 0, out=weights), out=weights)
+        weights -= _FLOOR
+        sums = weights.sum(axis=0)
+        weights *= 1 / sums
+        return weights, top + np.log(sums)
+
+    def _pass(self, pair: tuple[Block, Box]) -> tuple[float, Array, Array, Array]:
+        block, box = pair
+        statistics = block.statistics(self.sample)
+        weights, logs = self.posteriors(box, statistics)
+        part = (logs + np.log(box.spacing.prod())) @ block.weights
+        powers = self.grid.powers[:, box.places] @ weights
+        mass = weights @ block.weights
+        if self.sample.is_pooled:
+            weights *= block.weights
+        return part, statistics @ weights.T, mass, powers
+
+    @cached_property
+    def moments(self) -> tuple[Array, Array, Array]:
+        """Trait × unit: posterior means, SDs, and SDs given the other trait."""
+        traits = len(self.grid.nodes)
+        powers = np.empty((len(self.grid.powers), self.sample.units))
+        for block, (_, part) in zip(self.grid.blocks, self._passes, strict=True):
+            powers[:, block.units] = part
+        mean = powers[:traits]
+        variance = np.maximum(powers[traits : 2 * traits] - mean**2, 1e-30)
+        sd = np.sqrt(variance)
+        if traits == 1:
+            return mean, sd, sd
+        shared = (powers[-1] - mean.prod(axis=0)) ** 2 / variance.prod(axis=0)
+        return mean, sd, sd * np.sqrt(np.maximum(1 - shared, 0))
+
+    def gradient(self, order: int = 1) -> Array:
+        """By the free values."""
+        self._by_item = self.table.differentiate(self.counts, order)
+        self._trait_slopes = self.normal.slopes()
+        whole = np.concatenate([self._by_item.ravel(), self._trait_slopes @ self.mass])
+        return whole[self.space.free] + self._prior_slope
+
+    def information(self, tolerance: float) -> tuple[Array, Array, Array]:
+        """The gradient; minus the Hessian, by Louis' identity; and the diagonal of the first of
+        its two terms, which is what the information would be if the traits were known.
+        """
+        gradient = self.gradient(2)
+        free, size = self.space.free, len(self.point)
+        places = np.arange(self._by_item.size).reshape(self._by_item.shape).T
+        known = np.diag(self.space.prior[1])
+        self.by_items = -self.table.curvature(self.counts, self._by_item)
+        known[places[:, :, None], places[:, None, :]] += self.by_items
+        known[places.size :, places.size :] -= self.normal.curvature(self.mass)
+        scores = Scores(self.space, self.sample, self.table, self._trait_slopes)
+
+        def lost(pair: tuple[Block, Box]) -> Array:
+            block, box = pair
+            statistics = block.statistics(self.sample)
+            weights = self.posteriors(box, statistics)[0]
+            places = np.arange(len(self.mass))[box.places]
+            return scores.covariance(statistics, weights, block.weights, places, self.grid.nodes, tolerance)
+
+        diagonal = known.diagonal()[free]
+        pairs = list(zip(self.grid.blocks, self.grid.boxes, strict=True))
+        for covariance in threads.each(lost, pairs, self.grid.heavy and size < 1500):
+            known[scores.first :, scores.first :] -= covariance
+        return gradient, known.take(free, axis=0).take(free, axis=1), diagonal
+
+    def better_grid(self) -> Grid | None:
+        """A grid that resolves and contains every posterior, or None if this one does."""
+        grid = self.grid
+        sides = [self._touched(b, box, mass) for b, box, (mass, _) in zip(grid.blocks, grid.boxes, self._passes, strict=True)]
+        if any(side.any() for side in sides):
+            return grid.widened(sides)
+        narrow = self.moments[2]
+        for block, box in zip(grid.blocks, grid.boxes, strict=True):
+            if (box.spacing > SLACK * grid.coarseness * narrow[:, block.units].min(axis=1)).any():
+                return self.fitted_grid(grid.coarseness)
+        return None
+
+    def fitted_grid(self, coarseness: float) -> Grid:
+        """The grid planned for these posteriors."""
+        mean, sd, narrow = self.moments
+        # An SD far below the spacing that it was measured at is only known to be small.
+        resolved = np.empty_like(sd)
+        for block, box in zip(self.grid.blocks, self.grid.boxes, strict=True):
+            resolved[:, block.units] = box.spacing[:, None] / 4
+        trait_mean, trait_sd, _ = normal.moments(self.space.split(self.point)[1])
+        cover = trait_mean + np.array([[-5], [5]]) * trait_sd
+        spacing = np.minimum(np.maximum(narrow, resolved), 0.5 * trait_sd[:, None])
+        return plan(self.sample, mean, np.maximum(sd, resolved), spacing, cover, coarseness)
+
+    def _touched(self, block: Block, box: Box, mass: Array) -> NDArray[np.bool_]:
+        mass = mass.reshape(box.shape)
+        ends = [[mass.take(end, axis).sum() for axis in range(mass.ndim)] for end in (0, -1)]
+        return np.array(ends) > EDGE * self.grid.coarseness**6 / len(self.grid.blocks)
+
+
+_FLOOR = np.exp(np.full(8, CUT))[0]  # by the same vector code as the weights, to the last bit
+
+
+def first_grid(space: Space, sample: Sample, point: Array, coarseness: float) -> Grid:
+    """A grid for the traits' distribution, when nothing is known of the posteriors."""
+    mean, sd, _ = normal.moments(space.split(point)[1])
+    centre, width = (np.repeat(value[:, None], sample.units, axis=1) for value in (mean, sd))
+    spacing = width * 0.25 * len(mean) / coarseness
+    return plan(sample, centre, 0.8 * width, spacing, np.array([mean, mean]), coarseness)
+
+
+def integrate(space: Space, grid: Grid, point: Array, hopeless: float = -np.inf) -> Marginal:
+    """Refine and widen the grid until it holds, unless the value is plainly below `hopeless`."""
+    marginal = Marginal(space, grid, point)
+    while marginal.value > hopeless and (better := marginal.better_grid()):
+        marginal = Marginal(space, better, point)
+    return marginal

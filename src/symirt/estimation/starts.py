@@ -1,0 +1,129 @@
+"""Starting values, found without knowing what any parameter means."""
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.special import ndtri
+
+from symirt.responses import Responses
+from symirt.runtime.types import Array
+
+from . import normal
+from .marginal import Marginal, first_grid
+from .refit import Expected
+from .sample import Sample
+from .space import Space
+
+GLANCE = 3000  # persons that are enough to find the principal axes
+NODES = 28  # on which starts are screened
+BATCH = 40_000  # cells of the coefficient table that are screened at a time
+
+
+def centred(values: Array, is_slider: bool) -> tuple[Array, Array]:
+    """Answers less their item's mean, with 0 for a missing one; and those means."""
+    seen = ~np.isnan(values) if is_slider else values >= 0
+    filled = np.where(seen, values, 0.0)
+    means = filled.sum(axis=1, keepdims=True) / np.maximum(seen.sum(axis=1, keepdims=True), 1)
+    return (filled - means) * seen, means
+
+
+def _axes(table: Array, count: int) -> Array:
+    """The leading principal axes of the rows, as columns."""
+    size = len(table)
+    return eigh(table @ table.T, subset_by_index=[max(size - count, 0), size - 1])[1][:, ::-1]
+
+
+def falling_items(responses: Responses) -> Array:
+    """The items on the lesser side of the first principal component."""
+    glance = responses.values[:, :: max(responses.values.shape[1] // GLANCE, 1)]
+    table = centred(glance, responses.layout.demands.kind == "slider")[0]
+    loadings = _axes(table / (table.std(axis=1, keepdims=True) + 1e-12), 1)[:, 0]
+    return loadings * loadings.sum() < 0
+
+
+def orderings(responses: Responses, sample: Sample) -> list[Array]:
+    """Normal scores for each unit, from correspondence analysis and from principal components."""
+    table, means = centred(responses.values, responses.layout.demands.kind == "slider")
+    filled = table + means + 1e-3
+    profiles = filled / filled.sum(axis=0)
+    masses = filled.sum(axis=1, keepdims=True) / filled.sum()
+    departures = (profiles - masses) / np.sqrt(masses)
+    standard = table / (table.std(axis=1, keepdims=True) + 1e-12)
+    by_profile = _axes(departures * np.sqrt(filled.sum(axis=0)), 2).T @ departures
+    seen = sample.unit_of >= 0
+    found = []
+    for scores in (by_profile[0], _axes(standard, 1)[:, 0] @ standard, *by_profile[1:]):
+        ranks = scores[seen].argsort(kind="stable").argsort()
+        by_person = ndtri((ranks + 0.5) / len(ranks))
+        found.append(np.bincount(sample.unit_of[seen], by_person) / sample.weights)
+    return found
+
+
+def expected_at(space: Space, sample: Sample, point: Array, scores: Array) -> Expected:
+    """As if each unit were known to lie near its score, which is in SDs of the first trait."""
+    mean, sd, _ = normal.moments(space.split(point)[1])
+    standard = np.linspace(scores.min() - 0.5, scores.max() + 0.5, NODES)
+    weights = np.exp(-0.5 * ((standard[:, None] - scores) / 0.2) ** 2)
+    weights *= (weights > 1e-3) * sample.weights / weights.sum(axis=0)
+    nodes = np.repeat(mean[:, None], NODES, axis=1)
+    nodes[0] += sd[0] * standard
+    return Expected(space, sample, nodes, np.array([s @ weights.T for s in sample.statistics]))
+
+
+def expected_of(marginal: Marginal) -> Expected:
+    return Expected(marginal.space, marginal.sample, marginal.grid.nodes, marginal.counts)
+
+
+def mirrored(space: Space, point: Array, items: Array | slice = slice(None)) -> Array:
+    """The point at which those items describe the first trait reversed."""
+    point = point.copy()
+    working, is_free = space.split(point)[0], space.split(space.is_free)[0]
+    for row, parameter in enumerate(space.model.parameters):
+        if parameter.label in (space.model.mirror or ()):
+            working[row, items] *= np.where(is_free[row, items], -1, 1)
+    return point
+
+
+def scattered(space: Space, plain: Array, count: int, batch: int) -> Array:
+    """Start × parameter × item, spread evenly about the plain point. Each batch is new."""
+    model, scalars = space.model, len(space.model.parameters)
+    working, trait = space.split(plain)
+    # Steps of the powers of this number fill a cube evenly in any number of dimensions.
+    ratio = 2.0
+    for _ in range(30):
+        ratio = (1 + ratio) ** (1 / (scalars + 1))
+    index = batch * count + np.arange(count)
+    cube = 2 * ((0.5 + index[:, None] / ratio ** np.arange(1, scalars + 1)) % 1) - 1
+    location = 3 * normal.moments(trait)[1][0]
+    reach = [location if p.label in model.traits[0].shifts else 1.5 for p in model.parameters]
+    starts = np.repeat(working[None], count, axis=0)
+    starts[:, :scalars] += (cube * reach)[..., None] * space.split(space.is_free)[0][:scalars]
+    return starts
+
+
+def best_of(expected: Expected, starts: Array, most_steps: int = 30) -> Array:
+    """Climb from every start (start × parameter × item), and keep each item's best."""
+    count, parameters, items = starts.shape
+    columns = starts.transpose(1, 0, 2).reshape(parameters, -1)
+    owners = np.tile(np.arange(items), count)
+    size = max(BATCH // expected.nodes.shape[1], 1)
+    climbs = [
+        expected.climb(columns[:, at : at + size], owners[at : at + size], most_steps, 0.01)
+        for at in range(0, len(owners), size)
+    ]
+    reached, values = (np.concatenate(parts, axis=-1) for parts in zip(*climbs, strict=True))
+    best = values.reshape(count, items).argmax(axis=0)
+    return reached[:, best * items + np.arange(items)]
+
+
+def with_items(space: Space, point: Array, working: Array) -> Array:
+    return np.concatenate([working.ravel(), space.split(point)[1]])
+
+
+def monotone_start(space: Space, sample: Sample, responses: Responses, plain: Array) -> Marginal:
+    """Plain items, facing the right way, score the persons; those scores then fit the items."""
+    point = mirrored(space, plain, falling_items(responses)) if space.model.mirror else plain
+    marginal = Marginal(space, first_grid(space, sample, point, 1.0), point)
+    if space.model.parameters:
+        working = best_of(expected_of(marginal), space.split(point)[0][None], 8)
+        marginal = Marginal(space, marginal.grid, with_items(space, point, working))
+    return marginal
