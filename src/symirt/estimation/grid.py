@@ -76,6 +76,10 @@ class Grid:
         """The nodes, their squares, and for two traits their product."""
         return np.concatenate([self.nodes, self.nodes**2, self.nodes[:1] * self.nodes[1:]])
 
+    def finer(self) -> "Grid":
+        """To check this one against. Where modes could hide outside, it is wider too."""
+        return self.scaled(0.7, 1.0) if self.sample.model.linear else self.scaled(0.6, 1.4)
+
     def scaled(self, spacing: float, width: float) -> "Grid":
         """The same blocks, with every spacing and every box's width multiplied."""
         blocks = []
@@ -92,6 +96,19 @@ class Grid:
             margin = 0.3 * (block.high - block.low)
             blocks.append(replace(block, low=block.low - down * margin, high=block.high + up * margin))
         return Grid(self.sample, blocks, self.coarseness)
+
+
+def plain_grid(sample: Sample, low: Array, high: Array, step: Array) -> Grid:
+    """One box for everyone, with the units in their own order."""
+    rows = len(sample.varying) * len(sample.edges)
+    size = int(max(CACHE // max(((high - low) / step).prod(), rows), 64))
+    runs = [slice(start, start + size) for start in range(0, sample.units, size)]
+    everyone = np.arange(sample.units)
+    blocks = [
+        Block(everyone[run], sample.weights[run], sample.columns(run), low, high, step)
+        for run in runs
+    ]
+    return Grid(sample, blocks, 1.0)
 
 
 def plan(

@@ -9,26 +9,30 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from symirt.runtime.types import Array, Values
+from symirt.runtime.types import Array
 
-from .sample import Sample
+from .grid import Block, Box, Grid
 from .space import Space
 from .table import ItemTable
 
-NEGLIGIBLE = 1e-10  # a node's weight, for every person of a block
+# For one statistic: its rows among a block's, or None if it is always 1; the rows of the score
+# that it moves; and its slopes. Slopes that are the same at every node move none.
+Term = tuple[slice | None, slice, Array]
+NEGLIGIBLE = 1e-5  # a node's weight for every person of a block, as a share of the tolerance
 HIGHEST_DEGREE = (24, 8)  # for one trait, and for two
 
 
 class Scores:
-    def __init__(self, space: Space, sample: Sample, table: ItemTable, trait_slopes: Array) -> None:
+    def __init__(
+        self, space: Space, grid: Grid, table: ItemTable, trait_slopes: Array, tolerance: float
+    ) -> None:
+        sample, self.nodes, self.tolerance = grid.sample, grid.nodes, tolerance
         is_free = space.split(space.is_free)[0].any(axis=1)
         top = int(is_free.argmax()) if is_free.any() else len(is_free)
         self.items, self.first = space.items, top * space.items
         self.size = len(space.is_free) - self.first
-        self.trait_slopes = trait_slopes
-        # For each statistic: its rows among a block's, or None if it is always 1; the rows of the
-        # score that it moves; and its slopes. Slopes that are the same at every node move none.
-        self.terms: list[tuple[slice | None, slice, Array]] = []
+        self.is_large = sample.units * self.size**2 > 1e7
+        self.terms: list[Term] = [(None, slice(-len(trait_slopes), None), trait_slopes)]
         for statistic in sample.constant + sample.varying:
             slopes = table.slopes(statistic)[top:]
             moving = np.flatnonzero((slopes != slopes[..., :1]).any(axis=(1, 2)))
@@ -42,40 +46,39 @@ class Scores:
     def _span(self, first: int, last: int) -> slice:
         return slice(first * self.items, (last + 1) * self.items)
 
-    def covariance(
-        self,
-        statistics: Array,
-        weights: Array,
-        counts: Array,
-        places: Values,
-        nodes: Array,
-        tolerance: float,
-    ) -> Array:
-        """For one block. It stops at the degree that adds under `tolerance` to every variance."""
-        live = weights.max(axis=1) > NEGLIGIBLE
-        places, weights = places[live], weights[live]
-        terms = [(own, rows, slopes[:, places]) for own, rows, slopes in self.terms]
-        trait_slopes = self.trait_slopes[:, places]
+    def covariance(self, block: Block, box: Box, statistics: Array, weights: Array) -> Array:
+        """It stops at the degree that adds less than the tolerance to every variance."""
+        live = weights.max(axis=1) > NEGLIGIBLE * self.tolerance
+        places, weights = np.arange(self.nodes.shape[1])[box.places][live], weights[live]
+        # A constant adds nothing to a covariance, and without one single precision goes further.
+        peak = places[[weights.sum(axis=1).argmax()]]
+        terms = [(own, rows, slopes[:, places] - slopes[:, peak]) for own, rows, slopes in self.terms]
         root = np.sqrt(weights * (1 / weights.sum(axis=0)))
-        scale = root * np.sqrt(counts)
+        scale = root * np.sqrt(block.weights)
         total = np.zeros((self.size, self.size))
-        score = np.empty((self.size, len(counts)))
-        for degree in _polynomials(nodes[:, places], root):
+        for degree, polynomials in enumerate(_polynomials(self.nodes[:, places], root), 1):
+            # Only the first term is large enough to need double precision, and only if exact.
+            if degree == (1 if self.tolerance > 1e-2 else 2) and self.is_large:
+                terms = [(own, rows, slopes.astype(np.float32)) for own, rows, slopes in terms]
+                statistics = statistics.astype(np.float32)
             before = total.diagonal().copy()
-            for polynomial in degree:
-                probe = polynomial * scale
-                score.fill(0)
-                for own, rows, slopes in terms:
-                    part = slopes @ probe
-                    if own is not None:
-                        part.reshape(-1, self.items, len(counts))[...] *= statistics[own]
-                    score[rows] += part
-                score[-len(trait_slopes) :] = trait_slopes @ probe
+            for polynomial in polynomials:
+                score = self._projected(terms, statistics, (polynomial * scale).astype(statistics.dtype, copy=False))
                 total += score @ score.T
             now = total.diagonal()
-            if tolerance >= 1 or ((now - before) <= tolerance * (now + 1e-3 * now.mean())).all():
+            if ((now - before) <= self.tolerance * (now + 1e-3 * now.mean())).all():
                 break
         return total
+
+    def _projected(self, terms: list[Term], statistics: Array, probe: Array) -> Array:
+        """Parameter × unit: each unit's score, summed over the nodes against its probe."""
+        score = np.zeros((self.size, probe.shape[1]), probe.dtype)
+        for own, rows, slopes in terms:
+            part = slopes @ probe
+            if own is not None:
+                part.reshape(-1, self.items, probe.shape[1])[...] *= statistics[own]
+            score[rows] += part
+        return score
 
 
 def _polynomials(nodes: Array, root: Array) -> Iterator[list[Array]]:

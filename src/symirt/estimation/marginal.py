@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from symirt.runtime.types import Array
 
 from . import normal, threads
-from .grid import Block, Box, Grid, plan
+from .grid import Block, Box, Grid, plain_grid, plan
+from .links import Links
 from .louis import Scores
 from .sample import Sample
 from .space import Space
@@ -28,9 +29,8 @@ class Marginal:
         self.space, self.grid, self.point = space, grid, point
         sample = self.sample = grid.sample
         working, trait = space.split(point)
-        self.table = ItemTable(
-            space.model, sample.items, working, grid.nodes, sample.totals, sample.needed
-        )
+        links = Links(space.model, working, grid.nodes)
+        self.table = ItemTable(sample.items, links, sample.totals, sample.needed)
         self.normal = normal.Normal(trait, grid.nodes)
         self._rows = self.table.value[sample.varying].reshape(-1, grid.nodes.shape[1])
         self._base = self.normal.value
@@ -41,7 +41,7 @@ class Marginal:
         expected, self.mass = np.zeros_like(self._rows), np.zeros_like(self._base)
         self._passes = []
         pairs = list(zip(grid.blocks, grid.boxes, strict=True))
-        passes = threads.each(self._pass, pairs, grid.heavy)
+        passes = threads.each(self._pass, pairs, grid.heavy, self._rows.size)
         for box, (part, counts, mass, powers) in zip(grid.boxes, passes, strict=True):
             total += part
             expected[:, box.places] += counts
@@ -98,37 +98,44 @@ class Marginal:
         return mean, sd, sd * np.sqrt(np.maximum(1 - shared, 0))
 
     def gradient(self, order: int = 1) -> Array:
-        """By the free values."""
+        """By the free values. Order 2 readies `information` and `after` too."""
         self._by_item = self.table.differentiate(self.counts, order)
         self._trait_slopes = self.normal.slopes()
+        if order == 2:
+            self._by_items = self.table.curvature(self.counts, self._by_item)
         whole = np.concatenate([self._by_item.ravel(), self._trait_slopes @ self.mass])
         return whole[self.space.free] + self._prior_slope
 
-    def information(self, tolerance: float) -> tuple[Array, Array, Array]:
-        """The gradient; minus the Hessian, by Louis' identity; and the diagonal of the first of
-        its two terms, which is what the information would be if the traits were known.
-        """
-        gradient = self.gradient(2)
-        free, size = self.space.free, len(self.point)
+    def known_information(self) -> Array:
+        """Minus the Hessian by every value, if the traits were known."""
         places = np.arange(self._by_item.size).reshape(self._by_item.shape).T
         known = np.diag(self.space.prior[1])
-        self.by_items = -self.table.curvature(self.counts, self._by_item)
-        known[places[:, :, None], places[:, None, :]] += self.by_items
+        known[places[:, :, None], places[:, None, :]] -= self._by_items
         known[places.size :, places.size :] -= self.normal.curvature(self.mass)
-        scores = Scores(self.space, self.sample, self.table, self._trait_slopes)
+        return known
+
+    def information(self, tolerance: float) -> Array:
+        """Minus the Hessian by the free values, by Louis' identity."""
+        scores = Scores(self.space, self.grid, self.table, self._trait_slopes, tolerance)
 
         def lost(pair: tuple[Block, Box]) -> Array:
             block, box = pair
             statistics = block.statistics(self.sample)
-            weights = self.posteriors(box, statistics)[0]
-            places = np.arange(len(self.mass))[box.places]
-            return scores.covariance(statistics, weights, block.weights, places, self.grid.nodes, tolerance)
+            return scores.covariance(block, box, statistics, self.posteriors(box, statistics)[0])
 
-        diagonal = known.diagonal()[free]
+        information, free = self.known_information(), self.space.free
         pairs = list(zip(self.grid.blocks, self.grid.boxes, strict=True))
-        for covariance in threads.each(lost, pairs, self.grid.heavy and size < 1500):
-            known[scores.first :, scores.first :] -= covariance
-        return gradient, known.take(free, axis=0).take(free, axis=1), diagonal
+        for covariance in threads.each(lost, pairs, self.grid.heavy, scores.size**2):
+            information[scores.first :, scores.first :] -= covariance
+        return information.take(free, axis=0).take(free, axis=1)
+
+    def after(self, step: Array) -> Array:
+        """The point that a step in the free values leads to."""
+        whole = self.space.moved(np.zeros_like(self.point), step)
+        point = self.point + whole
+        split = self.space.split
+        split(point)[0][...] = self.table.follow(split(whole)[0], split(self.space.is_free)[0])
+        return point
 
     def better_grid(self) -> Grid | None:
         """A grid that resolves and contains every posterior, or None if this one does."""
@@ -163,12 +170,17 @@ class Marginal:
 _FLOOR = np.exp(np.full(8, CUT))[0]  # by the same vector code as the weights, to the last bit
 
 
-def first_grid(space: Space, sample: Sample, point: Array, coarseness: float) -> Grid:
-    """A grid for the traits' distribution, when nothing is known of the posteriors."""
+def glance(space: Space, sample: Sample, point: Array) -> Marginal:
+    """On a grid for the traits' distribution, when nothing is known of the posteriors."""
     mean, sd, _ = normal.moments(space.split(point)[1])
-    centre, width = (np.repeat(value[:, None], sample.units, axis=1) for value in (mean, sd))
-    spacing = width * 0.25 * len(mean) / coarseness
-    return plan(sample, centre, 0.8 * width, spacing, np.array([mean, mean]), coarseness)
+    grid = plain_grid(sample, mean - 6 * sd, mean + 6 * sd, 0.25 * len(mean) * sd)
+    return Marginal(space, grid, point)
+
+
+def at_point(space: Space, sample: Sample, point: Array, coarseness: float = 1.0) -> Marginal:
+    """On a grid made for the posteriors there."""
+    rough = glance(space, sample, point)
+    return integrate(space, rough.fitted_grid(coarseness), point) if rough.value > -np.inf else rough
 
 
 def integrate(space: Space, grid: Grid, point: Array, hopeless: float = -np.inf) -> Marginal:

@@ -11,8 +11,11 @@ from symirt.runtime.types import Array
 from .grid import GridLimit
 from .marginal import Marginal, integrate
 
-LONGEST_STEP = 2.0  # on a working scale
-ROUGH, EXACT = 1e-1, 1e-5  # tolerances of the Hessian's expansion, for steps and for standard errors
+LONGEST_STEP = 2.5  # on a working scale
+# Tolerances of the Hessian's expansion: for taking a step, and for standard errors.
+ROUGH, EXACT = 0.3, 1e-4
+SHORT_STEP = 1e-4  # the Hessian this near the optimum serves for the optimum's
+COSTLY = 1e8  # multiplications in a Hessian that make it worth updating, and not computing anew
 
 
 @dataclass(frozen=True)
@@ -21,16 +24,19 @@ class Summit:
 
     marginal: Marginal
     information: Array
-    known: Array
-    """The diagonal of the information if the traits were known."""
+    """Minus the Hessian."""
     step: Array | None
     """The undamped step that is left; None if the Hessian is not negative definite."""
     gain: float
     """What that step would add to the log posterior."""
     steps: int
 
+    @property
+    def is_optimum(self) -> bool:
+        return self.step is not None and self.gain < 1e-3 and abs(self.step).max() < 100 * SHORT_STEP
 
-def solve(matrix: Array, vector: Array, damping: Array | float = 0.0) -> Array | None:
+
+def solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array | None:
     """None unless the damped matrix is positive definite."""
     damped = matrix.copy()
     damped.flat[:: len(matrix) + 1] += damping
@@ -39,50 +45,69 @@ def solve(matrix: Array, vector: Array, damping: Array | float = 0.0) -> Array |
     return solution if solution is not None and np.isfinite(solution).all() else None
 
 
+def _look(marginal: Marginal, gradient: Array, information: Array, steps: int) -> Summit:
+    step = solve(information, gradient)
+    gain = np.inf if step is None else 0.5 * float(gradient @ step)
+    return Summit(marginal, information, step, gain, steps)
+
+
 def climb(
     marginal: Marginal,
-    gain_left: float,
     most_steps: int,
-    exact: bool,
+    gain_left: float | None = None,
     give_up: Callable[[Marginal], bool] = lambda marginal: False,
 ) -> Summit:
-    """Step until less than `gain_left` is to be had; if `exact`, judge that on the exact Hessian."""
+    """Step until under `gain_left` is to be had or, without it, to an optimum checked exactly."""
     damping, tolerance = 0.0, ROUGH
+    is_costly = marginal.sample.units * len(marginal.space.free) ** 2 > COSTLY
+    here, gradient = None, np.empty(0)
     for steps in range(most_steps + 1):
-        gradient, information, known = marginal.information(tolerance)
-        step = solve(information, gradient)
-        gain = np.inf if step is None else 0.5 * float(gradient @ step)
-        if TRACE: print(steps, round(marginal.value,4), gain, damping, tolerance, marginal.grid.nodes.shape[1], len(marginal.grid.blocks))
-        if gain < gain_left and (tolerance == EXACT or not exact):
+        last, before, gradient = here, gradient, marginal.gradient(2)
+        here = None
+        if last and is_costly and not damping and tolerance == ROUGH and steps < most_steps:
+            here = _updated(last, marginal, before, gradient)
+        if last and gain_left is None and _is_nearly_there(here or last, here is None):
+            here, tolerance = None, EXACT
+        here = here or _look(marginal, gradient, marginal.information(tolerance / (1 if is_costly or tolerance == ROUGH else 1000)), steps)
+        is_there = tolerance == EXACT and (here.gain < 1e-9 or _is_nearly_there(here, False))
+        if is_there or here.gain < (gain_left or 0) or steps == most_steps or give_up(marginal):
             break
-        if steps == most_steps or give_up(marginal):
-            break
-        if exact and gain < 1e-2:
-            tolerance = EXACT
-        moved, damping = _advance(marginal, gradient, information, known, step, damping)
+        moved, damping = _advance(here, gradient, damping)
         if moved is None and tolerance == EXACT:
             break
-        if moved is None:
-            damping, tolerance = 0.0, EXACT
+        if moved is None or (steps > 5 and here.gain < 0.1 and gain_left is None and not is_costly):
+            damping, tolerance = damping * (moved is not None), EXACT
         marginal = moved or marginal
-    return Summit(marginal, information, known, step, gain, steps)
+    assert here is not None
+    return here
 
 
-TRACE = False
+def _is_nearly_there(summit: Summit, after_its_step: bool) -> bool:
+    reach = np.sqrt(SHORT_STEP) if after_its_step else SHORT_STEP
+    return summit.step is not None and abs(summit.step).max() < reach
 
 
-def _advance(
-    marginal: Marginal,
-    gradient: Array,
-    information: Array,
-    known: Array,
-    undamped: Array | None,
-    damping: float,
-) -> tuple[Marginal | None, float]:
+def _updated(last: Summit, marginal: Marginal, before: Array, gradient: Array) -> Summit | None:
+    """The last Hessian, corrected by BFGS; None once that stops converging quickly."""
+    free = marginal.space.free
+    moved, change = marginal.point[free] - last.marginal.point[free], before - gradient
+    expected = last.information @ moved
+    if not (moved @ change > 0 and moved @ expected > 0):
+        return None
+    correction = np.outer(change, change / (moved @ change))
+    correction -= np.outer(expected, expected / (moved @ expected))
+    summit = _look(marginal, gradient, last.information + correction, last.steps + 1)
+    return summit if summit.gain < 0.1 * last.gain else None
+
+
+def _advance(here: Summit, gradient: Array, damping: float) -> tuple[Marginal | None, float]:
     """One accepted step, by Levenberg-Marquardt, and the damping to try next."""
-    unit = np.median(abs(known)) + 1e-9
-    for _ in range(40):
-        step = solve(information, gradient, damping * unit) if damping else undamped
+    marginal, information = here.marginal, here.information
+    unit = np.median(abs(information.diagonal())) + 1e-9
+    if here.step is not None and abs(here.step).max() < 0.5:
+        damping = 0.0
+    for _ in range(50):
+        step = solve(information, gradient, damping * unit) if damping else here.step
         if step is not None and abs(step).max() <= LONGEST_STEP:
             promised = float(step @ (gradient - 0.5 * information @ step))
             moved = _try(marginal, step, promised)
@@ -91,17 +116,18 @@ def _advance(
             noise = 1e-13 * abs(marginal.value)
             if moved is not None and moved.grid is not marginal.grid:
                 noise = 1e-3 * moved.grid.coarseness**6
-            if gained > 0.75 * promised or (promised < noise and gained > -noise):
-                return moved, damping / 5 if damping > 1e-6 else 0.0
+            if gained > 0.5 * promised or (promised < noise and gained > -noise):
+                return moved, damping / 9 if damping > 1e-6 else 0.0
             if gained > 0:
-                return moved, damping if gained > 0.25 * promised else max(2 * damping, 1e-4)
-        damping = max(4 * damping, 1e-4)
+                return moved, max(damping, 1e-5)
+            damping = max(damping, 1e-4)
+        damping = max(3 * damping, 1e-5)
     return None, damping
 
 
 def _try(marginal: Marginal, step: Array, promised: float) -> Marginal | None:
-    point = marginal.space.moved(marginal.point, step)
     try:
-        return integrate(marginal.space, marginal.grid, point, marginal.value - 1 - promised)
+        hopeless = marginal.value - 1 - promised
+        return integrate(marginal.space, marginal.grid, marginal.after(step), hopeless)
     except GridLimit:
         return None

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from symirt.runtime.types import Array
 
+from .links import Links
 from .newton import LONGEST_STEP
 from .sample import Sample
 from .space import Space
@@ -33,54 +34,58 @@ class Expected:
         counts = self.counts[..., live] @ shares
         return Expected(self.space, self.sample, nodes[None], counts)
 
-    def evaluate(self, working: Array, items: NDArray[np.intp]) -> tuple[ItemTable, Array]:
-        """The table and the log posterior of each column of values, which belongs to one item."""
-        model, counts = self.space.model, self.counts[:, items]
-        family = model.family.items(self.sample.edges[items], len(self.sample.totals))
-        totals = self.sample.totals[:, items]
-        table = ItemTable(model, family, working, self.nodes, totals, counts != 0)
+    def value(self, working: Array, items: NDArray[np.intp]) -> Array:
+        """The log posterior of each column of values. `items` says whose each column is."""
+        table, counts = self._table(working, items)
+        distance, precision = self._prior(working, items)
         value = np.einsum("cjq,cjq->j", counts, table.value) + table.offsets()
-        distance, precision = self._prior(working, items)
         value -= 0.5 * (precision * distance**2).sum(axis=0)
-        return table, np.where(np.isfinite(value), value, -np.inf)
-
-    def _prior(self, working: Array, items: NDArray[np.intp]) -> tuple[Array, Array]:
-        mean, precision = (self.space.split(part)[0][:, items] for part in self.space.prior)
-        return np.where(precision > 0, working - mean, 0), precision
-
-    def _derivatives(self, table: ItemTable, working: Array, items: NDArray[np.intp]) -> tuple[Array, Array]:
-        counts, free = self.counts[:, items], self.space.split(self.space.is_free)[0][:, items].T
-        gradient = table.differentiate(counts, 2)
-        information = -table.curvature(counts, gradient) * free[:, :, None] * free[:, None, :]
-        distance, precision = self._prior(working, items)
-        np.einsum("jpp->jp", information)[...] += precision.T + ~free
-        return np.nan_to_num((gradient - precision * distance).T * free), np.nan_to_num(information)
+        return np.where(np.isfinite(value), value, -np.inf)
 
     def climb(
         self, working: Array, items: NDArray[np.intp], most_steps: int, gain_left: float
     ) -> tuple[Array, Array]:
         """Each column's values and log posterior, after Newton steps within its own trust radius."""
-        working = working.copy()
-        table, value = self.evaluate(working, items)
-        gradient, information = self._derivatives(table, working, items)
+        working, value = working.copy(), self.value(working, items)
         radius = np.full(len(items), LONGEST_STEP / 2)
         going = np.flatnonzero(np.isfinite(value))
         for _ in range(most_steps):
-            step, promised = _steps(gradient[going], information[going], radius[going])
-            worthwhile = promised > gain_left
-            going, step, promised = going[worthwhile], step[worthwhile], promised[worthwhile]
             if not going.size:
                 break
-            trial = working[:, going] + step.T
-            table, reached = self.evaluate(trial, items[going])
-            ratio, length = (reached - value[going]) / promised, np.linalg.norm(step, axis=1)
-            radius[going] = np.minimum(length * np.select([ratio > 0.7, ratio > 0.2], [2.5, 1], 0.35), 4)
+            trial, length, promised = self._propose(working[:, going], items[going], radius[going])
+            reached = self.value(trial, items[going])
+            ratio = (reached - value[going]) / promised
+            growth = np.where(ratio > 0.6, 2.5, np.where(ratio > 0.2, 1, 0.35))
+            radius[going] = np.minimum(length * growth, 2 * LONGEST_STEP)
             better = ratio > 0
-            slopes, bends = self._derivatives(table, trial, items[going])
-            moved = going[better]
-            working[:, moved], value[moved] = trial[:, better], reached[better]
-            gradient[moved], information[moved] = slopes[better], bends[better]
+            working[:, going[better]], value[going[better]] = trial[:, better], reached[better]
+            going = going[promised > gain_left]
         return working, value
+
+    def _propose(self, working: Array, items: NDArray[np.intp], radius: Array) -> tuple[Array, ...]:
+        table, counts = self._table(working, items)
+        distance, precision = self._prior(working, items)
+        is_free = self.space.split(self.space.is_free)[0][:, items]
+        gradient = table.differentiate(counts, 2)
+        information = -table.curvature(counts, gradient) * is_free.T[:, None] * is_free.T[..., None]
+        np.einsum("jpp->jp", information)[...] += (precision + ~is_free).T
+        gradient = ((gradient - precision * distance) * is_free).T
+        step, promised = _steps(_finite(gradient), _finite(information), radius)
+        return table.follow(step.T * is_free, is_free), np.linalg.norm(step, axis=1), promised
+
+    def _table(self, working: Array, items: NDArray[np.intp]) -> tuple[ItemTable, Array]:
+        model, counts, totals = self.space.model, self.counts[:, items], self.sample.totals
+        family = model.family.items(self.sample.edges[items], len(totals))
+        links = Links(model, working, self.nodes)
+        return ItemTable(family, links, totals[:, items], counts > 0), counts
+
+    def _prior(self, working: Array, items: NDArray[np.intp]) -> tuple[Array, Array]:
+        mean, precision = (self.space.split(part)[0][:, items] for part in self.space.prior)
+        return np.where(precision > 0, working - mean, 0), precision
+
+
+def _finite(array: Array) -> Array:
+    return np.where(np.isfinite(array), array, 0)
 
 
 def _steps(gradient: Array, information: Array, radius: Array) -> tuple[Array, Array]:

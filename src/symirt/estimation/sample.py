@@ -57,7 +57,14 @@ class Sample:
         return [c for c, used in enumerate(self.needed) if used.any() and c not in self.constant]
 
     def columns(self, units: Values) -> list[Values]:
+        if isinstance(units, slice):
+            return [self.statistics[c][:, units] for c in self.varying]
         return [self.statistics[c].take(units, axis=1) for c in self.varying]
+
+    def by_person(self, values: Array) -> Array:
+        """From units on the last axis to persons, with NaN for one who has nothing to fit."""
+        padded = np.concatenate([values, np.full((*values.shape[:-1], 1), np.nan)], axis=-1)
+        return padded.take(self.unit_of, axis=-1)
 
 
 def summarise(model: Model, responses: Responses) -> Sample:

@@ -5,10 +5,10 @@ from scipy.linalg import eigh
 from scipy.special import ndtri
 
 from symirt.responses import Responses
-from symirt.runtime.types import Array
+from symirt.runtime.types import Array, Values
 
 from . import normal
-from .marginal import Marginal, first_grid
+from .marginal import Marginal, glance, integrate
 from .refit import Expected
 from .sample import Sample
 from .space import Space
@@ -73,20 +73,35 @@ def expected_of(marginal: Marginal) -> Expected:
     return Expected(marginal.space, marginal.sample, marginal.grid.nodes, marginal.counts)
 
 
-def mirrored(space: Space, point: Array, items: Array | slice = slice(None)) -> Array:
-    """The point at which those items describe the first trait reversed."""
-    point = point.copy()
-    working, is_free = space.split(point)[0], space.split(space.is_free)[0]
+def _signed(space: Space) -> Array:
+    """Which values of a point change sign when the first trait is reversed."""
+    signed = np.zeros(len(space.is_free), bool)
+    items, trait = space.split(signed)
     for row, parameter in enumerate(space.model.parameters):
-        if parameter.label in (space.model.mirror or ()):
-            working[row, items] *= np.where(is_free[row, items], -1, 1)
-    return point
+        items[row] = parameter.label in (space.model.mirror or ())
+    trait[0], trait[4:] = True, True  # its mean, and any correlation
+    return signed
 
 
-def scattered(space: Space, plain: Array, count: int, batch: int) -> Array:
+def is_symmetric(space: Space) -> bool:
+    """Whether both directions of the trait are bound to fit equally."""
+    signed = _signed(space)
+    is_anchored = (space.split(signed)[0] & ~space.split(space.is_free)[0]).any()
+    return not (space.model.mirror is None or is_anchored or space.prior[0][signed].any())
+
+
+def mirrored(space: Space, point: Array, items: Values = True) -> Array:
+    """The point at which some items, or all, describe the first trait reversed."""
+    signed = _signed(space) & space.is_free
+    space.split(signed)[0][...] &= items
+    return np.where(signed, -point, point)
+
+
+def scattered(space: Space, plain: Array, batch: int) -> Array:
     """Start × parameter × item, spread evenly about the plain point. Each batch is new."""
     model, scalars = space.model, len(space.model.parameters)
     working, trait = space.split(plain)
+    count = max(scalars**2 // 4, 2)
     # Steps of the powers of this number fill a cube evenly in any number of dimensions.
     ratio = 2.0
     for _ in range(30):
@@ -100,14 +115,14 @@ def scattered(space: Space, plain: Array, count: int, batch: int) -> Array:
     return starts
 
 
-def best_of(expected: Expected, starts: Array, most_steps: int = 30) -> Array:
+def best_of(expected: Expected, starts: Array, most_steps: int = 20) -> Array:
     """Climb from every start (start × parameter × item), and keep each item's best."""
     count, parameters, items = starts.shape
     columns = starts.transpose(1, 0, 2).reshape(parameters, -1)
     owners = np.tile(np.arange(items), count)
     size = max(BATCH // expected.nodes.shape[1], 1)
     climbs = [
-        expected.climb(columns[:, at : at + size], owners[at : at + size], most_steps, 0.01)
+        expected.climb(columns[:, at : at + size], owners[at : at + size], most_steps, 0.1)
         for at in range(0, len(owners), size)
     ]
     reached, values = (np.concatenate(parts, axis=-1) for parts in zip(*climbs, strict=True))
@@ -119,11 +134,34 @@ def with_items(space: Space, point: Array, working: Array) -> Array:
     return np.concatenate([working.ravel(), space.split(point)[1]])
 
 
+def refitted(marginal: Marginal, starts: Array) -> Marginal | None:
+    """With each item moved to a better optimum of its own; None if no item has one."""
+    space, expected = marginal.space, expected_of(marginal)
+    current, items = space.split(marginal.point)[0], np.arange(space.items)
+    rivals = best_of(expected.binned(NODES), starts)
+    # A rival that has come back to where the item is needs no closer look.
+    items = items[np.abs(rivals - current, where=space.split(space.is_free)[0], out=np.zeros_like(current)).max(axis=0) > 0.3]
+    if not items.size:
+        return None
+    rivals, values = expected.climb(rivals[:, items], items, 8, 0.05)
+    is_better = values > expected.value(current[:, items], items) + 0.1
+    if not is_better.any():
+        return None
+    working = current.copy()
+    working[:, items[is_better]] = rivals[:, is_better]
+    return integrate(space, marginal.grid, with_items(space, marginal.point, working))
+
+
 def monotone_start(space: Space, sample: Sample, responses: Responses, plain: Array) -> Marginal:
     """Plain items, facing the right way, score the persons; those scores then fit the items."""
     point = mirrored(space, plain, falling_items(responses)) if space.model.mirror else plain
-    marginal = Marginal(space, first_grid(space, sample, point, 1.0), point)
+    marginal = glance(space, sample, point)
+    if marginal.value == -np.inf:
+        return marginal
     if space.model.parameters:
-        working = best_of(expected_of(marginal), space.split(point)[0][None], 8)
-        marginal = Marginal(space, marginal.grid, with_items(space, point, working))
-    return marginal
+        starts = space.split(point)[0][None]
+        if not space.model.linear:
+            starts = np.array([*starts, *scattered(space, plain, 0)[1:]])
+        point = with_items(space, point, best_of(expected_of(marginal), starts, 8))
+        marginal = Marginal(space, marginal.grid, point)
+    return integrate(space, marginal.fitted_grid(1.0), point)

@@ -38,13 +38,16 @@ def engine() -> Iterator[None]:
             _pool.reset(token)
 
 
-def each(function: Callable[[Task], Result], tasks: Sequence[Task], heavy: bool) -> Iterator[Result]:
-    """`map`, on threads if each task is heavy enough to spend its time outside the interpreter."""
+def each(function: Callable[[Task], Result], tasks: Sequence[Task], heavy: bool, size: int) -> Iterator[Result]:
+    """`map`, on threads if each task is heavy enough to spend its time outside the interpreter.
+
+    `size` is how many numbers a result may hold, which limits how many are held at once.
+    """
     pool, workers = _pool.get() or (None, 1)
     if pool is None or workers == 1 or len(tasks) == 1 or not heavy:
         yield from map(function, tasks)
         return
     quiet = np.errstate(all="ignore")(function)
-    batch = 16 * workers  # bounds the results held at once
+    batch = max(2**24 // (size + 1), workers)
     for start in range(0, len(tasks), batch):
         yield from pool.map(quiet, tasks[start : start + batch])

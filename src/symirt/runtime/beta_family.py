@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -53,11 +54,14 @@ def _end(
 ) -> Jet:
     """log P(X ≤ censor), or log P(X ≥ 1 − censor), at the points chosen by `where`."""
     zeros = np.zeros(where.shape)
-    censor, log_m, log_n, *jet = ((v + zeros)[where] for v in (censor, log_m, log_n, *normaliser))
+    censor, log_m, log_n, *jet = (
+        (part if getattr(part, "shape", None) == where.shape else part + zeros)[where]
+        for part in (censor, log_m, log_n, *normaliser)
+    )
     if not is_high:
-        return log_cdf(np.asarray(censor), log_m, log_n, jet)
+        return log_cdf(np.asarray(censor), log_m, log_n, jet, True)
     swapped = SWAPPED[: len(jet)]
-    jet = log_cdf(np.asarray(censor), log_n, log_m, [jet[entry] for entry in swapped])
+    jet = log_cdf(np.asarray(censor), log_n, log_m, [jet[entry] for entry in swapped], True)
     return [jet[entry] for entry in swapped]
 
 
@@ -70,24 +74,39 @@ class BetaTable:
     """Coefficients of log x, log(1 − x), and being inside, at the low end and at the high end."""
 
     def __init__(self, censor: Array, links: Sequence[Values], needed: Values, order: int) -> None:
-        self.censor, self.links = censor, links
-        log_m, log_n = _bounded([link + 0 * censor for link in links])
-        normaliser = log_beta(log_m, log_n, order)
-        self.jets = np.zeros((len(normaliser), 5, *log_m.shape))
-        self.jets[[0, 1, 3][: order + 1], 0] = np.exp(log_m)
-        self.jets[[0, 2, 5][: order + 1], 1] = np.exp(log_n)
-        self.jets[0, :2] -= 1
-        np.negative(normaliser, out=self.jets[:, 2])
-        for is_high in (0, 1):
-            where = np.broadcast_to(needed[3 + is_high], log_m.shape)
-            if where.any():
-                end = _end(censor, log_m, log_n, normaliser, where, is_high)
-                for entry, part in zip(self.jets[:, 3 + is_high], end, strict=True):
-                    entry[where] = part
-        self.value = self.jets[0]
+        self.censor, self.links, self.needed, self.order = censor, links, needed, order
 
-    def differentiated(self, needed: Values, order: int) -> "BetaTable":
-        return BetaTable(self.censor, self.links, needed, order)
+    @cached_property
+    def jets(self) -> Array:
+        log_m, log_n = _bounded([link + 0 * self.censor for link in self.links])
+        normaliser = log_beta(log_m, log_n, self.order)
+        jets = np.zeros((len(normaliser), 5, *log_m.shape))
+        jets[[0, 1, 3][: self.order + 1], 0] = np.exp(log_m)
+        jets[[0, 2, 5][: self.order + 1], 1] = np.exp(log_n)
+        jets[0, :2] -= 1
+        for entry, part in zip(jets[:, 2], normaliser, strict=True):
+            np.negative(part, out=entry)
+        # The high end is the low end of the mirrored law, so one call serves both.
+        low, high = np.broadcast_to(self.needed[3:], (2, *log_m.shape))
+        swapped = SWAPPED[: len(jets)]
+
+        def both(of_low: Array, of_high: Array) -> Array:
+            return np.concatenate([of_low[low], of_high[high]])
+
+        censor = np.broadcast_to(self.censor, log_m.shape)
+        mirrored = [both(normaliser[k], normaliser[other]) for k, other in enumerate(swapped)]
+        ends = log_cdf(both(censor, censor), both(log_m, log_n), both(log_n, log_m), mirrored, False)
+        lows = np.count_nonzero(low)
+        for k, other in enumerate(swapped):
+            jets[k, 3][low], jets[other, 4][high] = ends[k][:lows], ends[k][lows:]
+        return jets
+
+    @property
+    def value(self) -> Array:
+        return self.jets[0]
+
+    def differentiated(self, counts: Array, order: int) -> "BetaTable":
+        return BetaTable(self.censor, self.links, counts > 1e-12, order)
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], None]:
         links = [statistic] if statistic < 2 else [0, 1]

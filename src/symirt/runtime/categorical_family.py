@@ -34,7 +34,7 @@ class CategoricalTable:
     def means(self) -> Array:
         return np.einsum("kgjq,lkgj->lgjq", self.p, self.f[..., 0])
 
-    def differentiated(self, needed: Values, order: int) -> "CategoricalTable":
+    def differentiated(self, counts: Array, order: int) -> "CategoricalTable":
         return self
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], Array | None]:

@@ -19,8 +19,11 @@ NODES, WEIGHTS = (_NODES[:, None] + 1) / 2, _WEIGHTS / 2
 LANES = 1024  # quadratures at a time, to stay in the cache
 
 
-def log_cdf(x: Array, log_m: Values, log_n: Values, normaliser: Jet) -> Jet:
-    """Take flat arrays of one length. `normaliser` is `log_beta`, and sets the order."""
+def log_cdf(x: Array, log_m: Values, log_n: Values, normaliser: Jet, relative: bool) -> Jet:
+    """Take flat arrays of one length. `normaliser` is `log_beta`, and sets the order.
+
+    Without `relative`, a result near zero is only accurate to about 1e-14, which saves time.
+    """
     order = len(normaliser) // 3
     a, b = np.asarray(log_m), np.asarray(log_n)
     by_series = b + np.log(x) <= np.log(SERIES_LIMIT)
@@ -30,7 +33,7 @@ def log_cdf(x: Array, log_m: Values, log_n: Values, normaliser: Jet) -> Jet:
     jet = [term - part for term, part in zip(power, normaliser, strict=False)]
 
     lanes = np.flatnonzero(by_series)
-    small = lanes[a[lanes] < np.log(SMALL_M)]
+    small = lanes[a[lanes] < np.log(SMALL_M)] if relative else lanes[:0]
     if lanes.size:
         _add(jet, lanes, [-a[lanes], -1.0])
         if small.size:

@@ -17,10 +17,11 @@ from .types import Array, Values
 class Table(Protocol):
     """Coefficients on a grid. `counts` is the statistics' expected total at each node."""
 
-    value: Array
-    """Statistic × item × node."""
+    @property
+    def value(self) -> Array:
+        """Statistic × item × node."""
 
-    def differentiated(self, needed: Values, order: int) -> "Table":
+    def differentiated(self, counts: Array, order: int) -> "Table":
         """The same table, ready for the methods below; `curvature` needs order 2."""
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], Array | None]:

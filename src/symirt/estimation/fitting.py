@@ -1,0 +1,158 @@
+"""A fit from start to finish: start or search, climb, orient, and check."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from symirt.errors import InputError
+from symirt.responses import Responses
+from symirt.runtime.model import Model
+from symirt.runtime.types import Array
+
+from . import starts, threads
+from .direction import item_rises, is_conventional
+from .estimate import Estimate
+from .faults import covariance_and_faults, listed, spikes
+from .grid import GridLimit
+from .marginal import Marginal, at_point, integrate
+from .newton import Summit, climb
+from .sample import Sample, summarise
+from .scales import to_working
+from .search import Progress, best_solution
+from .setup import Settings, prepare
+
+AGREEMENT = 0.002  # between the log likelihoods on the fit's grid and on a finer one
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Posterior means and SDs, trait × person. They are NaN for a person with nothing to fit."""
+
+    mean: Array
+    sd: Array
+
+
+def scores_of(marginal: Marginal) -> Scores:
+    return Scores(*map(marginal.sample.by_person, marginal.moments[:2]))
+
+
+@threads.engine()
+def estimate(
+    model: Model,
+    responses: Responses,
+    settings: Settings,
+    simpler: Model | None = None,
+    progress: Progress = lambda message: None,
+) -> tuple[Estimate, Scores]:
+    """`simpler` is the model that `model.starts_from` names."""
+    sample = summarise(model, responses)
+    space, plain = prepare(sample, settings)
+    notes: list[str] = []
+    is_searched = model.unfolding and not model.family.series and settings.start is None
+    if is_searched:
+        point, notes = best_solution(model, responses, settings, simpler, progress)
+        marginal = at_point(space, sample, point)
+    elif settings.start is not None:
+        given = to_working(model, settings.start)
+        working, is_free = space.split(plain)[0], space.split(space.is_free)[0]
+        working = np.where(is_free & np.isfinite(given), given, working)
+        marginal = at_point(space, sample, starts.with_items(space, plain, working))
+    else:
+        marginal = starts.monotone_start(space, sample, responses, plain)
+    if not np.isfinite(marginal.value):
+        raise InputError(f"these answers are impossible under {model.name} at its starting values")
+
+    def has_spike(marginal: Marginal) -> bool:
+        progress(f"Fitting: log posterior {marginal.value:.3f}")
+        return marginal.grid.nodes.shape[1] > 400 and bool(spikes(marginal, responses))
+
+    summit = _summit(marginal, plain, has_spike, settings.search)
+    summit = _oriented(summit, responses, settings, is_searched)
+    summit, final, faults = _checked(summit, has_spike)
+    covariance, others = covariance_and_faults(summit, responses)
+    result = Estimate(
+        space,
+        responses.layout,
+        final.point,
+        covariance,
+        final.log_likelihood,
+        final.value,
+        float(abs(final.gradient()).max()),
+        int(sample.weights.sum()),
+        tuple(others or faults),
+        responses.notes,
+        (*responses.warnings, *_unused_categories(sample, responses), *notes),
+    )
+    return result, scores_of(final)
+
+
+def _summit(
+    marginal: Marginal, plain: Array, give_up: Callable[[Marginal], bool], may_refit: bool
+) -> Summit:
+    """A climb that stalls may have an item on the wrong side of a slope of zero."""
+    space = marginal.space
+    summit = climb(marginal, 25, None, give_up)
+    for batch in range(2):
+        if summit.is_optimum or give_up(summit.marginal):
+            break
+        marginal = summit.marginal
+        if may_refit and space.model.parameters:
+            others = starts.scattered(space, plain, batch)
+            flipped = space.split(starts.mirrored(space, plain))[0]
+            marginal = starts.refitted(marginal, np.array([flipped, *others])) or marginal
+        if marginal is summit.marginal and summit.gain < 1e-6:
+            break
+        summit = climb(marginal, 100, None, give_up)
+    return summit
+
+
+def _oriented(summit: Summit, responses: Responses, settings: Settings, searched: bool) -> Summit:
+    marginal, space, high = summit.marginal, summit.marginal.space, settings.high
+    is_symmetric = starts.is_symmetric(space)
+    if high is None:
+        if not is_symmetric or settings.start is not None or is_conventional(marginal):
+            return summit
+    elif item_rises(responses, marginal.sample, marginal.moments[0][0], high):
+        return summit
+    elif not is_symmetric:
+        raise InputError(
+            f"{responses.names[high]} falls as the trait rises, and "
+            + ("the search found no" if searched else f"{space.model.name} has no")
+            + " solution in which it rises; choose another item for high=, or use reverse="
+        )
+    point = starts.mirrored(space, marginal.point)
+    return climb(at_point(space, marginal.sample, point), 25)
+
+
+def _checked(
+    summit: Summit, give_up: Callable[[Marginal], bool]
+) -> tuple[Summit, Marginal, list[str]]:
+    """Take the last step on a finer grid, and carry on from there until the two grids agree."""
+    for _ in range(6):
+        marginal = summit.marginal
+        point, value = marginal.point, marginal.value
+        if summit.is_optimum and summit.step is not None:
+            point, value = marginal.space.moved(point, summit.step), value + summit.gain
+        try:
+            finer = integrate(marginal.space, marginal.grid.finer(), point)
+        except GridLimit:
+            break
+        if abs(finer.value - value) < AGREEMENT or give_up(finer):
+            return summit, finer, []
+        summit = climb(finer, 25, None, give_up)
+    return summit, summit.marginal, ["no grid is fine enough to integrate over the trait"]
+
+
+def _unused_categories(sample: Sample, responses: Responses) -> list[str]:
+    if not sample.model.intercepts:
+        return []
+    unused = [
+        f"{item.high - k if item.reversed else item.low + k:g} of {item.name}"
+        for item, totals in zip(responses.layout.items, sample.totals.T.tolist(), strict=True)
+        for k in range(item.categories)
+        if not totals[k]
+    ]
+    verb = "moved to" if sample.model.family.series else "chose"
+    message = f"Nobody {verb} category {listed(unused, 30)}: probability 0, and no estimate."
+    return [message] if unused else []

@@ -1,0 +1,17 @@
+"""The law of each item's response at given trait values."""
+
+from typing import Any
+
+import numpy as np
+
+from symirt.runtime.model import Law, Model
+from symirt.runtime.types import Array
+
+
+def law_at(model: Model, edges: Array, natural: Array, traits: Array, previous: Any = None) -> Law:
+    """Item × position, for natural values (parameter × item) and traits (trait × position)."""
+    scalars = len(model.parameters)
+    links = model.links(*traits, *natural[:scalars, :, None])
+    zeros = np.zeros((len(edges), traits.shape[1]))
+    items = model.family.items(edges, len(natural) - scalars)
+    return items.law([link + zeros for link in links], natural[scalars:], previous)

@@ -1,0 +1,213 @@
+"""The global search for unfolding models, whose posteriors have many local optima.
+
+Each chain starts from an ordering of the persons, in one direction of the trait. It climbs, refits
+every item alone from new starts, keeps what improves, and climbs again.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from symirt.responses import Responses
+from symirt.runtime.model import Model
+from symirt.runtime.types import Array
+
+from . import starts
+from .direction import item_rises
+from .faults import spike_message, spikes
+from .grid import GridLimit
+from .marginal import Marginal, at_point, integrate
+from .modes import switches
+from .newton import Summit, climb
+from .sample import summarise
+from .setup import Settings, prepare
+
+COARSE = 1.7  # grid spacing in posterior SDs, while searching
+SAME = 0.3  # solutions whose log posteriors differ by less, and whose scores agree, are one
+CLOSE = 5.0  # a different solution within this much of the best is reported
+ROUNDS = 8
+STRETCHES = (0.7, -1.0, 1.4, 1.0)
+MOST_PERSONS = 5000  # searched on; the final climb uses everyone
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Solution:
+    summit: Summit
+    spikes: list[str]
+
+    @property
+    def value(self) -> float:
+        return self.summit.marginal.value
+
+    @property
+    def scores(self) -> Array:
+        """Each unit's, on the first trait."""
+        return self.summit.marginal.moments[0][0]
+
+    def agreement(self, scores: Array) -> float:
+        return float(np.corrcoef(self.scores, scores)[0, 1])
+
+
+class Search:
+    def __init__(
+        self, model: Model, responses: Responses, settings: Settings, progress: Progress
+    ) -> None:
+        self.responses, self.progress = responses, progress
+        self.sample = summarise(model, responses)
+        self.space, self.plain = prepare(self.sample, settings)
+        self.visited: list[Solution] = []
+        self.found: list[Solution] = []
+        self._batches = 0
+
+    def run(self, orderings: list[Array]) -> list[Solution]:
+        """Where each chain ended, best first, with any spikes last."""
+        is_symmetric = starts.is_symmetric(self.space)
+        for index, scores in enumerate(orderings):
+            # Until a second optimum has been seen, only a very different ordering can lead to one.
+            if self._is_rugged or not is_symmetric or not self._is_familiar(scores):
+                for direction in (1,) if is_symmetric else (1, -1):
+                    self.progress(f"Searching from ordering {index + 1} of {len(orderings)}")
+                    self._chain(direction * scores)
+        if self._is_rugged:
+            self._stretch_best()
+        self._switch_persons()
+        return self.found
+
+    def run_once(self, scores: Array) -> list[Solution]:
+        self._chain(scores, rounds=1)
+        return self.found
+
+    @property
+    def _is_rugged(self) -> bool:
+        return len(self.visited) > 1
+
+    def _is_familiar(self, scores: Array) -> bool:
+        return any(abs(solution.agreement(scores)) > 0.8 for solution in self.found)
+
+    def _chain(self, scores: Array, rounds: int = ROUNDS) -> None:
+        expected = starts.expected_at(self.space, self.sample, self.plain, scores)
+        point = starts.with_items(self.space, self.plain, starts.best_of(expected, self._starts()))
+        try:
+            self._ascend(at_point(self.space, self.sample, point, COARSE), rounds)
+        except GridLimit:
+            if not self.found:
+                raise
+
+    def _starts(self) -> Array:
+        self._batches += 1
+        return starts.scattered(self.space, self.plain, self._batches - 1)
+
+    def _ascend(self, marginal: Marginal, rounds: int) -> None:
+        best = self.found[0].value if self.found else -np.inf
+        solution = None
+        for left in reversed(range(rounds)):
+            last, solution = solution, self._climb(marginal)
+            if any(self._is_same(solution, other) for other in self.visited if other is not last):
+                return
+            self.visited.append(solution)
+            is_hopeless = last and solution.value + 5 * (solution.value - last.value) < best - 10
+            if solution.spikes or is_hopeless or not left:
+                break
+            if not (refitted := starts.refitted(solution.summit.marginal, self._starts())):
+                break
+            marginal = refitted
+        assert solution is not None
+        self._keep(solution)
+
+    def _stretch_best(self) -> None:
+        """Start again from the best scores, rescaled or reversed, until no stretch gains."""
+        failures = 0
+        for stretch in 3 * STRETCHES:
+            self.progress("Searching about the best solution")
+            best = self.found[0]
+            self._chain(stretch * (best.scores - best.scores.mean()) / best.scores.std())
+            failures = 0 if self.found[0].value > best.value + 1 else failures + 1
+            if failures == len(STRETCHES):
+                return
+
+    def _switch_persons(self) -> None:
+        for _ in range(ROUNDS):
+            best = self.found[0]
+            grid = best.summit.marginal.grid
+            for point in switches(best.summit):
+                with suppress(GridLimit):
+                    solution = self._climb(integrate(self.space, grid, point))
+                    if solution.value > best.value + 0.02 and not solution.spikes:
+                        self._keep(solution)
+                        break
+            if self.found[0] is best:
+                return
+
+    def _climb(self, marginal: Marginal) -> Solution:
+        summit = climb(marginal, 60, 0.01, self._has_spike)
+        return Solution(summit, spikes(summit.marginal, self.responses))
+
+    def _keep(self, solution: Solution) -> None:
+        self.found = sorted([*self.found, solution], key=lambda s: (bool(s.spikes), -s.value))
+
+    def _has_spike(self, marginal: Marginal) -> bool:
+        return marginal.grid.nodes.shape[1] > 400 and bool(spikes(marginal, self.responses))
+
+    @staticmethod
+    def _is_same(one: Solution, other: Solution) -> bool:
+        return abs(one.value - other.value) < SAME and one.agreement(other.scores) > 0.999
+
+
+def best_solution(
+    model: Model, responses: Responses, settings: Settings, simpler: Model | None, progress: Progress
+) -> tuple[Array, list[str]]:
+    """The best point found, and what the analyst should know of the others."""
+    arranged, order = _canonical(responses)
+    fixed = None if settings.fixed is None else settings.fixed[:, order]
+    search = Search(model, arranged, replace(settings, fixed=fixed), progress)
+    orderings = starts.orderings(arranged, search.sample)
+    if simpler and settings.search:
+        priors = {p.label: p.prior for p in simpler.parameters if p.prior}
+        scores = Search(simpler, arranged, Settings(priors), progress).run(orderings)[0].scores
+        orderings.insert(0, scores / scores.std())
+    found = search.run(orderings) if settings.search else search.run_once(orderings[0])
+    chosen, notes = found, []
+    if settings.high is not None and not starts.is_symmetric(search.space):
+        high = int(np.flatnonzero(order == settings.high)[0])
+        chosen = [s for s in found if item_rises(arranged, search.sample, s.scores, high)] or found
+        notes.append(
+            f"Having {arranged.names[high]} rise with the trait cost "
+            f"{max(found[0].value - chosen[0].value, 0):.1f} in log posterior."
+        )
+    best = chosen[0].summit.marginal.point
+    point = best.copy()
+    search.space.split(point)[0][:, order] = search.space.split(best)[0]
+    return point, notes + _rivals(chosen, starts.is_symmetric(search.space))
+
+
+def _canonical(responses: Responses) -> tuple[Responses, Array]:
+    """The data in an order of its own, so that no shuffle can change the search's path."""
+    values = np.nan_to_num(responses.values, nan=-1)
+    order = np.array(sorted(range(len(values)), key=lambda item: np.sort(values[item]).tobytes()))
+    rows = np.lexsort(values[order])
+    rows = rows[(values >= 0).any(axis=0)[rows]]
+    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_PERSONS)).astype(int)]
+    layout = replace(responses.layout, items=tuple(responses.layout.items[item] for item in order))
+    kept = responses.persons[rows]
+    return Responses(layout, responses.values[order].take(rows, axis=1), kept, kept), order
+
+
+def _rivals(found: list[Solution], is_symmetric: bool) -> list[str]:
+    best, *others = found
+    notes = []
+    for other in others:
+        agreement = other.agreement(best.scores)
+        is_different = (abs(agreement) if is_symmetric else agreement) < 0.95
+        if not other.spikes and best.value - other.value < CLOSE and is_different:
+            notes.append(
+                f"A clearly different solution came within {best.value - other.value:.1f} in log "
+                f"posterior; its scores correlate {agreement:.2f} with these."
+            )
+            break
+    spiked = next((other for other in others if other.spikes and other.value > best.value), None)
+    if spiked and not best.spikes:
+        notes.append(f"A higher solution was set aside: in it {spike_message(spiked.spikes)}.")
+    return notes
