@@ -3,7 +3,17 @@
 from sympy import beta as beta_function
 from sympy import polygamma
 
-from symirt.symbolic import UNIT_INTERVAL, Equal, Facts, MaxEnt, Positive, claim, log, positive, real
+from symirt.symbolic import (
+    UNIT_INTERVAL,
+    Equal,
+    Facts,
+    MaxEnt,
+    Positive,
+    claim,
+    log,
+    positive,
+    real,
+)
 
 m, n = positive("m n")
 x = UNIT_INTERVAL.variable

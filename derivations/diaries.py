@@ -91,7 +91,12 @@ def level_form() -> Facts:
 half = Rational(1, 2)
 BETA = (-half, half, half, -half)
 FIRST = [".134 .366 .366 .134"] * 4
-SECOND = [".570 .346 .077 .006", ".062 .756 .169 .014", ".014 .169 .756 .062", ".006 .077 .346 .570"]
+SECOND = [
+    ".570 .346 .077 .006",
+    ".062 .756 .169 .014",
+    ".014 .169 .756 .062",
+    ".006 .077 .346 .570",
+]
 
 
 def _rounds_to(rows: list[str], stability: object, beta: tuple) -> list[Positive]:

@@ -44,7 +44,9 @@ bounded = System(
 )
 
 # y is half grown at 0. λ sets the level of x, where the delayed y is half grown.
-solution = bounded.solve({y(0): Rational(1, 2), x(delta): logistic(lambda_ - gamma / beta * log(2))})
+solution = bounded.solve(
+    {y(0): Rational(1, 2), x(delta): logistic(lambda_ - gamma / beta * log(2))}
+)
 log_odds = logit(solution[x])
 peak = delta + log(alpha / (gamma - alpha)) / beta
 

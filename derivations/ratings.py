@@ -26,9 +26,7 @@ alpha = real("alpha")
 total = categories().total
 
 gpcm_law = MaxEnt(categories(), {x: alpha * theta}, counts=True)
-gpcm = rating_model(
-    "gpcm", gpcm_law, [alpha], description="The generalized partial credit model."
-)
+gpcm = rating_model("gpcm", gpcm_law, [alpha], description="The generalized partial credit model.")
 
 law = MaxEnt(categories(), {x: theta}, counts=True)
 pcm = rating_model("pcm", law, description="The partial credit model (Masters 1982).").nested_in(
@@ -62,7 +60,9 @@ def mean() -> Facts:
 
 def _equation_11(sign: int) -> Equal:
     first = total(x**2 * weight) / total(exp(theta * x + sign * intercept(x)))
-    return Equal(log(law.partition).diff(theta, 2), first - (total(x * weight) / total(weight)) ** 2)
+    return Equal(
+        log(law.partition).diff(theta, 2), first - (total(x * weight) / total(weight)) ** 2
+    )
 
 
 @claim(f"{HOSOYA}, equations 11 and 12, corrected")

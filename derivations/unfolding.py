@@ -188,7 +188,13 @@ def bound_to_the_unit() -> Facts:
     """
     unit, shrink = positive("c s")
     third = Rational(1, 3)
-    on_thirds = {theta: 3 * theta, delta: 3 * delta, alpha: third, beta: 2 * third, gamma: 2 * third}
+    on_thirds = {
+        theta: 3 * theta,
+        delta: 3 * delta,
+        alpha: third,
+        beta: 2 * third,
+        gamma: 2 * third,
+    }
     stretched = v_gamma.subs({s: s * unit for s in (alpha, beta, gamma)}, simultaneous=True)
     bum_gap = (v_gamma - alpha).subs({beta: 2 * alpha, gamma: 2 * alpha})  # the BUM has v = α
     return [

@@ -556,8 +556,8 @@ MODEL = Model(
         "right_slope": item_right_slope,
     },
     sources={
-        "beta_law.py": "6374ede8658e",
-        "inhibition.py": "8c33935dc662",
-        "unfolding.py": "41f697ad3dd1",
+        "beta_law.py": "a06f027f1960",
+        "inhibition.py": "2b4b79dacf08",
+        "unfolding.py": "07067d00dc7c",
     },
 )

@@ -148,6 +148,6 @@ MODEL = Model(
     sources={
         "causal_chain.py": "3643e78f1523",
         "jaynes.py": "0716f97c1dd9",
-        "ratings.py": "e7f858027b05",
+        "ratings.py": "436899ef9b6b",
     },
 )

@@ -96,7 +96,9 @@ class BetaTable:
 
         censor = np.broadcast_to(self.censor, log_m.shape)
         mirrored = [both(normaliser[k], normaliser[other]) for k, other in enumerate(swapped)]
-        ends = log_cdf(both(censor, censor), both(log_m, log_n), both(log_n, log_m), mirrored, False)
+        ends = log_cdf(
+            both(censor, censor), both(log_m, log_n), both(log_n, log_m), mirrored, False
+        )
         lows = np.count_nonzero(low)
         for k, other in enumerate(swapped):
             jets[k, 3][low], jets[other, 4][high] = ends[k][:lows], ends[k][lows:]

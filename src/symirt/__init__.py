@@ -1,0 +1,24 @@
+"""Item response models: derived and proved in SymPy, generated as NumPy code, and fitted."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from .api import Fit, compare, fit, from_items, load
+
+__all__ = ["Fit", "InputError", "compare", "fit", "from_items", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, so that importing a generated module or asking for --help loads nothing heavy.
+    if name == "__version__":
+        return import_module("importlib.metadata").version("symirt")
+    if name in __all__:
+        return getattr(import_module(".api", __name__), name)
+    raise AttributeError(f"module 'symirt' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Functions of an estimate: tables, scores, residuals, fit, reliability, comparison, simulation."""

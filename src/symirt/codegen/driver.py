@@ -66,7 +66,9 @@ def generate(model: Model, file: Derivation | None, seconds: float = DEFAULT_SEC
             source = render_model(model, links, find_properties(model, links), file)
             return Generated(model.name, source, largest_disagreement(model, run_generated(source)))
     except OutOfTime:
-        raise DerivationError(f"{model.name}: the algebra did not finish in {seconds:g} s") from None
+        raise DerivationError(
+            f"{model.name}: the algebra did not finish in {seconds:g} s"
+        ) from None
 
 
 def compile_model(model: Model, file: Derivation | None = None) -> Generated:

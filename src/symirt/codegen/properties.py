@@ -73,11 +73,15 @@ def _evaluate(model: Model, expressions: Sequence[Expr], items: int, spread: flo
     rng = np.random.default_rng(0)
     symbols = [*model.parameters, *_intercepts(model)]
     onto = {"real": np.asarray, "proportion": expit}
-    values = [onto.get(domain(s), np.exp)(rng.uniform(-spread, spread, (items, 1))) for s in symbols]
+    values = [
+        onto.get(domain(s), np.exp)(rng.uniform(-spread, spread, (items, 1))) for s in symbols
+    ]
     traits = [rng.uniform(-2 * spread, 2 * spread, (1, 40)) for _ in model.traits]
     function = sp.lambdify([*model.traits, *symbols], expressions, "numpy", dummify=True, cse=True)
     with np.errstate(all="ignore"):
-        return np.array([np.broadcast_to(v, (items, 40)) for v in function(*traits, *values)], float)
+        return np.array(
+            [np.broadcast_to(v, (items, 40)) for v in function(*traits, *values)], float
+        )
 
 
 def _rises(model: Model, natural: list[Expr]) -> Array:
@@ -116,7 +120,9 @@ def _traits(model: Model, natural: list[Expr]) -> tuple[Trait, ...]:
 
     curve = [natural[0] - natural[1]] if model.family == "beta" else natural
     return tuple(
-        Trait(t.name, absorbing(natural, t, 1), absorbing(natural, t, t), bool(absorbing(curve, t, t)))
+        Trait(
+            t.name, absorbing(natural, t, 1), absorbing(natural, t, t), bool(absorbing(curve, t, t))
+        )
         for t in model.traits
     )
 
@@ -128,7 +134,9 @@ def _require_identified(model: Model, columns: Array, symbols: list[Expr]) -> No
     _, singular, directions = np.linalg.svd(columns / np.where(sizes > NEGLIGIBLE, sizes, 1))
     idle = directions[singular < NEGLIGIBLE]
     if len(idle):
-        names = [s.name for s, moved in zip(symbols, abs(idle).max(axis=0), strict=True) if moved > 1e-6]
+        names = [
+            s.name for s, moved in zip(symbols, abs(idle).max(axis=0), strict=True) if moved > 1e-6
+        ]
         raise DerivationError(
             f"{model.name} is not identified: {', '.join(names)} can change without changing any "
             f"probability. Fix or remove {len(idle)} of them"

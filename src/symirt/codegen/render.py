@@ -29,7 +29,9 @@ LONGEST_EQUATION = 260  # characters of LaTeX that still fit a page
 
 def _as_text(text: str) -> str:
     """Keep an author's words inside the docstring that quotes them."""
-    return "".join(c if c.isprintable() else " " for c in text).replace("\\", "\\\\").replace('"', "'")
+    return (
+        "".join(c if c.isprintable() else " " for c in text).replace("\\", "\\\\").replace('"', "'")
+    )
 
 
 def _typeset(facts: Sequence[Fact]) -> list[str]:
@@ -79,14 +81,20 @@ def _formula(model: Model, links: Links) -> list[str]:
         trait, location = model.traits[0], model.traits[0] - links.definitions[z]
         expressions = {key: e.subs(trait, z + location) for key, e in expressions.items()}
         where.append(f"z = {trait} - {location}")
-    lines = [LAWS[model.family], *(f"{key} = {formula(e)}" for key, e in expressions.items()), *where]
+    lines = [
+        LAWS[model.family],
+        *(f"{key} = {formula(e)}" for key, e in expressions.items()),
+        *where,
+    ]
     return [part for line in lines for part in textwrap.wrap(line, 84, subsequent_indent="    ")]
 
 
 def _ruff(source: str, *arguments: str) -> str:
     settings = ["--isolated", "--no-cache", "--line-length", "100", "--stdin-filename", "model.py"]
     command = [sys.executable, "-P", "-m", "ruff", *arguments, *settings]
-    return subprocess.run(command, input=source.encode(), stdout=subprocess.PIPE, check=True).stdout.decode()
+    return subprocess.run(
+        command, input=source.encode(), stdout=subprocess.PIPE, check=True
+    ).stdout.decode()
 
 
 def render_page(files: list[Derivation], rows: Mapping[Path, list[tuple[Claim, Outcome]]]) -> str:

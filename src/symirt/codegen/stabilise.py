@@ -11,7 +11,15 @@ import sympy as sp
 
 from symirt.errors import DerivationError
 from symirt.symbolic import Model, intercept
-from symirt.symbolic.primitives import expm1, log1mexp, log1p, log_two_cosh, logistic, logistic_entropy, softplus
+from symirt.symbolic.primitives import (
+    expm1,
+    log1mexp,
+    log1p,
+    log_two_cosh,
+    logistic,
+    logistic_entropy,
+    softplus,
+)
 from symirt.symbolic.prover import is_positive
 from symirt.symbolic.symbols import RESPONSE, Expr, category, domain
 

@@ -26,7 +26,13 @@ def is_conventional(marginal: Marginal) -> bool:
     if model.unfolding and any(located):
         return bool(links.natural[located.index(True)].sum() <= 0)
     previous = 0 if sample.model.family.series else None
-    law = law_at(sample.model, sample.edges * (sample.model.family.kind == "rating"), links.natural, links.nodes, previous)
+    law = law_at(
+        sample.model,
+        sample.edges * (sample.model.family.kind == "rating"),
+        links.natural,
+        links.nodes,
+        previous,
+    )
     deviation = links.nodes[0] - np.average(links.nodes[0], weights=marginal.mass)
     covariances = np.nan_to_num(law.moments()[0]) @ (marginal.mass * deviation)
     # Items that balance exactly leave it to the one that follows the trait most closely.

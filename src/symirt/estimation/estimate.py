@@ -1,6 +1,6 @@
 """The result of a fit, frozen. It holds no responses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from symirt.runtime.types import Array, Values
 from .laws import law_at
 from .sample import edges_of
 from .scales import to_natural
+from .setup import Settings
 from .space import Space
 
 
@@ -22,6 +23,7 @@ class Estimate:
     point: Array
     covariance: Array
     """Of the free working values."""
+    settings: Settings = field(default_factory=Settings)
     log_likelihood: float = np.nan
     log_posterior: float = np.nan
     gradient_norm: float = np.nan

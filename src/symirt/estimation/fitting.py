@@ -1,7 +1,7 @@
 """A fit from start to finish: start or search, climb, orient, and check."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,14 +15,12 @@ from .direction import item_rises, is_conventional
 from .estimate import Estimate
 from .faults import covariance_and_faults, listed, spikes
 from .grid import GridLimit
-from .marginal import Marginal, at_point, integrate
+from .marginal import AGREEMENT, Marginal, at_point, integrate
 from .newton import Summit, climb
 from .sample import Sample, summarise
 from .scales import to_working
 from .search import Progress, best_solution
 from .setup import Settings, prepare
-
-AGREEMENT = 0.002  # between the log likelihoods on the fit's grid and on a finer one
 
 
 @dataclass(frozen=True)
@@ -42,16 +40,14 @@ def estimate(
     model: Model,
     responses: Responses,
     settings: Settings,
-    simpler: Model | None = None,
     progress: Progress = lambda message: None,
 ) -> tuple[Estimate, Scores]:
-    """`simpler` is the model that `model.starts_from` names."""
     sample = summarise(model, responses)
     space, plain = prepare(sample, settings)
     notes: list[str] = []
     is_searched = model.unfolding and not model.family.series and settings.start is None
     if is_searched:
-        point, notes = best_solution(model, responses, settings, simpler, progress)
+        point, notes = best_solution(model, responses, settings, progress)
         marginal = at_point(space, sample, point)
     elif settings.start is not None:
         given = to_working(model, settings.start)
@@ -76,6 +72,7 @@ def estimate(
         responses.layout,
         final.point,
         covariance,
+        replace(settings, start=None),
         final.log_likelihood,
         final.value,
         float(abs(final.gradient()).max()),

@@ -94,7 +94,9 @@ class Grid:
         blocks = []
         for block, (down, up) in zip(self.blocks, sides, strict=True):
             margin = 0.3 * (block.high - block.low)
-            blocks.append(replace(block, low=block.low - down * margin, high=block.high + up * margin))
+            blocks.append(
+                replace(block, low=block.low - down * margin, high=block.high + up * margin)
+            )
         return Grid(self.sample, blocks, self.coarseness)
 
 
@@ -167,7 +169,10 @@ def _lattice(blocks: list[Block], sample: Sample) -> tuple[Array, list[Box]]:
     extent = (last * strides).max(axis=0) - origin + 1
     keys = []
     for begin, end, stride in zip(first, last, strides, strict=True):
-        axes = [np.arange(a, b + 1) * s - o for a, b, s, o in zip(begin, end, stride, origin, strict=True)]
+        axes = [
+            np.arange(a, b + 1) * s - o
+            for a, b, s, o in zip(begin, end, stride, origin, strict=True)
+        ]
         keys.append(axes[0] if len(axes) == 1 else axes[0][:, None] * extent[1] + axes[1])
     used = np.unique(np.concatenate([key.ravel() for key in keys]))
     categories = max(len(sample.totals), 1)
@@ -177,7 +182,9 @@ def _lattice(blocks: list[Block], sample: Sample) -> tuple[Array, list[Box]]:
     for key, stride in zip(keys, strides, strict=True):
         places = np.searchsorted(used, key.ravel())
         is_run = places[-1] - places[0] == len(places) - 1
-        boxes.append(Box(slice(places[0], places[-1] + 1) if is_run else places, key.shape, stride * finest))
+        boxes.append(
+            Box(slice(places[0], places[-1] + 1) if is_run else places, key.shape, stride * finest)
+        )
     return nodes, boxes
 
 

@@ -69,7 +69,9 @@ class Links:
             pull = weighted @ misses.transpose(1, 0, 2).reshape(len(free), -1, 1)
             normal = weighted @ flat.mT
             ridge = RIDGE + 1e-12 * np.einsum("jss->j", normal)[:, None, None]
-            change = np.linalg.solve(normal + ridge * np.eye(scalars), pull - RIDGE * bend[..., None])
+            change = np.linalg.solve(
+                normal + ridge * np.eye(scalars), pull - RIDGE * bend[..., None]
+            )
             change = np.nan_to_num(change[..., 0])
             change /= np.maximum(abs(change).max(axis=1, keepdims=True), 1)
             bend += change

@@ -52,7 +52,9 @@ class Scores:
         places, weights = np.arange(self.nodes.shape[1])[box.places][live], weights[live]
         # A constant adds nothing to a covariance, and without one single precision goes further.
         peak = places[[weights.sum(axis=1).argmax()]]
-        terms = [(own, rows, slopes[:, places] - slopes[:, peak]) for own, rows, slopes in self.terms]
+        terms = [
+            (own, rows, slopes[:, places] - slopes[:, peak]) for own, rows, slopes in self.terms
+        ]
         root = np.sqrt(weights * (1 / weights.sum(axis=0)))
         scale = root * np.sqrt(block.weights)
         total = np.zeros((self.size, self.size))
@@ -63,7 +65,9 @@ class Scores:
                 statistics = statistics.astype(np.float32)
             before = total.diagonal().copy()
             for polynomial in polynomials:
-                score = self._projected(terms, statistics, (polynomial * scale).astype(statistics.dtype, copy=False))
+                score = self._projected(
+                    terms, statistics, (polynomial * scale).astype(statistics.dtype, copy=False)
+                )
                 total += score @ score.T
             now = total.diagonal()
             if ((now - before) <= self.tolerance * (now + 1e-3 * now.mean())).all():

@@ -19,6 +19,7 @@ from .table import ItemTable
 # error, would slow the products as denormals, and might meet a derivative of any size.
 CUT = -36.0
 SLACK = 1.2  # how much coarser than planned a grid may become before it is planned again
+AGREEMENT = 0.002  # between the log likelihoods on a grid and on a finer one
 EDGE = 1e-4  # the posterior mass, summed over persons, that may lie on the grid's edges
 
 
@@ -140,7 +141,10 @@ class Marginal:
     def better_grid(self) -> Grid | None:
         """A grid that resolves and contains every posterior, or None if this one does."""
         grid = self.grid
-        sides = [self._touched(b, box, mass) for b, box, (mass, _) in zip(grid.blocks, grid.boxes, self._passes, strict=True)]
+        sides = [
+            self._touched(b, box, mass)
+            for b, box, (mass, _) in zip(grid.blocks, grid.boxes, self._passes, strict=True)
+        ]
         if any(side.any() for side in sides):
             return grid.widened(sides)
         narrow = self.moments[2]
@@ -180,7 +184,19 @@ def glance(space: Space, sample: Sample, point: Array) -> Marginal:
 def at_point(space: Space, sample: Sample, point: Array, coarseness: float = 1.0) -> Marginal:
     """On a grid made for the posteriors there."""
     rough = glance(space, sample, point)
-    return integrate(space, rough.fitted_grid(coarseness), point) if rough.value > -np.inf else rough
+    return (
+        integrate(space, rough.fitted_grid(coarseness), point) if rough.value > -np.inf else rough
+    )
+
+
+def settled(space: Space, sample: Sample, point: Array) -> Marginal:
+    """On a grid that a coarser one agrees with."""
+    marginal = at_point(space, sample, point)
+    for _ in range(6):
+        coarser, marginal = marginal, integrate(space, marginal.grid.finer(), point)
+        if abs(marginal.value - coarser.value) < min(AGREEMENT, 1e-5 * sample.units):
+            break
+    return marginal
 
 
 def integrate(space: Space, grid: Grid, point: Array, hopeless: float = -np.inf) -> Marginal:

@@ -33,7 +33,9 @@ class Summit:
 
     @property
     def is_optimum(self) -> bool:
-        return self.step is not None and self.gain < 1e-3 and abs(self.step).max() < 100 * SHORT_STEP
+        return (
+            self.step is not None and self.gain < 1e-3 and abs(self.step).max() < 100 * SHORT_STEP
+        )
 
 
 def solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array | None:
@@ -68,7 +70,12 @@ def climb(
             here = _updated(last, marginal, before, gradient)
         if last and gain_left is None and _is_nearly_there(here or last, here is None):
             here, tolerance = None, EXACT
-        here = here or _look(marginal, gradient, marginal.information(tolerance / (1 if is_costly or tolerance == ROUGH else 1000)), steps)
+        here = here or _look(
+            marginal,
+            gradient,
+            marginal.information(tolerance / (1 if is_costly or tolerance == ROUGH else 1000)),
+            steps,
+        )
         is_there = tolerance == EXACT and (here.gain < 1e-9 or _is_nearly_there(here, False))
         if is_there or here.gain < (gain_left or 0) or steps == most_steps or give_up(marginal):
             break

@@ -32,7 +32,9 @@ class Normal:
         self.traits = len(nodes)
         mean, self.sd, self.correlation = moments(values)
         self.standard = (nodes - mean[:, None]) / self.sd[:, None]
-        constant = -sum(values[self.traits : 2 * self.traits]) - self.traits * math.log(math.tau) / 2
+        constant = (
+            -sum(values[self.traits : 2 * self.traits]) - self.traits * math.log(math.tau) / 2
+        )
         if self.traits == 1:
             self.precision, self.pull = np.ones((1, 1)), self.standard
         else:

@@ -93,7 +93,9 @@ def _steps(gradient: Array, information: Array, radius: Array) -> tuple[Array, A
     curvatures, directions = np.linalg.eigh(information)
     along = np.einsum("jpk,jp->jk", directions, gradient)
     # The damping lies between this bound and the root that Newton's method rises to from it.
-    damping = np.maximum((abs(along) / radius[:, None] - curvatures).max(axis=1), 0)[:, None] + 1e-10
+    damping = (
+        np.maximum((abs(along) / radius[:, None] - curvatures).max(axis=1), 0)[:, None] + 1e-10
+    )
     for _ in range(3):
         step = along / (curvatures + damping)
         squared = (step**2).sum(axis=1, keepdims=True)

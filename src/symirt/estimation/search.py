@@ -157,14 +157,14 @@ class Search:
 
 
 def best_solution(
-    model: Model, responses: Responses, settings: Settings, simpler: Model | None, progress: Progress
+    model: Model, responses: Responses, settings: Settings, progress: Progress
 ) -> tuple[Array, list[str]]:
     """The best point found, and what the analyst should know of the others."""
     arranged, order = _canonical(responses)
     fixed = None if settings.fixed is None else settings.fixed[:, order]
     search = Search(model, arranged, replace(settings, fixed=fixed), progress)
     orderings = starts.orderings(arranged, search.sample)
-    if simpler and settings.search:
+    if (simpler := settings.simpler) and settings.search:
         priors = {p.label: p.prior for p in simpler.parameters if p.prior}
         scores = Search(simpler, arranged, Settings(priors), progress).run(orderings)[0].scores
         orderings.insert(0, scores / scores.std())

@@ -29,6 +29,8 @@ class Settings:
     search: bool = True
     high: int | None = None
     """The item that must rise with the trait."""
+    simpler: Model | None = None
+    """The model that `Model.starts_from` names."""
 
 
 def prepare(sample: Sample, settings: Settings) -> tuple[Space, Array]:
@@ -90,7 +92,9 @@ def _traits(model: Model, anchored: Array, trait_sd: float | str | None) -> tupl
         scales = anchored[[label in trait.scales for label in labels[: len(anchored)]]].any()
         is_free[index] = not trait.shifts or shifts > 0
         has_unit = bool(scales and either > min(shifts, 1))
-        is_free[traits + index] = not trait.has_slope or has_unit or (shifts > 1 and not trait.scales)
+        is_free[traits + index] = (
+            not trait.has_slope or has_unit or (shifts > 1 and not trait.scales)
+        )
         if index == 0 and trait_sd is not None:
             values[traits], is_free[traits] = _chosen_sd(model, trait, trait_sd, has_unit)
     return values, is_free
@@ -125,7 +129,9 @@ def _require_enough_data(sample: Sample, parameters: int) -> None:
                 f"{model.name} has {parameters} parameters here, but these {len(sample.edges)} "
                 f"items can identify only {patterns - 1}; add items or choose a simpler model"
             )
-    answers = sum(part.sum(axis=0) @ sample.weights for part in sample.items.exposure(sample.statistics))
+    answers = sum(
+        part.sum(axis=0) @ sample.weights for part in sample.items.exposure(sample.statistics)
+    )
     if parameters >= answers:
         raise InputError(
             f"{model.name} has {parameters} parameters here, and there are only {answers:.0f} "

@@ -140,7 +140,12 @@ def refitted(marginal: Marginal, starts: Array) -> Marginal | None:
     current, items = space.split(marginal.point)[0], np.arange(space.items)
     rivals = best_of(expected.binned(NODES), starts)
     # A rival that has come back to where the item is needs no closer look.
-    items = items[np.abs(rivals - current, where=space.split(space.is_free)[0], out=np.zeros_like(current)).max(axis=0) > 0.3]
+    items = items[
+        np.abs(
+            rivals - current, where=space.split(space.is_free)[0], out=np.zeros_like(current)
+        ).max(axis=0)
+        > 0.3
+    ]
     if not items.size:
         return None
     rivals, values = expected.climb(rivals[:, items], items, 8, 0.05)

@@ -1,0 +1,1 @@
+"""The summary, the plots and the HTML report."""

@@ -16,7 +16,9 @@ BLOCK = 32768  # points at a time, so that a formula's temporaries stay in the c
 Arguments = ParamSpec("Arguments")
 
 
-def elementwise(**domains: Domain) -> Callable[[Callable[Arguments, Any]], Callable[Arguments, Any]]:
+def elementwise(
+    **domains: Domain,
+) -> Callable[[Callable[Arguments, Any]], Callable[Arguments, Any]]:
     """Make a formula broadcast like a ufunc, with NaN wherever an argument is outside its domain.
 
     The formula returns a value; or nested lists, which become new last axes; or a tuple, which

@@ -61,7 +61,9 @@ def _run(package: str, path: Path, seconds: float) -> ModuleType:
         lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
         cause = f"{type(error).__name__}: {error}"
         if isinstance(error, OutOfTime):
-            cause = f"the algebra did not finish in {seconds:g} s; simplify it or raise --time-limit"
+            cause = (
+                f"the algebra did not finish in {seconds:g} s; simplify it or raise --time-limit"
+            )
         elif isinstance(error, DerivationError):
             cause = str(error)
         raise DerivationError(f"{path.name}{''.join(lines[-1:])}: {cause}") from error

@@ -1,0 +1,125 @@
+"""Comparing fits of the same data."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from symirt.errors import InputError
+from symirt.estimation import fitting
+from symirt.estimation.estimate import Estimate
+from symirt.responses import Responses, reread, to_table
+
+from .parallel import replicate
+from .simulation import resimulate
+from .study import Study
+
+
+def compare(studies: Sequence[Study], bootstrap: int, rng: Any, n_jobs: int | None) -> pd.DataFrame:
+    """A row for each fit, from the fewest parameters up, each tested against the one before."""
+    if len(studies) < 2:
+        raise InputError("compare needs at least two fits")
+    for study in studies:
+        _require_same_data(studies[0], study)
+    ordered = sorted(studies, key=lambda study: study.parameter_count)
+    rows = [_criteria(study) for study in ordered]
+    for row, smaller, larger in zip(rows[1:], ordered, ordered[1:], strict=False):
+        row |= _test(smaller, larger, bootstrap, rng, n_jobs)
+    table = pd.DataFrame(rows, pd.Index([s.estimate.model.name for s in ordered], name="model"))
+    table.insert(4, "delta_aic", table["aic"] - table["aic"].min())
+    return table.fillna({"test": ""})
+
+
+def _require_same_data(one: Study, other: Study) -> None:
+    if not other.fingerprint:
+        raise InputError(
+            "a model made from known items was fitted to no data, so has no likelihood"
+        )
+    if one.fingerprint != other.fingerprint:
+        raise InputError(
+            f"{one.estimate.model.name} and {other.estimate.model.name} were fitted to different "
+            "answers, items or scales, so their likelihoods cannot be compared"
+        )
+    censors = [{i.name: i.censor for i in s.estimate.layout.items} for s in (one, other)]
+    if censors[0] != censors[1]:
+        raise InputError("the fits censor the ends differently; refit them with the same censor=")
+
+
+def _criteria(study: Study) -> dict[str, Any]:
+    return {
+        "parameters": study.parameter_count,
+        "log_likelihood": study.estimate.log_likelihood,
+        "aic": study.aic,
+        "bic": study.bic,
+        "converged": not study.estimate.faults,
+    }
+
+
+def _test(
+    smaller: Study, larger: Study, bootstrap: int, rng: Any, n_jobs: int | None
+) -> dict[str, Any]:
+    null, other = smaller.estimate, larger.estimate
+    statistic = 2 * (other.log_likelihood - null.log_likelihood)
+    df = larger.parameter_count - smaller.parameter_count
+    row = {"statistic": statistic, "df": df, "p": np.nan}
+    if null.faults or other.faults:
+        return row | {"test": "none: a fit has not converged"}
+    if not (obstacle := _obstacle(null, other)):
+        return row | {"p": chdtrc(df, max(statistic, 0)), "test": "likelihood ratio"}
+    if not bootstrap:
+        return row | {"test": f"none: {obstacle}; use bootstrap="}
+    task = partial(_simulated_statistic, null, other, smaller.responses)
+    simulated = np.array(replicate(task, bootstrap, rng, n_jobs))
+    p = (1 + (simulated >= statistic).sum()) / (1 + bootstrap)
+    return row | {"p": p, "test": "parametric bootstrap"}
+
+
+def _obstacle(null: Estimate, other: Estimate) -> str:
+    """Why twice the log likelihood ratio need not be χ², if there is a reason."""
+    is_same = null.model.formula == other.model.formula
+    keyings = [{item.name for item in e.layout.items if item.reversed} for e in (null, other)]
+    if not (is_same or other.model.name in null.model.nested_in):
+        return "not proved nested"
+    if not (is_same or null.model.nested_in[other.model.name]):
+        return "nested on a boundary"
+    if null.space.priors or other.space.priors:
+        return "fitted under priors"
+    if keyings[0] != keyings[1]:
+        return "keyed differently"
+    if not _holds(other, null, is_same) or len(other.space.free) <= len(null.space.free):
+        return "not nested, given what is fixed"
+    return ""
+
+
+def _holds(other: Estimate, null: Estimate, is_same: bool) -> bool:
+    """Whether everything that the larger fit fixes is no restriction on the smaller."""
+    sd = len(other.model.traits)
+    frees, values = zip(
+        *((e.space.split(e.space.is_free)[1][sd], e.trait[sd]) for e in (other, null)), strict=True
+    )
+    has_unit = frees[0] or other.model.traits[0].scales or (not frees[1] and values[0] == values[1])
+    if other.settings.fixed is None:
+        return bool(has_unit)
+    if not is_same or null.names != other.names:
+        return False
+    anchored = ~other.space.is_free
+    is_kept = ~null.space.is_free[anchored] & (null.point[anchored] == other.point[anchored])
+    return bool(is_kept.all())
+
+
+def _simulated_statistic(
+    null: Estimate, other: Estimate, responses: Responses, rng: np.random.Generator
+) -> float:
+    simulated = resimulate(null, responses, rng)
+    rekeyed = simulated
+    if other.layout.items != null.layout.items:
+        rekeyed = reread(to_table(simulated), replace(null.layout, items=other.layout.items))
+    fits = (
+        fitting.estimate(e.model, data, replace(e.settings, high=None))[0]
+        for e, data in ((null, simulated), (other, rekeyed))
+    )
+    return 2 * float(np.diff([fit.log_likelihood for fit in fits])[0])

@@ -1,0 +1,28 @@
+"""Replications through joblib, with the same results for any number of workers."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from symirt.errors import InputError
+from symirt.estimation import threads
+
+Result = TypeVar("Result")
+
+
+def replicate(
+    task: Callable[[np.random.Generator], Result], count: int, rng: Any, n_jobs: int | None
+) -> list[Result]:
+    """With `n_jobs=None`, `joblib.parallel_config` decides, and so can send them to Dask."""
+    import joblib
+
+    if count < 1:
+        raise InputError(f"the number of replications must be at least 1, not {count}")
+    seeds = np.random.default_rng(rng).spawn(count)
+    return list(joblib.Parallel(n_jobs)(joblib.delayed(_run)(task, seed) for seed in seeds))
+
+
+def _run(task: Callable[[np.random.Generator], Result], rng: np.random.Generator) -> Result:
+    with threads.engine():
+        return task(rng)

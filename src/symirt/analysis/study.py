@@ -1,0 +1,114 @@
+"""An estimate with its data, and the results that follow from the two, each computed once."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from symirt.errors import InputError
+from symirt.estimation import fitting
+from symirt.estimation.estimate import Estimate
+from symirt.estimation.fitting import Scores
+from symirt.responses import Responses
+from symirt.runtime.types import Array
+
+from . import misfit, residuals, scores, tables
+from .fingerprint import fingerprint
+from .parallel import replicate
+from .reliability import reliability
+from .simulation import resimulate
+
+
+@dataclass(frozen=True)
+class Study:
+    estimate: Estimate
+    data: Responses | None = None
+    fitted_scores: Scores | None = None
+    saved_fingerprint: str = ""
+
+    @property
+    def responses(self) -> Responses:
+        if self.data is None:
+            raise InputError(
+                "this fit holds no responses; use symirt.load(path, data=table), or score_persons"
+            )
+        return self.data
+
+    @property
+    def traits(self) -> list[str]:
+        return [trait.name for trait in self.estimate.model.traits]
+
+    @property
+    def parameter_count(self) -> int:
+        return len(self.estimate.space.free)
+
+    @property
+    def aic(self) -> float:
+        return 2 * (self.parameter_count - self.estimate.log_likelihood)
+
+    @property
+    def bic(self) -> float:
+        penalty = self.parameter_count * np.log(max(self.estimate.persons, 1))
+        return float(penalty - 2 * self.estimate.log_likelihood)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return self.saved_fingerprint or (fingerprint(self.data) if self.data else "")
+
+    @cached_property
+    def items(self) -> pd.DataFrame:
+        return tables.item_table(self.estimate)
+
+    @cached_property
+    def persons(self) -> pd.DataFrame:
+        if self.fitted_scores is None or self.estimate.model.unfolding:
+            return scores.score(self.estimate, self.responses, "eap")
+        return scores.person_table(self.estimate, self.fitted_scores, self.responses.persons)
+
+    @cached_property
+    def eap(self) -> Array:
+        """Trait × person."""
+        return self.persons[self.traits].to_numpy().T
+
+    @cached_property
+    def groups(self) -> pd.DataFrame | None:
+        if self.responses.groups is None:
+            return None
+        return tables.group_table(self.persons, self.responses.groups, self.traits)
+
+    @cached_property
+    def residuals(self) -> residuals.Residuals:
+        return residuals.residuals(self.estimate, self.responses, self.eap)
+
+    @cached_property
+    def person_fit(self) -> pd.DataFrame:
+        return residuals.person_fit(self.residuals, self.responses)
+
+    @cached_property
+    def reliability(self) -> pd.DataFrame:
+        weighted = scores.score(self.estimate, self.responses, "wle")
+        return reliability(self.estimate, self.persons, weighted)
+
+    def item_fit(
+        self, simulations: int = 99, rng: Any = 0, n_jobs: int | None = None
+    ) -> pd.DataFrame:
+        table = residuals.fit_table(self.residuals.sums(axis=1), self.items.index)
+        if simulations:
+            p = misfit.simulated_p(self.estimate, self.responses, simulations, rng, n_jobs)
+            table = table.assign(p_simulated=p, misfit=p <= misfit.LEVEL)
+        return table
+
+    def bootstrap(self, replications: int, rng: Any, n_jobs: int | None) -> pd.DataFrame:
+        task = partial(_refitted_items, self.estimate, self.responses)
+        results = replicate(task, replications, rng, n_jobs)
+        return pd.concat(results, keys=range(replications), names=["replication"])
+
+
+def _refitted_items(
+    estimate: Estimate, responses: Responses, rng: np.random.Generator
+) -> pd.DataFrame:
+    settings = replace(estimate.settings, start=estimate.natural, high=None)
+    refitted = fitting.estimate(estimate.model, resimulate(estimate, responses, rng), settings)[0]
+    return tables.item_table(refitted).assign(converged=not refitted.faults)

@@ -1,0 +1,107 @@
+"""Item parameters and priors as users give them, checked and put in the engine's form."""
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from symirt.errors import InputError
+from symirt.estimation.space import Priors
+from symirt.responses import Item, find
+from symirt.runtime import domains
+from symirt.runtime.model import Model
+from symirt.runtime.types import Array
+
+
+def priors_for(model: Model, given: Any) -> Priors:
+    """True or None for the model's own, False for none, or a dict of changes to its own."""
+    priors = {p.label: p.prior for p in model.parameters if p.prior and given is not False}
+    if given is None or isinstance(given, bool):
+        return priors
+    if not isinstance(given, Mapping):
+        raise InputError("priors= must be False, or a dict such as {'delta': (0, 2)}")
+    for name, prior in given.items():
+        label = _label(model, name, "priors")
+        priors.pop(label, None)
+        if prior is not None:
+            mean, sd = _numbers(prior, "priors") if np.shape(prior) == (2,) else (math.nan,) * 2
+            if not (math.isfinite(mean) and 0 < sd < math.inf):
+                raise InputError(
+                    f"priors= needs a mean and a positive SD for {name}, not {prior!r}"
+                )
+            priors[label] = float(mean), float(sd)
+    return priors
+
+
+def _label(model: Model, name: str, option: str, others: Sequence[str] = ()) -> str:
+    labels = {parameter.name: parameter.label for parameter in model.parameters}
+    return labels.get(name) or find(name, [*labels.values(), *others], option, "parameter")
+
+
+def _numbers(values: Any, option: str) -> Array:
+    try:
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{option} must hold numbers: {error}") from error
+
+
+def item_frame(given: Any, names: Sequence[str] | None, option: str) -> pd.DataFrame:
+    """A row per item, from a table, a dict by item of dicts, or a dict by parameter."""
+    if isinstance(given, str | os.PathLike):
+        raise InputError(f"{option} takes a DataFrame or a dict; read the file with pandas first")
+    if isinstance(given, pd.DataFrame):
+        frame = given.set_index("item") if "item" in given.columns else given
+    elif not isinstance(given, Mapping):
+        raise InputError(f"{option} takes a table with a row per item, or a dict")
+    elif all(isinstance(value, Mapping) for value in given.values()):
+        frame = pd.DataFrame.from_dict(dict(given), orient="index")
+    else:
+        columns = dict(given)
+        if np.ndim(columns.get("beta")) == 2:
+            columns |= {f"beta_{k}": row for k, row in enumerate(np.transpose(columns.pop("beta")))}
+        try:
+            frame = pd.DataFrame(columns, None if names is None else list(names))
+        except ValueError as error:
+            raise InputError(f"{option} needs one value for each item: {error}") from error
+    if isinstance(frame.index, pd.RangeIndex):
+        frame = frame.set_axis(list(names or [f"item{k + 1}" for k in frame.index])[: len(frame)])
+    if frame.index.has_duplicates:
+        raise InputError(f"{option} has two rows for {frame.index[frame.index.duplicated()][0]}")
+    return frame
+
+
+def item_values(model: Model, given: Any, items: Sequence[Item], option: str) -> Array:
+    """Natural values, parameter × item, with NaN where none is given."""
+    names = [item.name for item in items]
+    frame = item_frame(given, names, f"{option}=")
+    size = max(item.categories for item in items) if model.intercepts else 0
+    rows = [
+        *(parameter.label for parameter in model.parameters),
+        *(f"beta_{k}" for k in range(size)),
+    ]
+    places = [names.index(find(str(name), names, option, "fitted item")) for name in frame.index]
+    values = np.full((len(rows), len(names)), np.nan)
+    for column in frame.columns:
+        if not _is_derived(model, str(column)):
+            row = rows.index(_label(model, str(column), option, rows[len(model.parameters) :]))
+            values[row, places] = _numbers(frame[column], f"{option}=")
+    for parameter, row_values in zip(model.parameters, values, strict=False):
+        inside = getattr(domains, parameter.domain)(row_values) & np.isfinite(row_values)
+        for name in np.array(names)[~inside & ~np.isnan(row_values)]:
+            raise InputError(
+                f"{option}= gives {name} a {parameter.label} that is not {parameter.domain}"
+            )
+    if (values[len(model.parameters) :] == np.inf).any():
+        raise InputError(f"{option}= gives a category parameter of +∞")
+    return values
+
+
+def _is_derived(model: Model, column: str) -> bool:
+    """The columns of `fit.items` and of the written item table that are not parameters."""
+    others = (*model.summaries, "outfit", "infit", "chi2", "df", "p", "p_simulated", "misfit")
+    is_own = any(column == parameter.label for parameter in model.parameters)
+    is_extra = column in (*others, "lowest", "highest", "reversed")
+    return not is_own and (is_extra or column.endswith("_se") or column.startswith("threshold_"))

@@ -1,0 +1,187 @@
+"""`Fit`, which hands each question on to the analysis that answers it."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from symirt.analysis import comparison, scores, simulation, tables
+from symirt.analysis.fingerprint import fingerprint
+from symirt.analysis.study import Study
+from symirt.errors import InputError
+from symirt.estimation import normal, sampler
+from symirt.estimation.draws import Posterior
+from symirt.estimation.sample import summarise
+from symirt.files import write_all
+from symirt.report.summary import Summary, headline, summary
+from symirt.responses import reread, to_table
+from symirt.runtime.types import Array
+
+from . import storage
+
+if TYPE_CHECKING:
+    from symirt.report.plots import Plots
+
+
+class Fit:
+    """A fitted model. Get one from `symirt.fit`, `symirt.load` or `symirt.from_items`."""
+
+    def __init__(self, study: Study) -> None:
+        self._study, estimate = study, study.estimate
+        self.model: str = estimate.model.name
+        self.log_likelihood: float = estimate.log_likelihood
+        self.log_posterior: float = estimate.log_posterior
+        self.gradient_norm: float = estimate.gradient_norm
+        self.aic: float = study.aic
+        self.bic: float = study.bic
+        self.n_parameters: int = study.parameter_count
+        self.n_persons: int = estimate.persons
+        self.converged: bool = not estimate.faults
+        self.faults: tuple[str, ...] = estimate.faults
+        self.warnings: tuple[str, ...] = estimate.warnings
+
+    def __repr__(self) -> str:
+        return f"<Fit of {headline(self._study)}>"
+
+    @property
+    def items(self) -> pd.DataFrame:
+        """A row per item: each parameter and its standard error, then any derived quantities."""
+        return self._study.items.copy()
+
+    @property
+    def persons(self) -> pd.DataFrame:
+        """A row per input person: EAP scores and their standard errors."""
+        return self._study.persons.copy()
+
+    @property
+    def groups(self) -> pd.DataFrame | None:
+        """With `group=`: each group's size, and its median location with a 95% interval."""
+        return None if self._study.groups is None else self._study.groups.copy()
+
+    @property
+    def parameters(self) -> dict[str, Array]:
+        """Arrays by name, for the generated functions: `baum.icc(theta[:, None], **parameters)`."""
+        return tables.parameters(self._study.estimate)
+
+    @property
+    def trait(self) -> tables.TraitDistribution:
+        return tables.trait_distribution(self._study.estimate)
+
+    @property
+    def plot(self) -> "Plots":
+        """The plots, as methods that take and return matplotlib axes."""
+        from symirt.report.plots import Plots
+
+        return Plots(self._study)
+
+    def summary(self) -> Summary:
+        return summary(self._study)
+
+    def score_persons(self, table: Any = None, method: str = "eap") -> pd.DataFrame:
+        """Score new people, or with no table the fitted ones, by "eap", "map" or "wle".
+
+        `ambiguous` marks a posterior with a second mode, under an unfolding model. `is_map` marks
+        a person who has no finite WLE, and is given the MAP score.
+        """
+        estimate = self._study.estimate
+        responses = self._study.responses if table is None else reread(table, estimate.layout)
+        return scores.score(estimate, responses, method)
+
+    def residuals(self) -> pd.DataFrame:
+        """(x − E x)/√Var x at each person's EAP score, with a row for each row of the data."""
+        responses = self._study.responses
+        return pd.DataFrame(self._study.residuals.standardized.T, responses.rows, responses.names)
+
+    def item_fit(
+        self, simulations: int = 99, rng: Any = 0, n_jobs: int | None = None
+    ) -> pd.DataFrame:
+        """Outfit, infit and a descriptive χ². `misfit` flags at 5% against simulated data."""
+        return self._study.item_fit(simulations, rng, n_jobs)
+
+    def person_fit(self) -> pd.DataFrame:
+        """Each person's outfit, infit and descriptive χ²."""
+        return self._study.person_fit.copy()
+
+    def reliability(self) -> Any:
+        """`andrich` and `latent`, as a Series; for two traits, a row each."""
+        return self._study.reliability.copy().squeeze(axis=0)
+
+    def simulate(
+        self,
+        persons: int | None = None,
+        rng: Any = None,
+        *,
+        occasions: int = 50,
+        traits: Any = None,
+    ) -> pd.DataFrame:
+        """New persons' answers, in the data's own codes. A diary has `occasions` rows for each.
+
+        `traits` (a value or a row per person) places them; else they come from the fitted normal.
+        """
+        estimate, generator = self._study.estimate, np.random.default_rng(rng)
+        count = estimate.persons if persons is None else persons
+        if traits is not None:
+            places = np.atleast_2d(np.asarray(traits, float).T)
+        else:
+            places = normal.draw(estimate.trait, max(count, 0), generator)
+        is_sound = places.size and np.isfinite(places).all() and occasions > 0
+        if not is_sound or len(places) != len(estimate.model.traits):
+            raise InputError("simulate needs a positive number of persons, or their finite traits")
+        return to_table(simulation.simulate(estimate, places, occasions, generator))
+
+    def bootstrap(
+        self, replications: int = 200, rng: Any = None, n_jobs: int | None = None
+    ) -> pd.DataFrame:
+        """Refit data simulated from this fit, in its design. Returns the item tables, stacked."""
+        return self._study.bootstrap(replications, rng, n_jobs)
+
+    def sample(
+        self, draws: int = 1000, *, tune: int = 150, chains: int = 4, rng: Any = None
+    ) -> Any:
+        """MCMC draws of the item, person and trait parameters, as an `xarray.DataTree`."""
+        estimate, responses = self._study.estimate, self._study.responses
+        posterior = Posterior(estimate, summarise(estimate.model, responses))
+        generator = np.random.default_rng(rng)
+        return sampler.sample(posterior, responses.persons, draws, tune, chains, generator)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the estimates as JSON, without the responses or any person's id."""
+        write_all({Path(path): storage.to_json(self._study)})
+
+    def write(self, folder: str | os.PathLike[str]) -> None:
+        """Write fit.json, items.csv, persons.csv and report.html, all or none of them."""
+        from symirt.report.folder import texts
+
+        files = {"fit.json": storage.to_json(self._study), **texts(self._study)}
+        write_all({Path(folder) / name: text for name, text in files.items()})
+
+
+def load(path: str | os.PathLike[str], *, data: Any = None, model: Any = None) -> Fit:
+    """Open a saved fit.
+
+    `data` is the table that was fitted, which brings back persons and diagnostics. `model` is
+    needed for a model of your own, since a saved fit never runs code.
+    """
+    study = storage.from_file(Path(path), model)
+    if data is None:
+        return Fit(study)
+    responses = reread(data, study.estimate.layout)
+    if study.fingerprint and fingerprint(responses) != study.fingerprint:
+        raise InputError("data= is not the data that was fitted; use score_persons for new people")
+    return Fit(replace(study, data=responses))
+
+
+def compare(
+    *fits: Fit, bootstrap: int = 0, rng: Any = None, n_jobs: int | None = None
+) -> pd.DataFrame:
+    """AIC and BIC for fits of the same data, from the fewest parameters up.
+
+    Each is tested against the one before: by the likelihood ratio where nesting is proved and the
+    test is valid, and otherwise by `bootstrap` parametric replications, if any are asked for.
+    """
+    if not all(isinstance(fit, Fit) for fit in fits):
+        raise InputError("compare takes fits, one after another: compare(fit_a, fit_b)")
+    return comparison.compare([fit._study for fit in fits], bootstrap, rng, n_jobs)

@@ -1,0 +1,115 @@
+"""The posterior that MCMC explores, and the way from its draws to parameters and persons."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from symirt.errors import InputError
+from symirt.runtime.types import Array
+
+from .estimate import Estimate, reported
+from .grid import GridLimit
+from .marginal import Marginal, at_point, integrate
+from .sample import Sample
+
+VAGUE = (0.0, 10.0)  # for a scalar with no prior of its own, whose posterior might be improper
+DRIFT = 0.4  # of a log SD, within which the grid made at the estimate still holds
+SAMPLES = ("chain", "draw")
+
+
+class Posterior:
+    """In whitened coordinates it is nearly a standard normal.
+
+    Intercepts, and the traits' means, SDs and correlation, have flat priors.
+    """
+
+    def __init__(self, estimate: Estimate, sample: Sample) -> None:
+        if estimate.faults:
+            raise InputError(
+                f"a fit that has not converged cannot be sampled: {estimate.faults[0]}"
+            )
+        vague = {parameter.label: VAGUE for parameter in estimate.model.parameters}
+        self.estimate, self.size = estimate, len(estimate.space.free)
+        self.space = replace(estimate.space, priors=vague | estimate.space.priors)
+        self.root = np.zeros((len(estimate.point), self.size))
+        self.root[self.space.free] = self._factor = np.linalg.cholesky(estimate.covariance)
+        self.grid = at_point(self.space, sample, estimate.point).grid.scaled(1.0, 1.1)
+        traits = len(estimate.model.traits)
+        self._log_sds = slice(len(estimate.point) - 2 * traits + 1, None if traits == 1 else -1)
+        self._sd_slope = self.root[self._log_sds].sum(axis=0)
+
+    def _marginal(self, white: Array) -> Marginal:
+        shift = self.root @ white
+        point = self.estimate.point + shift
+        if (
+            abs(shift).max() < DRIFT
+            or abs(shift[self._log_sds]).max() + abs(shift).max() / 5 < DRIFT
+        ):
+            return Marginal(self.space, self.grid, point)
+        return integrate(self.space, self.grid, point, self.estimate.log_posterior - 50 - self.size)
+
+    @np.errstate(all="ignore")
+    def log_density(self, white: Array) -> tuple[float, Array]:
+        try:
+            marginal = self._marginal(white)
+        except GridLimit:
+            return -np.inf, np.zeros(self.size)
+        # Flat priors on the SDs and the correlation, carried onto their working scales.
+        value = marginal.value + self._sd_slope @ white
+        gradient = marginal.gradient() @ self._factor + self._sd_slope
+        if len(self.estimate.model.traits) == 2:
+            value -= 2 * np.log(np.cosh(marginal.point[-1]))
+            gradient -= 2 * np.tanh(marginal.point[-1]) * self.root[-1]
+        return value, gradient
+
+    def parameters(self, white: Array) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Variables, as (dimensions, values), and coordinates. `white` is chain × draw × size."""
+        model, points = self.estimate.model, self.estimate.point + white @ self.root.T
+        count, scalars = len(self.estimate.trait), len(model.parameters)
+        working = points[..., :-count].reshape(*white.shape[:2], -1, self.space.items)
+        natural = reported(model, np.moveaxis(working, 2, 0))
+        variables: dict[str, Any] = {
+            parameter.label: ((*SAMPLES, "item"), values)
+            for parameter, values in zip(model.parameters, natural, strict=False)
+        }
+        coordinates: dict[str, Any] = {"item": self.estimate.names}
+        if model.intercepts:
+            intercepts = np.moveaxis(natural[scalars:], 0, -1)
+            variables["beta"] = (
+                (*SAMPLES, "item", "category"),
+                np.where(np.isinf(intercepts), np.nan, intercepts),
+            )
+            coordinates["category"] = np.arange(intercepts.shape[-1])
+        names = [f"{trait.name}_{moment}" for moment in ("mean", "sd") for trait in model.traits]
+        for at, name in enumerate([*names, "correlation"][:count], -count):
+            if self.space.is_free[at]:
+                onto = np.exp if name.endswith("_sd") else np.tanh if at == -1 else np.asarray
+                variables[name] = SAMPLES, onto(points[..., at])
+        return variables, coordinates
+
+    def traits(self, white: Array, rng: np.random.Generator) -> dict[str, Any]:
+        """For each draw, every person's traits from their posterior on the grid."""
+        sample = self.grid.sample
+        drawn = np.full((len(sample.model.traits), *white.shape[:2], len(sample.unit_of)), np.nan)
+        for index in np.ndindex(white.shape[:2]):
+            _draw_persons(self._marginal(white[index]), drawn[(slice(None), *index)], rng)
+        names = (trait.name for trait in sample.model.traits)
+        return {name: ((*SAMPLES, "person"), v) for name, v in zip(names, drawn, strict=True)}
+
+
+def _draw_persons(marginal: Marginal, out: Array, rng: np.random.Generator) -> None:
+    """A node, then a place within its cell, drawn in a little to keep the posterior's variance."""
+    sample, (mean, sd, _) = marginal.sample, marginal.moments
+    column = np.empty(sample.units + 1, np.intp)
+    for block, box in zip(marginal.grid.blocks, marginal.grid.boxes, strict=True):
+        column.fill(-1)
+        column[block.units] = np.arange(len(block.units))
+        persons = np.flatnonzero(column[sample.unit_of] >= 0)
+        units = sample.unit_of[persons]
+        below = marginal.posteriors(box, block.statistics(sample))[0].cumsum(axis=0)
+        node = (below[:-1, column[units]] < rng.random(len(persons))).sum(axis=0)
+        spacing = box.spacing[:, None]
+        spread = marginal.grid.nodes[:, box.places][:, node] - mean[:, units]
+        spread += spacing * (rng.random(spread.shape) - 0.5)
+        out[:, persons] = mean[:, units] + spread / np.sqrt(1 + (spacing / sd[:, units]) ** 2 / 12)

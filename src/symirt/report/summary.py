@@ -1,0 +1,103 @@
+"""A fit in words and one table."""
+
+import html
+import shutil
+import textwrap
+
+import numpy as np
+import pandas as pd
+
+from symirt.analysis.study import Study
+from symirt.analysis.tables import trait_distribution
+from symirt.estimation.estimate import Estimate
+from symirt.estimation.scales import NAMES
+
+
+class Summary(str):
+    """Text that shows as it is in a terminal and in a notebook."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self)}</pre>"
+
+
+def summary(study: Study) -> Summary:
+    estimate, width = study.estimate, max(shutil.get_terminal_size((100, 24)).columns, 40)
+
+    def wrapped(lines: list[str], mark: str = "") -> str:
+        indent = " " * (len(mark) or 2)
+        return "\n".join(
+            textwrap.fill(mark + line, width, subsequent_indent=indent) for line in lines
+        )
+
+    formula = estimate.model.formula.splitlines()
+    sections = [
+        wrapped([headline(study), *(f"  {line}" for line in formula)]),
+        wrapped(attention(estimate), "! "),
+        wrapped(facts(study)),
+        with_errors(study.items, estimate).to_string(line_width=width),
+        wrapped(list(estimate.notes), "- "),
+    ]
+    if study.data and study.groups is not None:
+        sections.insert(-1, study.groups.to_string(float_format="{:.3f}".format, line_width=width))
+    return Summary("\n\n".join(section for section in sections if section))
+
+
+def headline(study: Study) -> str:
+    estimate = study.estimate
+    title = f"{estimate.model.name}: {len(estimate.names):,} items"
+    if not estimate.persons:
+        return f"{title} with known parameters"
+    state = "NOT CONVERGED" if estimate.faults else "converged"
+    return f"{title}, {estimate.persons:,} persons, {study.parameter_count:,} parameters; {state}"
+
+
+def attention(estimate: Estimate) -> list[str]:
+    return [*(f"Not converged: {fault}." for fault in estimate.faults), *estimate.warnings]
+
+
+def facts(study: Study) -> list[str]:
+    """The likelihood, the traits' distribution and the priors, a line each."""
+    estimate, trait = study.estimate, trait_distribution(study.estimate)
+    lines = []
+    if estimate.persons:
+        posterior = f", log posterior {estimate.log_posterior:.3f}" * bool(estimate.space.priors)
+        lines.append(
+            f"Log likelihood {estimate.log_likelihood:.3f}{posterior}, "
+            f"AIC {study.aic:.1f}, BIC {study.bic:.1f}"
+        )
+    moments = map(np.atleast_1d, (trait.mean, trait.mean_se, trait.sd, trait.sd_se))
+    for name, mean, mean_se, sd, sd_se in zip(trait.names, *moments, strict=True):
+        lines.append(f"Trait {name}: mean {_cell(mean, mean_se)}, SD {_cell(sd, sd_se)}")
+    if trait.correlation is not None:
+        lines.append(f"Correlation of the traits: {_cell(trait.correlation, trait.correlation_se)}")
+    priors = [
+        f"{NAMES[p.domain].format(p.label)} ~ N({prior[0]:.3g}, {prior[1]:g}²)"
+        for p in estimate.model.parameters
+        if (prior := estimate.space.priors.get(p.label))
+    ]
+    return [*lines, f"Priors: {', '.join(priors) or 'none'}"] if estimate.persons else lines
+
+
+def with_errors(items: pd.DataFrame, estimate: Estimate) -> pd.DataFrame:
+    """Cells of "estimate (standard error)". Categories are headed by the user's own codes too."""
+    scales = {(item.low, item.reversed) for item in estimate.layout.items}
+    low, is_reversed = next(iter(scales))
+    columns = {}
+    for name in items.columns[::2]:
+        heading, (stem, _, k) = name, name.rpartition("_")
+        if estimate.model.intercepts and stem == "beta" and len(scales) == 1 and not is_reversed:
+            heading = f"{name} [code {low + int(k):g}]"
+        columns[heading] = list(map(_cell, items[name], items[f"{name}_se"]))
+    return pd.DataFrame(columns, list(items.index))
+
+
+def _cell(value: float, error: float | None) -> str:
+    if np.isnan(value):
+        return "-"
+    text = f"{value:.3f}" if abs(value) < 1e5 else f"{value:.1e}"
+    if error is None or np.isnan(error):
+        return text
+    return f"{text} ({error:.3f})" if error < 1e3 else f"{text} ({error:.0e})"
