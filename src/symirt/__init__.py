@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from .api import Fit, compare, fit, from_items, load
+    from .api.fitting import fit, from_items
+    from .api.results import Fit, compare, load
 
 __all__ = ["Fit", "InputError", "compare", "fit", "from_items", "load"]
 
@@ -16,7 +17,8 @@ def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("symirt")
     if name in __all__:
-        return getattr(import_module(".api", __name__), name)
+        home = "fitting" if name in ("fit", "from_items") else "results"
+        return getattr(import_module(f"symirt.api.{home}"), name)
     raise AttributeError(f"module 'symirt' has no attribute {name!r}")
 
 

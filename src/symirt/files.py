@@ -32,6 +32,7 @@ def checkout_of(folder: Path) -> Path | None:
     """The symirt checkout that holds a folder, if any does."""
     folder = folder.resolve()
     for root in (folder, *folder.parents):
-        if all((root / part).exists() for part in ("derivations", "generated", "pyproject.toml")):
+        has_code = (root / "generated").is_dir() or (root / "src" / "symirt").is_dir()
+        if has_code and (root / "derivations").is_dir() and (root / "pyproject.toml").is_file():
             return root
     return None

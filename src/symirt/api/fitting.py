@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +14,7 @@ from symirt.estimation.fitting import estimate
 from symirt.estimation.scales import to_working
 from symirt.estimation.setup import Settings
 from symirt.estimation.space import Space
+from symirt.progress import Progress, quiet
 from symirt.responses import Demands, Item, Layout, find, read
 from symirt.responses.names import select
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_scale
@@ -39,7 +39,7 @@ def fit(
     start: Any = None,
     search: bool = True,
     high: str | None = None,
-    progress: Callable[[str], None] = lambda message: None,
+    progress: Progress = quiet,
     **reading: Any,
 ) -> Fit:
     """Fit an item response model by marginal maximum likelihood.
@@ -52,11 +52,12 @@ def fit(
         A name such as "baum" or "2pl", a definition, a generated module, or the path of either.
     priors
         False for none, or changes to the model's own: `{"delta": (0, 2), "tau": None}`.
+        The name "*" stands for every parameter.
     trait_sd
         A number, or "estimate". By default it is 1 in a model with a slope, and else estimated.
     fixed
-        Parameters to anchor: rows like those of `fit.items`, `{item: {parameter: value}}`, or
-        `{parameter: value}` for every item.
+        Parameters to anchor: a table or file with rows like those of `fit.items`,
+        `{item: {parameter: value}}`, or `{parameter: value}` for every item.
     start
         Starting values, laid out like `fixed`. They replace the global search.
     search

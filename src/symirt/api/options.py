@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ import pandas as pd
 from symirt.errors import InputError
 from symirt.estimation.space import Priors
 from symirt.responses import Item, find
+from symirt.responses.files import read_file
+from symirt.responses.options import Options
 from symirt.runtime import domains
 from symirt.runtime.model import Model
 from symirt.runtime.types import Array
@@ -23,7 +26,8 @@ def priors_for(model: Model, given: Any) -> Priors:
         return priors
     if not isinstance(given, Mapping):
         raise InputError("priors= must be False, or a dict such as {'delta': (0, 2)}")
-    for name, prior in given.items():
+    everything = {p.label: given["*"] for p in model.parameters if "*" in given}
+    for name, prior in (everything | {k: v for k, v in given.items() if k != "*"}).items():
         label = _label(model, name, "priors")
         priors.pop(label, None)
         if prior is not None:
@@ -48,10 +52,19 @@ def _numbers(values: Any, option: str) -> Array:
         raise InputError(f"{option} must hold numbers: {error}") from error
 
 
+def _read_items(path: Path) -> pd.DataFrame:
+    """The items' names are in the column `item`, or else in the first."""
+    table = read_file(path, Options())
+    key = "item" if "item" in table.names else table.names[0]
+    numeric = [name for name in table.names if name not in (key, "reversed", "misfit")]
+    names = [str(name) for name in table.column(key)]
+    return pd.DataFrame({name: table.numbers(name, ()) for name in numeric}, names)
+
+
 def item_frame(given: Any, names: Sequence[str] | None, option: str) -> pd.DataFrame:
     """A row per item, from a table, a dict by item of dicts, or a dict by parameter."""
     if isinstance(given, str | os.PathLike):
-        raise InputError(f"{option} takes a DataFrame or a dict; read the file with pandas first")
+        given = _read_items(Path(given))
     if isinstance(given, pd.DataFrame):
         frame = given.set_index("item") if "item" in given.columns else given
     elif not isinstance(given, Mapping):

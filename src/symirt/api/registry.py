@@ -8,13 +8,17 @@ from dataclasses import dataclass, fields
 from functools import cache, lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symirt import generated
 from symirt.errors import InputError
 from symirt.files import checkout_of, digest
 from symirt.modules import HEADER, run_generated
 from symirt.runtime.model import Model
+
+if TYPE_CHECKING:
+    from symirt.symbolic import Model as Definition
+    from symirt.symbolic.ledger import Derivation
 
 ALIASES = {"2pl": "two_pl", "3pl": "three_pl"}
 
@@ -35,15 +39,23 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in paths if path.stem != "__init__")
 
 
-def built_in(name: str) -> Model:
-    key = ALIASES.get(name.strip().lower(), name.strip().lower())
-    if key not in built_in_names():
-        close = difflib.get_close_matches(key, [*built_in_names(), *ALIASES], 1)
+def known_name(name: str, names: list[str]) -> str:
+    key = name if name in names else ALIASES.get(name.strip().lower(), name.strip().lower())
+    if key not in names:
+        close = difflib.get_close_matches(key, [*names, *ALIASES], 1)
         raise InputError(
             f"There is no model {name!r}.{f' Did you mean {close[0]}?' if close else ''} "
-            f"The models are {', '.join(built_in_names())}; or give the path of a .py file."
+            f"The models are {', '.join(names)}; or give the path of a .py file."
         )
-    return importlib.import_module(f"symirt.generated.{key}").MODEL  # type: ignore[no-any-return]
+    return key
+
+
+def built_in_module(name: str) -> ModuleType:
+    return importlib.import_module(f"symirt.generated.{known_name(name, built_in_names())}")
+
+
+def built_in(name: str) -> Model:
+    return built_in_module(name).MODEL
 
 
 def simpler(model: Model) -> Model | None:
@@ -53,7 +65,7 @@ def simpler(model: Model) -> Model | None:
 def resolve(model: Any) -> Model:
     if isinstance(model, str | os.PathLike):
         name = os.fspath(model)
-        return _from_file(name) if name.endswith(".py") or ".py:" in name else built_in(name)
+        return _from_file(name) if is_file_name(name) else built_in(name)
     if isinstance(model, ModuleType) and hasattr(model, "MODEL"):
         is_built_in = model.__package__ == generated.__name__
         return model.MODEL if is_built_in else _from_file(inspect.getfile(model))
@@ -79,20 +91,34 @@ def _from_definition(definition: Any) -> Model:
     return _from_text(compile_model(definition).source)
 
 
-def _from_file(name: str) -> Model:
-    """`name` is a path, followed by `:model` where the file defines several."""
+def is_file_name(name: str) -> bool:
+    return name.endswith(".py") or ".py:" in name
+
+
+def split_file_name(name: str) -> tuple[Path, str]:
+    """A path is followed by `:model` to choose among several in the file."""
     stem, _, wanted = name.rpartition(".py")
     path = Path(f"{stem}.py").expanduser()
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
+    return path.resolve(), wanted.removeprefix(":")
+
+
+def models_in(file: "Derivation", wanted: str) -> list["Definition"]:
+    chosen = wanted and known_name(wanted, [model.name for model in file.models])
+    return [model for model in file.models if chosen in ("", model.name)]
+
+
+def _from_file(name: str) -> Model:
+    path, wanted = split_file_name(name)
     if path.read_bytes().startswith(HEADER.encode()):
         return _from_text(path.read_text("utf-8"))
 
     from symirt.codegen.driver import compile_model
     from symirt.symbolic.ledger import read_files
 
-    [file] = read_files([path.resolve()])
-    chosen = [model for model in file.models if wanted in ("", f":{model.name}")]
+    [file] = read_files([path])
+    chosen = models_in(file, wanted)
     if len(chosen) != 1:
         names = ", ".join(model.name for model in file.models) or "no model"
         raise InputError(f"{path.name} defines {names}; choose one as {path.name}:NAME.")

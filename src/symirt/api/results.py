@@ -1,5 +1,6 @@
 """`Fit`, which hands each question on to the analysis that answers it."""
 
+import io
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -16,14 +17,18 @@ from symirt.estimation import normal, sampler
 from symirt.estimation.draws import Posterior
 from symirt.estimation.sample import summarise
 from symirt.files import write_all
+from symirt.progress import Progress, quiet
 from symirt.report.summary import Summary, headline, summary
-from symirt.responses import reread, to_table
+from symirt.responses import reread, to_table, write_csv
 from symirt.runtime.types import Array
 
 from . import storage
 
 if TYPE_CHECKING:
     from symirt.report.plots import Plots
+
+
+FILES = ("fit.json", "items.csv", "persons.csv", "groups.csv", "report.html")
 
 
 class Fit:
@@ -42,6 +47,7 @@ class Fit:
         self.converged: bool = not estimate.faults
         self.faults: tuple[str, ...] = estimate.faults
         self.warnings: tuple[str, ...] = estimate.warnings
+        self.notes: tuple[str, ...] = estimate.notes
 
     def __repr__(self) -> str:
         return f"<Fit of {headline(self._study)}>"
@@ -151,12 +157,17 @@ class Fit:
         """Write the estimates as JSON, without the responses or any person's id."""
         write_all({Path(path): storage.to_json(self._study)})
 
-    def write(self, folder: str | os.PathLike[str]) -> None:
+    def write(self, folder: str | os.PathLike[str], *, progress: Progress = quiet) -> None:
         """Write fit.json, items.csv, persons.csv and report.html, all or none of them."""
         from symirt.report.folder import texts
 
-        files = {"fit.json": storage.to_json(self._study), **texts(self._study)}
+        files = {"fit.json": storage.to_json(self._study), **texts(self._study, progress=progress)}
         write_all({Path(folder) / name: text for name, text in files.items()})
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    write_csv(table, buffer := io.StringIO())
+    return buffer.getvalue()
 
 
 def load(path: str | os.PathLike[str], *, data: Any = None, model: Any = None) -> Fit:

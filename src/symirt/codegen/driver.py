@@ -1,11 +1,12 @@
 """The stages in order: verify, then generate."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from symirt.errors import DerivationError
 from symirt.modules import run_generated
+from symirt.progress import Progress
 from symirt.symbolic import Model
 from symirt.symbolic.claims import Claim, Outcome, check
 from symirt.symbolic.ledger import Derivation
@@ -17,7 +18,6 @@ from .properties import find_properties
 from .render import render_model
 from .stabilise import stabilise
 
-Progress = Callable[[str], None]
 Row = tuple[Claim, Outcome]
 
 

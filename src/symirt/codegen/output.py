@@ -27,12 +27,14 @@ def orphans(folder: Path, texts: Mapping[Path, str]) -> list[Path]:
     return sorted(set(visible) - set(texts))
 
 
-def differences(texts: Mapping[Path, str]) -> list[str]:
-    return [
-        f"{path} is {'stale or edited' if path.exists() else 'missing'}"
-        for path, text in texts.items()
-        if not path.exists() or path.read_bytes().replace(b"\r\n", b"\n") != text.encode()
-    ]
+def differing(texts: Mapping[Path, str], spare_init: bool) -> list[Path]:
+    """With `spare_init`, an `__init__.py` that is already there will do, whatever it holds."""
+
+    def is_current(path: Path, text: str) -> bool:
+        found = path.read_bytes().replace(b"\r\n", b"\n")
+        return found == text.encode() or (spare_init and text == INIT)
+
+    return [path for path, text in texts.items() if not (path.exists() and is_current(path, text))]
 
 
 def is_ours(path: Path) -> bool:
@@ -41,7 +43,6 @@ def is_ours(path: Path) -> bool:
 
 def write(texts: Mapping[Path, str], guard: bool) -> None:
     """With `guard`, a file that symirt did not write is never replaced."""
-    theirs = [path for path in texts if guard and path.is_file() and not is_ours(path)]
-    if blocking := [path for path in theirs if texts[path] != INIT]:
-        raise InputError(f"{blocking[0]} is not a generated file; choose another folder for --out")
-    write_all({path: text for path, text in texts.items() if path not in theirs})
+    if theirs := [path for path in texts if guard and path.is_file() and not is_ours(path)]:
+        raise InputError(f"{theirs[0]} is not a generated file; choose another folder for --out")
+    write_all(texts)

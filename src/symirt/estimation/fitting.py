@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from symirt.errors import InputError
+from symirt.progress import Progress, quiet
 from symirt.responses import Responses
 from symirt.runtime.model import Model
 from symirt.runtime.types import Array
@@ -19,7 +20,7 @@ from .marginal import AGREEMENT, Marginal, at_point, integrate
 from .newton import Summit, climb
 from .sample import Sample, summarise
 from .scales import to_working
-from .search import Progress, best_solution
+from .search import best_solution
 from .setup import Settings, prepare
 
 
@@ -40,7 +41,7 @@ def estimate(
     model: Model,
     responses: Responses,
     settings: Settings,
-    progress: Progress = lambda message: None,
+    progress: Progress = quiet,
 ) -> tuple[Estimate, Scores]:
     sample = summarise(model, responses)
     space, plain = prepare(sample, settings)

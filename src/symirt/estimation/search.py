@@ -4,12 +4,12 @@ Each chain starts from an ordering of the persons, in one direction of the trait
 every item alone from new starts, keeps what improves, and climbs again.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from symirt.progress import Progress
 from symirt.responses import Responses
 from symirt.runtime.model import Model
 from symirt.runtime.types import Array
@@ -30,7 +30,6 @@ CLOSE = 5.0  # a different solution within this much of the best is reported
 ROUNDS = 8
 STRETCHES = (0.7, -1.0, 1.4, 1.0)
 MOST_PERSONS = 5000  # searched on; the final climb uses everyone
-Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,111 @@
+"""Verifying and generating: which derivations are meant, and where their code goes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import symirt
+from symirt.codegen import driver, output
+from symirt.codegen.agreement import largest_disagreement
+from symirt.codegen.driver import Generated, Row, require_expected
+from symirt.codegen.render import render_page
+from symirt.errors import InputError
+from symirt.files import checkout_of
+from symirt.progress import Progress
+from symirt.symbolic import Model
+from symirt.symbolic.ledger import Derivation, read_files, read_folder
+
+from .registry import is_file_name, known_name, models_in, split_file_name
+
+__all__ = ["Row", "generate", "largest_disagreement", "require_expected", "select"]
+
+PRIMITIVES = "numerics.py"  # proves the rules that every generated module relies on
+
+
+@dataclass(frozen=True)
+class Selection:
+    files: list[Derivation]
+    models: list[Model]
+    seconds: float
+
+    def verify(self, progress: Progress) -> dict[Path, list[Row]]:
+        return driver.verify(self.files, self.models, self.seconds, progress)
+
+    def generate(self, progress: Progress) -> list[Generated]:
+        modules = []
+        for file in self.files:
+            for model in (model for model in file.models if model in self.models):
+                progress(f"Generating {model.name}")
+                modules.append(driver.generate(model, file, self.seconds))
+        return modules
+
+
+def select(names: Sequence[str], seconds: float, checkout: Path | None) -> Selection:
+    """The named models and files, or all of symirt's own: the checkout's, else those installed."""
+    files: list[Derivation] = []
+    models: list[Model] = []
+    built_in = [name for name in names if not is_file_name(name)]
+    if built_in or not names:
+        root = checkout or Path(symirt.__file__).parent
+        files = read_folder(root / "derivations", seconds)
+        models = [model for file in files for model in file.models]
+        if built_in:
+            wanted = {known_name(name, [model.name for model in models]) for name in built_in}
+            models = [model for model in models if model.name in wanted]
+            needed = {path for f in files if set(f.models) & set(models) for path in f.needs}
+            files = [file for file in files if file.path in needed or file.path.name == PRIMITIVES]
+    for path, model in map(split_file_name, filter(is_file_name, names)):
+        [file] = read_files([path], seconds)
+        if not (file.models or file.claims):
+            raise InputError(f"{path.name} defines no model and no claim")
+        files.append(file)
+        models += models_in(file, model)
+    taken = [model.name for model in models]
+    if twice := [name for name in taken if taken.count(name) > 1]:
+        raise InputError(f"two models are named {twice[0]}; rename one")
+    return Selection(files, models, seconds)
+
+
+def generate(
+    names: Sequence[str], out: Path | None, check: bool, seconds: float, progress: Progress
+) -> tuple[list[Path], list[str]]:
+    """The files that were out of date, and what is still amiss. With `check` nothing is written."""
+    checkout = checkout_of(Path.cwd())
+    folder = _folder(names, out, checkout)
+    is_committed = checkout is not None and folder.resolve() == checkout / "generated"
+    selection = select(names, seconds, checkout)
+    rows = selection.verify(progress)
+    require_expected(row for part in rows.values() for row in part)
+    if not selection.models:
+        raise InputError("there is no model to generate")
+    texts = output.contents(folder, selection.generate(progress))
+    orphans = []
+    if not names and is_committed:
+        orphans = output.orphans(folder, texts)
+        texts[folder.parent / "docs" / "derivations.md"] = render_page(selection.files, rows)
+    elif not names and check:
+        # They are reported but never deleted here, where one may be a model of the user's own.
+        orphans = [path for path in output.orphans(folder, texts) if path.suffix == ".py"]
+    stale = output.differing(texts, spare_init=not is_committed)
+    if check:
+        states = [
+            f"{path} is {'stale or edited' if path.exists() else 'missing'}" for path in stale
+        ]
+        return stale, [*states, *(f"{path} comes from no derivation" for path in orphans)]
+    output.write({path: texts[path] for path in stale}, guard=not is_committed)
+    for path in filter(output.is_ours, orphans):
+        path.unlink()
+    left = [path for path in orphans if path.exists()]
+    return stale, [f"{path} is not a generated file; move it away" for path in left]
+
+
+def _folder(names: Sequence[str], out: Path | None, checkout: Path | None) -> Path:
+    if out is None:
+        own = (split_file_name(name)[0] for name in names if is_file_name(name))
+        if checkout is None or any(path.parent != checkout / "derivations" for path in own):
+            raise InputError("say where the code goes with --out DIR")
+        return checkout / "generated"
+    package = Path(symirt.__file__).resolve().parent
+    if out.resolve().is_relative_to(package):
+        raise InputError(f"{out} is inside the installed package; choose another folder for --out")
+    return out

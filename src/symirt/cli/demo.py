@@ -1,0 +1,46 @@
+"""`symirt demo`: the whole road, from the equations to a report."""
+
+from argparse import Namespace
+
+from symirt.api import derive, examples, registry
+from symirt.api.fitting import fit
+from symirt.api.results import FILES, compare
+
+from .terminal import protect, showing_progress
+from .verify import tally
+
+
+def run(arguments: Namespace) -> int:
+    protect([], (arguments.out / name for name in FILES))
+    print("1. Verifying the derivations")
+    with showing_progress("Reading the derivations") as progress:
+        selection = derive.select([], 60, None)
+        rows = [row for part in selection.verify(progress).values() for row in part]
+    print(f"   {tally(rows)}")
+    derive.require_expected(rows)
+
+    print("\n2. Checking the generated functions against the definitions, in high precision")
+    for model in selection.models:
+        error = derive.largest_disagreement(model, registry.built_in_module(model.name))
+        print(f"   {model.name:<18} largest relative error {error:.0e}")
+
+    table = examples.sliders()
+    print(f"\n3. Fitting simulated data: {len(table)} people, 20 sliders on 0-100, from a BAUM")
+    with showing_progress("Fitting") as progress:
+        options = {"scale": (0, 100), "group": "stage", "progress": progress}
+        # The BRM's items can only rise, so it gets the keying that suits it.
+        fits = [
+            fit(table, "brm", reverse="auto", **options),
+            fit(table, "bum", high="item_20", **options),
+            fit(table, "baum", **options),
+        ]
+    columns = ["parameters", "log_likelihood", "aic", "bic", "converged"]
+    for line in compare(*fits)[columns].rename_axis(None).round(1).to_string().splitlines():
+        print(f"   {line}")
+
+    best = min(fits, key=lambda candidate: candidate.aic)
+    print(f"\n4. Writing the report of {best.model}, which has the lowest AIC")
+    with showing_progress("Writing") as progress:
+        best.write(arguments.out, progress=progress)
+    print(f"   Open {arguments.out / 'report.html'}")
+    return not all(candidate.converged for candidate in fits)

@@ -1,0 +1,28 @@
+"""`symirt generate`."""
+
+import os
+import sys
+from argparse import Namespace
+
+from symirt.api.derive import generate
+
+from .terminal import showing_progress
+
+
+def run(arguments: Namespace) -> int:
+    with showing_progress("Reading the derivations") as progress:
+        stale, faults = generate(
+            arguments.models, arguments.out, arguments.check, arguments.time_limit, progress
+        )
+    if not arguments.check:
+        for path in stale:
+            print(f"Wrote {os.path.relpath(path)}")
+    for fault in faults:
+        print(fault, file=sys.stderr)
+    if faults and arguments.check:
+        out = [f"--out {arguments.out}"] if arguments.out else []
+        command = " ".join(["symirt generate", *arguments.models, *out])
+        print(f"To mend it, run `{command}`.", file=sys.stderr)
+    if not (stale or faults):
+        print("The generated code is up to date.")
+    return bool(faults)

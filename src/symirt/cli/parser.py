@@ -1,0 +1,169 @@
+"""The commands and their options."""
+
+import re
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+COMMANDS = {
+    "fit": (
+        "fit a model to a data file",
+        """\
+  symirt fit moods.csv --model baum --scale 0 100 --group stage --out results
+  symirt fit survey.sav --model gpcm --items N1:N5 --missing -9,99 --json
+  symirt fit diary.xlsx --model variability --person id --time beep --within day
+
+models:
+  sliders   brm, bum, baum, baum_free
+  binary    rasch, two_pl, three_pl, rlpe, richards
+  ratings   pcm, gpcm
+  diaries   variability, level_variability
+
+ITEMS are names, ranges (q1:q9) and patterns ('q*'), separated by commas.
+The exit status is 1 if the fit has not converged, and 2 if it is refused.""",
+    ),
+    "score": (
+        "score new people with a saved fit",
+        "  symirt score results/fit.json wave2.csv --method wle --out scores.csv",
+    ),
+    "verify": (
+        "prove the claims of the derivations",
+        "  symirt verify\n  symirt verify baum --json\n  symirt verify my_model.py",
+    ),
+    "generate": (
+        "verify, then write the models as NumPy code",
+        "  symirt generate\n  symirt generate --check\n  symirt generate my_model.py --out models",
+    ),
+    "demo": ("verify, generate, fit and report, on simulated data", "  symirt demo --out demo"),
+}
+# The options of `symirt.fit` that say how to read a table, and take one value.
+READING = {
+    "items": ("ITEMS", "the columns to fit; by default, all"),
+    "exclude": ("ITEMS", "columns to leave out"),
+    "reverse": ("ITEMS", "reverse-keyed items, or auto, or '' for none"),
+    "missing": ("CODES", "codes that mean no answer, such as -9,99"),
+    "censor": ("SHARE", "the share of a slider's scale that counts as an end"),
+    "person": ("COLUMN", "the ids"),
+    "group": ("COLUMN", "each person's group"),
+    "item": ("COLUMN", "in a long table, the item's name"),
+    "response": ("COLUMN", "in a long table, the answer"),
+    "time": ("COLUMN", "in a diary, a counter or dates"),
+    "within": ("COLUMNS", "in a diary, what a transition may not cross, such as the day"),
+    "max_gap": ("GAP", "the longest gap in a transition, such as 2 or 3h"),
+    "duplicates": ("first", "keep the first of repeated rows"),
+    "sheet": ("SHEET", "a workbook's sheet, by name or number"),
+    "decimal": ("MARK", "the decimal mark, where it is ambiguous"),
+    "encoding": ("NAME", "the file's encoding, such as cp1252"),
+}
+LISTS = ("items", "exclude", "reverse", "missing", "within")
+_KEYWORDS = "|".join([*READING, "scale", "model", "high", "trait_sd", "fixed", "start", "priors"])
+_KEYWORD = re.compile(rf'(?<![\w-])({_KEYWORDS})=(?:"([^"]*)"|\(([^)]*)\)|\[([^]]*)\]|(\d+))?')
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def as_flags(message: str) -> str:
+    """The library names an option `scale=(0, 100)`; here it is `--scale 0 100`."""
+
+    def rewrite(match: re.Match[str]) -> str:
+        name, text, pair, names, number = match.groups()
+        if names is not None:
+            text = re.sub(r"""["']|(?<=,) """, "", names) or "''"
+        value = text or number or (pair or "").replace(",", "")
+        return f"{flag(name)} {value}".strip()
+
+    return _KEYWORD.sub(rewrite, message)
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    parser = ArgumentParser(
+        "symirt",
+        description="Item response models: derived and proved in SymPy, and fitted fast.",
+        epilog="examples:\n  symirt demo\n  symirt fit moods.csv --model baum --scale 0 100\n"
+        "  symirt fit --help",
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    if "--version" in argv:
+        import symirt
+
+        parser.exit(_printed(f"symirt {symirt.__version__}"))
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    chooser = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands = {
+        name: chooser.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=f"examples:\n{examples}",
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        for name, (summary, examples) in COMMANDS.items()
+    }
+    _fit(commands["fit"])
+    _score(commands["score"])
+    _derive(commands["verify"], commands["generate"])
+    commands["demo"].add_argument("--out", type=Path, default="symirt-demo", metavar="DIR")
+    # argparse takes -9,99 for an option, unless it has a space in it.
+    return parser.parse_args([f"{a} " if re.match(r"-\d.*,", a) else a for a in argv or ["-h"]])
+
+
+def _printed(text: str) -> int:
+    print(text)
+    return 0
+
+
+def _fit(parser: ArgumentParser) -> None:
+    parser.usage = "symirt fit FILE --model MODEL [options]"
+    add: Any = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="CSV, TSV, xlsx, SPSS or Parquet")
+    add("--model", required=True, help="a name from the list below, or a .py file")
+    add("--out", type=Path, metavar="DIR", help="write the fit, its tables and a report here")
+    add("--json", action="store_true", help="print JSON in place of the summary")
+
+    add = parser.add_argument_group("reading the data").add_argument
+    add("--scale", nargs=2, metavar=("LOW", "HIGH"), help="the lowest and highest answer")
+    by_item = ("ITEMS", "LOW", "HIGH")
+    add("--item-scale", nargs=3, action="append", metavar=by_item, help="the same, for some items")
+    for name, (metavar, text) in READING.items():
+        several = {"action": "extend", "nargs": "+"} if name in LISTS else {}
+        add(flag(name), metavar=metavar, help=text, **several)
+
+    add = parser.add_argument_group("fitting").add_argument
+    add("--high", metavar="ITEM", help="an item that should rise with the trait")
+    add("--trait-sd", type=_number_or_word, metavar="SD", help="a number, or estimate")
+    add("--prior", nargs=3, action="append", metavar=("NAME", "MEAN", "SD"), help="set one prior")
+    add("--no-priors", action="store_true", help="plain maximum likelihood")
+    add("--fixed", type=Path, metavar="TABLE", help="anchor these items; laid out like items.csv")
+    add("--start", type=Path, metavar="TABLE", help="starting values, laid out the same way")
+    add("--no-search", action="store_true", help="one local fit, without the global search")
+
+
+def _number_or_word(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _score(parser: ArgumentParser) -> None:
+    add: Any = parser.add_argument
+    add("fit", type=Path, metavar="FIT", help="a saved fit, or the folder that holds fit.json")
+    add("file", type=Path, metavar="FILE", help="the new answers")
+    add("--method", choices=["eap", "map", "wle"], default="eap", type=str.lower)
+    add("--model", help="the .py file, if the model is your own")
+    add("--out", type=Path, metavar="CSV", help="write the scores here, and not to the screen")
+    add("--json", action="store_true", help="print JSON in place of CSV")
+
+
+def _derive(verify: ArgumentParser, generate: ArgumentParser) -> None:
+    for parser in (verify, generate):
+        parser.add_argument("models", nargs="*", metavar="MODEL", help="a name, or a .py file")
+        text = "for each step of algebra; 60 by default"
+        parser.add_argument("--time-limit", type=float, default=60, metavar="SECONDS", help=text)
+    verify.add_argument("--json", action="store_true", help="print JSON in place of the ledger")
+    text = "by default, generated/ in this checkout"
+    generate.add_argument("--out", type=Path, metavar="DIR", help=text)
+    generate.add_argument("--check", action="store_true", help="write nothing; fail if out of date")

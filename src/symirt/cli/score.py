@@ -1,0 +1,27 @@
+"""`symirt score`."""
+
+import sys
+from argparse import Namespace
+
+from symirt.api.results import csv_text, load
+from symirt.files import write_all
+
+from .terminal import print_json, protect, showing_progress
+
+
+def run(arguments: Namespace) -> int:
+    saved = arguments.fit / "fit.json" if arguments.fit.is_dir() else arguments.fit
+    protect([saved, arguments.file], [arguments.out] if arguments.out else [])
+    with showing_progress("Scoring"):
+        fit = load(saved, model=arguments.model)
+        scores = fit.score_persons(arguments.file, arguments.method)
+    if not fit.converged:
+        print(f"This fit had not converged: {fit.faults[0]}.", file=sys.stderr)
+    scores = scores.rename_axis(scores.index.name or "person")
+    if arguments.out:
+        write_all({arguments.out: csv_text(scores)})
+    if arguments.json:
+        print_json(scores.rename_axis("person").reset_index().to_dict("records"))
+    elif not arguments.out:
+        print(csv_text(scores), end="")
+    return 0
