@@ -26,7 +26,7 @@ def log_likelihood(x: Values, censor: Values, log_m: Values, log_n: Values, orde
     Where derivatives are asked for, the value itself may be left out.
     """
     censored = censor > 0
-    has_ends = np.count_nonzero(censored) > 0
+    has_ends = bool(np.count_nonzero(censored))
     normaliser = log_beta(log_m, log_n, order, value=has_ends or order == 0)
     m, n, log_x, log_rest = np.exp(log_m), np.exp(log_n), np.log(x), np.log1p(-x)
     jet = [(m - 1) * log_x + (n - 1) * log_rest - normaliser[0] if order == 0 else log_m]
@@ -161,13 +161,13 @@ class BetaLaw:
         return inside * by_shapes(normaliser) - lost
 
     def below(self, x: Values) -> Array:
-        return special.betainc(self.m, self.n, x)
+        return np.asarray(special.betainc(self.m, self.n, x), float)
 
     def density(self, x: Values) -> Array:
         return np.exp(log_likelihood(x, np.float64(0), self.log_m, self.log_n, 0)[0])
 
     def quantile(self, probability: Values) -> Array:
-        return special.betaincinv(self.m, self.n, probability)
+        return np.asarray(special.betaincinv(self.m, self.n, probability), float)
 
     def draw(self, rng: np.random.Generator) -> Array:
         tiny = np.finfo(float).tiny  # NumPy refuses a shape that has underflowed to zero

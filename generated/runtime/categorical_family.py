@@ -58,7 +58,7 @@ class CategoricalTable:
         return -np.einsum("lkgjq,mkgjq->lmjq", weighted, deviation), -weighted.sum(axis=2), own
 
 
-def _exponent(f: Sequence[Values], links: Sequence[Values], intercepts: Array) -> Array:
+def _exponent(f: Values, links: Sequence[Values], intercepts: Array) -> Array:
     exponent = intercepts
     for statistic, link in zip(f, links, strict=True):
         exponent = exponent + statistic * link

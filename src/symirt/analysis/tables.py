@@ -116,4 +116,4 @@ def group_table(persons: pd.DataFrame, groups: pd.Series, traits: list[str]) -> 
     scored = persons[traits[0]].notna().to_numpy()
     grouped = persons[scored].groupby(groups[scored].array, observed=True)
     rows = {label: describe(scores) for label, scores in grouped}
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(groups.name)
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(str(groups.name))

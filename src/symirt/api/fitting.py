@@ -149,7 +149,7 @@ def from_items(
     trait = _trait(len(resolved.traits), trait_mean, trait_sd, correlation)
     point = np.concatenate([to_working(resolved, natural).ravel(), trait])
     space = Space(resolved, len(names), np.zeros(len(point), bool), {})
-    options = Options(**reading | {"max_gap": parse_gap(reading.get("max_gap"))})
+    options = Options(max_gap=parse_gap(reading.pop("max_gap", None)), **reading)
     layout = Layout(_demands(resolved), tuple(layout_items), options.saved())
     return Fit(Study(Estimate(space, layout, point, np.empty((0, 0)))))
 

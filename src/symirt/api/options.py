@@ -73,7 +73,7 @@ def item_frame(given: Any, names: Sequence[str] | None, option: str) -> pd.DataF
         frame = pd.DataFrame.from_dict(dict(given), orient="index")
     else:
         columns = dict(given)
-        if np.ndim(columns.get("beta")) == 2:
+        if np.ndim(columns.get("beta", 0)) == 2:
             columns |= {f"beta_{k}": row for k, row in enumerate(np.transpose(columns.pop("beta")))}
         try:
             frame = pd.DataFrame(columns, None if names is None else list(names))

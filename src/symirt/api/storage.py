@@ -85,7 +85,8 @@ def from_file(path: Path, model: Any) -> Study:
             raise ValueError("it is some other kind of file")
         if document["version"] > VERSION:
             raise InputError(
-                f"{path} was saved by a newer symirt (format {document['version']}); upgrade to open it"
+                f"{path} was saved by a newer symirt (format {document['version']}); "
+                "upgrade to open it"
             )
         if document["checksum"] != _checksum(document["fit"]):
             raise ValueError("it has changed since it was saved")
@@ -131,6 +132,8 @@ def _study(content: dict[str, Any], model: Model) -> Study:
     fixed = content["fixed"] and np.array(content["fixed"], float).reshape(-1, len(items))
     space = Space(model, len(items), is_free, priors)
     space.split(point)
+    figures: dict[str, Any] = {name: float(content[name]) for name in NUMBERS}
+    figures |= {name: tuple(content[name]) for name in SENTENCES}
     estimate = Estimate(
         space,
         layout,
@@ -144,7 +147,6 @@ def _study(content: dict[str, Any], model: Model) -> Study:
             simpler=registry.simpler(model),
         ),
         persons=content["persons"],
-        **{name: float(content[name]) for name in NUMBERS},
-        **{name: tuple(content[name]) for name in SENTENCES},  # type: ignore[arg-type]
+        **figures,
     )
     return Study(estimate, saved_fingerprint=content["data"])

@@ -1,6 +1,7 @@
 """`symirt demo`: the whole road, from the equations to a report."""
 
 from argparse import Namespace
+from typing import Any
 
 from symirt.api import derive, examples, registry
 from symirt.api.fitting import fit
@@ -27,7 +28,7 @@ def run(arguments: Namespace) -> int:
     table = examples.sliders()
     print(f"\n3. Fitting simulated data: {len(table)} people, 20 sliders on 0-100, from a BAUM")
     with showing_progress("Fitting") as progress:
-        options = {"scale": (0, 100), "group": "stage", "progress": progress}
+        options: dict[str, Any] = {"scale": (0, 100), "group": "stage", "progress": progress}
         # The BRM's items can only rise, so it gets the keying that suits it.
         fits = [
             fit(table, "brm", reverse="auto", **options),

@@ -17,7 +17,7 @@ def run(arguments: Namespace) -> int:
         scores = fit.score_persons(arguments.file, arguments.method)
     if not fit.converged:
         print(f"This fit had not converged: {fit.faults[0]}.", file=sys.stderr)
-    scores = scores.rename_axis(scores.index.name or "person")
+    scores = scores.rename_axis(str(scores.index.name or "person"))
     if arguments.out:
         write_all({arguments.out: csv_text(scores)})
     if arguments.json:

@@ -12,16 +12,15 @@ from symirt.runtime.model import Model
 from symirt.runtime.types import Array
 
 from . import starts, threads
-from .direction import item_rises, is_conventional
+from .direction import is_conventional, is_symmetric, item_rises, mirrored
 from .estimate import Estimate
 from .faults import covariance_and_faults, listed, spikes
 from .grid import GridLimit
 from .marginal import AGREEMENT, Marginal, at_point, integrate
 from .newton import Summit, climb
 from .sample import Sample, summarise
-from .scales import to_working
-from .search import best_solution
 from .setup import Settings, prepare
+from .solutions import best_solution
 
 
 @dataclass(frozen=True)
@@ -51,10 +50,7 @@ def estimate(
         point, notes = best_solution(model, responses, settings, progress)
         marginal = at_point(space, sample, point)
     elif settings.start is not None:
-        given = to_working(model, settings.start)
-        working, is_free = space.split(plain)[0], space.split(space.is_free)[0]
-        working = np.where(is_free & np.isfinite(given), given, working)
-        marginal = at_point(space, sample, starts.with_items(space, plain, working))
+        marginal = at_point(space, sample, starts.given_start(space, plain, settings.start))
     else:
         marginal = starts.monotone_start(space, sample, responses, plain)
     if not np.isfinite(marginal.value):
@@ -97,7 +93,7 @@ def _summit(
         marginal = summit.marginal
         if may_refit and space.model.parameters:
             others = starts.scattered(space, plain, batch)
-            flipped = space.split(starts.mirrored(space, plain))[0]
+            flipped = space.split(mirrored(space, plain))[0]
             marginal = starts.refitted(marginal, np.array([flipped, *others])) or marginal
         if marginal is summit.marginal and summit.gain < 1e-6:
             break
@@ -107,19 +103,19 @@ def _summit(
 
 def _oriented(summit: Summit, responses: Responses, settings: Settings, searched: bool) -> Summit:
     marginal, space, high = summit.marginal, summit.marginal.space, settings.high
-    is_symmetric = starts.is_symmetric(space)
+    either_way = is_symmetric(space)
     if high is None:
-        if not is_symmetric or settings.start is not None or is_conventional(marginal):
+        if not either_way or settings.start is not None or is_conventional(marginal):
             return summit
     elif item_rises(responses, marginal.sample, marginal.moments[0][0], high):
         return summit
-    elif not is_symmetric:
+    elif not either_way:
         raise InputError(
             f"{responses.names[high]} falls as the trait rises, and "
             + ("the search found no" if searched else f"{space.model.name} has no")
             + " solution in which it rises; choose another item for high=, or use reverse="
         )
-    point = starts.mirrored(space, marginal.point)
+    point = mirrored(space, marginal.point)
     return climb(at_point(space, marginal.sample, point), 25)
 
 

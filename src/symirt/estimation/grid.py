@@ -138,7 +138,7 @@ def plan(
 def _neighbours(
     units: NDArray[np.intp], low: Array, high: Array, spacing: Array, rows: int
 ) -> Iterator[NDArray[np.intp]]:
-    """Halve a set of units until it fits the cache, and its box is not much more than each needs."""
+    """Halve a set of units until it fits the cache and its box is little more than each needs."""
     across = (high.max(axis=1) - low.min(axis=1)) / spacing.min(axis=1)
     nodes, count = across.prod(), len(units)
     is_large = count * max(nodes, rows) > CACHE and count > 256

@@ -27,7 +27,7 @@ class Scores:
         self, space: Space, grid: Grid, table: ItemTable, trait_slopes: Array, tolerance: float
     ) -> None:
         sample, self.nodes, self.tolerance = grid.sample, grid.nodes, tolerance
-        is_free = space.split(space.is_free)[0].any(axis=1)
+        is_free = np.asarray(space.split(space.is_free)[0].any(axis=1))
         top = int(is_free.argmax()) if is_free.any() else len(is_free)
         self.items, self.first = space.items, top * space.items
         self.size = len(space.is_free) - self.first

@@ -1,4 +1,4 @@
-"""The traits' normal distribution, on working values: means, log SDs, and atanh of a correlation."""
+"""The traits' normal distribution, on working values: means, log SDs, atanh of a correlation."""
 
 import math
 
@@ -49,7 +49,7 @@ class Normal:
     def slopes(self) -> Array:
         rows = [self.pull / self.sd[:, None], self.pull * self.standard - 1]
         if self.traits == 2:
-            rows.append([self.correlation - 0.5 * self._form(self.turn)])
+            rows.append((self.correlation - 0.5 * self._form(self.turn))[None])
         return np.concatenate(rows)
 
     def curvature(self, weights: Array) -> Array:

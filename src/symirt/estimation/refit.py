@@ -28,7 +28,7 @@ class Expected:
         live = np.flatnonzero(abs(self.counts).sum(axis=(0, 1)) > 1e-2)
         if len(self.nodes) > 1 or len(live) <= most:
             return self
-        nodes = np.linspace(*self.nodes[0, live[[0, -1]]], most)
+        nodes = np.linspace(self.nodes[0, live[0]], self.nodes[0, live[-1]], most)
         distance = self.nodes[0, live, None] - nodes
         shares = np.maximum(1 - abs(distance) / (nodes[1] - nodes[0]), 0)
         counts = self.counts[..., live] @ shares
@@ -45,7 +45,7 @@ class Expected:
     def climb(
         self, working: Array, items: NDArray[np.intp], most_steps: int, gain_left: float
     ) -> tuple[Array, Array]:
-        """Each column's values and log posterior, after Newton steps within its own trust radius."""
+        """Each column's values and log posterior, after Newton steps in its own trust radius."""
         working, value = working.copy(), self.value(working, items)
         radius = np.full(len(items), LONGEST_STEP / 2)
         going = np.flatnonzero(np.isfinite(value))

@@ -61,7 +61,7 @@ class Sample:
             return [self.statistics[c][:, units] for c in self.varying]
         return [self.statistics[c].take(units, axis=1) for c in self.varying]
 
-    def by_person(self, values: Array) -> Array:
+    def by_person(self, values: Values) -> Array:
         """From units on the last axis to persons, with NaN for one who has nothing to fit."""
         padded = np.concatenate([values, np.full((*values.shape[:-1], 1), np.nan)], axis=-1)
         return padded.take(self.unit_of, axis=-1)

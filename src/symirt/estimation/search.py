@@ -5,7 +5,7 @@ every item alone from new starts, keeps what improves, and climbs again.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from symirt.runtime.model import Model
 from symirt.runtime.types import Array
 
 from . import starts
-from .direction import item_rises
-from .faults import spike_message, spikes
+from .direction import is_symmetric
+from .faults import spikes
 from .grid import GridLimit
 from .marginal import Marginal, at_point, integrate
 from .modes import switches
@@ -26,10 +26,8 @@ from .setup import Settings, prepare
 
 COARSE = 1.7  # grid spacing in posterior SDs, while searching
 SAME = 0.3  # solutions whose log posteriors differ by less, and whose scores agree, are one
-CLOSE = 5.0  # a different solution within this much of the best is reported
 ROUNDS = 8
 STRETCHES = (0.7, -1.0, 1.4, 1.0)
-MOST_PERSONS = 5000  # searched on; the final climb uses everyone
 
 
 @dataclass(frozen=True)
@@ -63,11 +61,11 @@ class Search:
 
     def run(self, orderings: list[Array]) -> list[Solution]:
         """Where each chain ended, best first, with any spikes last."""
-        is_symmetric = starts.is_symmetric(self.space)
+        either_way = is_symmetric(self.space)
         for index, scores in enumerate(orderings):
             # Until a second optimum has been seen, only a very different ordering can lead to one.
-            if self._is_rugged or not is_symmetric or not self._is_familiar(scores):
-                for direction in (1,) if is_symmetric else (1, -1):
+            if self._is_rugged or not either_way or not self._is_familiar(scores):
+                for direction in (1,) if either_way else (1, -1):
                     self.progress(f"Searching from ordering {index + 1} of {len(orderings)}")
                     self._chain(direction * scores)
         if self._is_rugged:
@@ -101,13 +99,14 @@ class Search:
 
     def _ascend(self, marginal: Marginal, rounds: int) -> None:
         best = self.found[0].value if self.found else -np.inf
-        solution = None
+        solution: Solution | None = None
         for left in reversed(range(rounds)):
             last, solution = solution, self._climb(marginal)
             if any(self._is_same(solution, other) for other in self.visited if other is not last):
                 return
             self.visited.append(solution)
-            is_hopeless = last and solution.value + 5 * (solution.value - last.value) < best - 10
+            pace = solution.value - last.value if last else np.inf
+            is_hopeless = solution.value + 5 * pace < best - 10
             if solution.spikes or is_hopeless or not left:
                 break
             if not (refitted := starts.refitted(solution.summit.marginal, self._starts())):
@@ -153,60 +152,3 @@ class Search:
     @staticmethod
     def _is_same(one: Solution, other: Solution) -> bool:
         return abs(one.value - other.value) < SAME and one.agreement(other.scores) > 0.999
-
-
-def best_solution(
-    model: Model, responses: Responses, settings: Settings, progress: Progress
-) -> tuple[Array, list[str]]:
-    """The best point found, and what the analyst should know of the others."""
-    arranged, order = _canonical(responses)
-    fixed = None if settings.fixed is None else settings.fixed[:, order]
-    search = Search(model, arranged, replace(settings, fixed=fixed), progress)
-    orderings = starts.orderings(arranged, search.sample)
-    if (simpler := settings.simpler) and settings.search:
-        priors = {p.label: p.prior for p in simpler.parameters if p.prior}
-        scores = Search(simpler, arranged, Settings(priors), progress).run(orderings)[0].scores
-        orderings.insert(0, scores / scores.std())
-    found = search.run(orderings) if settings.search else search.run_once(orderings[0])
-    chosen, notes = found, []
-    if settings.high is not None and not starts.is_symmetric(search.space):
-        high = int(np.flatnonzero(order == settings.high)[0])
-        chosen = [s for s in found if item_rises(arranged, search.sample, s.scores, high)] or found
-        notes.append(
-            f"Having {arranged.names[high]} rise with the trait cost "
-            f"{max(found[0].value - chosen[0].value, 0):.1f} in log posterior."
-        )
-    best = chosen[0].summit.marginal.point
-    point = best.copy()
-    search.space.split(point)[0][:, order] = search.space.split(best)[0]
-    return point, notes + _rivals(chosen, starts.is_symmetric(search.space))
-
-
-def _canonical(responses: Responses) -> tuple[Responses, Array]:
-    """The data in an order of its own, so that no shuffle can change the search's path."""
-    values = np.nan_to_num(responses.values, nan=-1)
-    order = np.array(sorted(range(len(values)), key=lambda item: np.sort(values[item]).tobytes()))
-    rows = np.lexsort(values[order])
-    rows = rows[(values >= 0).any(axis=0)[rows]]
-    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_PERSONS)).astype(int)]
-    layout = replace(responses.layout, items=tuple(responses.layout.items[item] for item in order))
-    kept = responses.persons[rows]
-    return Responses(layout, responses.values[order].take(rows, axis=1), kept, kept), order
-
-
-def _rivals(found: list[Solution], is_symmetric: bool) -> list[str]:
-    best, *others = found
-    notes = []
-    for other in others:
-        agreement = other.agreement(best.scores)
-        is_different = (abs(agreement) if is_symmetric else agreement) < 0.95
-        if not other.spikes and best.value - other.value < CLOSE and is_different:
-            notes.append(
-                f"A clearly different solution came within {best.value - other.value:.1f} in log "
-                f"posterior; its scores correlate {agreement:.2f} with these."
-            )
-            break
-    spiked = next((other for other in others if other.spikes and other.value > best.value), None)
-    if spiked and not best.spikes:
-        notes.append(f"A higher solution was set aside: in it {spike_message(spiked.spikes)}.")
-    return notes

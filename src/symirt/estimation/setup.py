@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symirt.errors import InputError
 from symirt.runtime.model import Model, Trait
@@ -64,7 +65,7 @@ def _plain(model: Model, priors: Priors) -> Array:
     return np.array(values)
 
 
-def _intercepts(sample: Sample, fixed: Array) -> tuple[Array, Array]:
+def _intercepts(sample: Sample, fixed: Array) -> tuple[Array, NDArray[np.bool_]]:
     """A category that nobody chose is −∞. The lowest used one is 0, unless others are anchored."""
     used, each = sample.totals > 0, np.arange(len(sample.edges))
     lowest = used.argmax(axis=0)
@@ -104,8 +105,9 @@ def _chosen_sd(model: Model, trait: Trait, sd: float | str, has_unit: bool) -> t
     if sd == "estimate":
         if trait.scales and not has_unit:
             raise InputError(
-                f"the trait's SD is not identified in {model.name}, where {', '.join(trait.scales)} "
-                "can stand in for it; give trait_sd= a number, or anchor items with fixed="
+                f"the trait's SD is not identified in {model.name}, where "
+                f"{', '.join(trait.scales)} can stand in for it; give trait_sd= a number, "
+                "or anchor items with fixed="
             )
         return 0.0, True
     if isinstance(sd, str) or not 0 < sd < math.inf:

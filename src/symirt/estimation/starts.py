@@ -1,61 +1,21 @@
 """Starting values, found without knowing what any parameter means."""
 
 import numpy as np
-from scipy.linalg import eigh
-from scipy.special import ndtri
 
 from symirt.responses import Responses
-from symirt.runtime.types import Array, Values
+from symirt.runtime.types import Array
 
 from . import normal
+from .direction import mirrored
 from .marginal import Marginal, glance, integrate
+from .orderings import falling_items
 from .refit import Expected
 from .sample import Sample
+from .scales import to_working
 from .space import Space
 
-GLANCE = 3000  # persons that are enough to find the principal axes
 NODES = 28  # on which starts are screened
 BATCH = 40_000  # cells of the coefficient table that are screened at a time
-
-
-def centred(values: Array, is_slider: bool) -> tuple[Array, Array]:
-    """Answers less their item's mean, with 0 for a missing one; and those means."""
-    seen = ~np.isnan(values) if is_slider else values >= 0
-    filled = np.where(seen, values, 0.0)
-    means = filled.sum(axis=1, keepdims=True) / np.maximum(seen.sum(axis=1, keepdims=True), 1)
-    return (filled - means) * seen, means
-
-
-def _axes(table: Array, count: int) -> Array:
-    """The leading principal axes of the rows, as columns."""
-    size = len(table)
-    return eigh(table @ table.T, subset_by_index=[max(size - count, 0), size - 1])[1][:, ::-1]
-
-
-def falling_items(responses: Responses) -> Array:
-    """The items on the lesser side of the first principal component."""
-    glance = responses.values[:, :: max(responses.values.shape[1] // GLANCE, 1)]
-    table = centred(glance, responses.layout.demands.kind == "slider")[0]
-    loadings = _axes(table / (table.std(axis=1, keepdims=True) + 1e-12), 1)[:, 0]
-    return loadings * loadings.sum() < 0
-
-
-def orderings(responses: Responses, sample: Sample) -> list[Array]:
-    """Normal scores for each unit, from correspondence analysis and from principal components."""
-    table, means = centred(responses.values, responses.layout.demands.kind == "slider")
-    filled = table + means + 1e-3
-    profiles = filled / filled.sum(axis=0)
-    masses = filled.sum(axis=1, keepdims=True) / filled.sum()
-    departures = (profiles - masses) / np.sqrt(masses)
-    standard = table / (table.std(axis=1, keepdims=True) + 1e-12)
-    by_profile = _axes(departures * np.sqrt(filled.sum(axis=0)), 2).T @ departures
-    seen = sample.unit_of >= 0
-    found = []
-    for scores in (by_profile[0], _axes(standard, 1)[:, 0] @ standard, *by_profile[1:]):
-        ranks = scores[seen].argsort(kind="stable").argsort()
-        by_person = ndtri((ranks + 0.5) / len(ranks))
-        found.append(np.bincount(sample.unit_of[seen], by_person) / sample.weights)
-    return found
 
 
 def expected_at(space: Space, sample: Sample, point: Array, scores: Array) -> Expected:
@@ -71,30 +31,6 @@ def expected_at(space: Space, sample: Sample, point: Array, scores: Array) -> Ex
 
 def expected_of(marginal: Marginal) -> Expected:
     return Expected(marginal.space, marginal.sample, marginal.grid.nodes, marginal.counts)
-
-
-def _signed(space: Space) -> Array:
-    """Which values of a point change sign when the first trait is reversed."""
-    signed = np.zeros(len(space.is_free), bool)
-    items, trait = space.split(signed)
-    for row, parameter in enumerate(space.model.parameters):
-        items[row] = parameter.label in (space.model.mirror or ())
-    trait[0], trait[4:] = True, True  # its mean, and any correlation
-    return signed
-
-
-def is_symmetric(space: Space) -> bool:
-    """Whether both directions of the trait are bound to fit equally."""
-    signed = _signed(space)
-    is_anchored = (space.split(signed)[0] & ~space.split(space.is_free)[0]).any()
-    return not (space.model.mirror is None or is_anchored or space.prior[0][signed].any())
-
-
-def mirrored(space: Space, point: Array, items: Values = True) -> Array:
-    """The point at which some items, or all, describe the first trait reversed."""
-    signed = _signed(space) & space.is_free
-    space.split(signed)[0][...] &= items
-    return np.where(signed, -point, point)
 
 
 def scattered(space: Space, plain: Array, batch: int) -> Array:
@@ -132,6 +68,17 @@ def best_of(expected: Expected, starts: Array, most_steps: int = 20) -> Array:
 
 def with_items(space: Space, point: Array, working: Array) -> Array:
     return np.concatenate([working.ravel(), space.split(point)[1]])
+
+
+def given_start(space: Space, plain: Array, natural: Array) -> Array:
+    """The analyst's values where they are given and free, and the plain ones elsewhere."""
+    given, working = to_working(space.model, natural), space.split(plain)[0]
+    is_free, scalars = space.split(space.is_free)[0], len(space.model.parameters)
+    if space.model.centred:
+        # Only their differences count, so they are moved to agree with the one that is held.
+        gaps = np.where(is_free, np.nan, working - given)[scalars:]
+        given[scalars:] += np.nan_to_num(gaps[np.isfinite(gaps).argmax(axis=0), range(space.items)])
+    return with_items(space, plain, np.where(is_free & np.isfinite(given), given, working))
 
 
 def refitted(marginal: Marginal, starts: Array) -> Marginal | None:

@@ -14,7 +14,8 @@ import numpy as np
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the controller looks)
 from threadpoolctl import ThreadpoolController
 
-Task, Result = TypeVar("Task"), TypeVar("Result")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 
 @cache
@@ -23,7 +24,7 @@ def _blas() -> ThreadpoolController:
 
 
 class _Shared:
-    """BLAS limits hold for the whole process, so the first fit sets them and the last lifts them."""
+    """BLAS limits hold for the whole process: the first fit sets them, the last lifts them."""
 
     lock = threading.Lock()
     users = 0

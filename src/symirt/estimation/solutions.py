@@ -1,0 +1,77 @@
+"""Running the global search on the data, and choosing among the solutions that it finds."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symirt.progress import Progress
+from symirt.responses import Responses
+from symirt.runtime.model import Model
+from symirt.runtime.types import Array
+
+from .direction import is_symmetric, item_rises
+from .faults import spike_message
+from .orderings import orderings
+from .search import Search, Solution
+from .setup import Settings
+
+CLOSE = 5.0  # a different solution within this much of the best is reported
+MOST_PERSONS = 5000  # searched on; the final climb uses everyone
+
+
+def best_solution(
+    model: Model, responses: Responses, settings: Settings, progress: Progress
+) -> tuple[Array, list[str]]:
+    """The best point found, and what the analyst should know of the others."""
+    arranged, order = _canonical(responses)
+    fixed = None if settings.fixed is None else settings.fixed[:, order]
+    search = Search(model, arranged, replace(settings, fixed=fixed), progress)
+    ordered = orderings(arranged, search.sample)
+    if (simpler := settings.simpler) and settings.search:
+        priors = {p.label: p.prior for p in simpler.parameters if p.prior}
+        scores = Search(simpler, arranged, Settings(priors), progress).run(ordered)[0].scores
+        ordered.insert(0, scores / scores.std())
+    found = search.run(ordered) if settings.search else search.run_once(ordered[0])
+    chosen, notes = found, []
+    if settings.high is not None and not is_symmetric(search.space):
+        high = int(np.flatnonzero(order == settings.high)[0])
+        chosen = [s for s in found if item_rises(arranged, search.sample, s.scores, high)] or found
+        notes.append(
+            f"Having {arranged.names[high]} rise with the trait cost "
+            f"{max(found[0].value - chosen[0].value, 0):.1f} in log posterior."
+        )
+    best = chosen[0].summit.marginal.point
+    point = best.copy()
+    search.space.split(point)[0][:, order] = search.space.split(best)[0]
+    return point, notes + _rivals(chosen, is_symmetric(search.space))
+
+
+def _canonical(responses: Responses) -> tuple[Responses, NDArray[np.intp]]:
+    """The data in an order of its own, so that no shuffle can change the search's path."""
+    values = np.nan_to_num(responses.values, nan=-1)
+    order = np.array(sorted(range(len(values)), key=lambda item: np.sort(values[item]).tobytes()))
+    rows = np.lexsort(values[order])
+    rows = rows[(values >= 0).any(axis=0)[rows]]
+    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_PERSONS)).astype(int)]
+    layout = replace(responses.layout, items=tuple(responses.layout.items[item] for item in order))
+    kept = responses.persons[rows]
+    return Responses(layout, responses.values[order].take(rows, axis=1), kept, kept), order
+
+
+def _rivals(found: list[Solution], either_way: bool) -> list[str]:
+    best, *others = found
+    notes = []
+    for other in others:
+        agreement = other.agreement(best.scores)
+        is_different = (abs(agreement) if either_way else agreement) < 0.95
+        if not other.spikes and best.value - other.value < CLOSE and is_different:
+            notes.append(
+                f"A clearly different solution came within {best.value - other.value:.1f} in log "
+                f"posterior; its scores correlate {agreement:.2f} with these."
+            )
+            break
+    spiked = next((other for other in others if other.spikes and other.value > best.value), None)
+    if spiked and not best.spikes:
+        notes.append(f"A higher solution was set aside: in it {spike_message(spiked.spikes)}.")
+    return notes
