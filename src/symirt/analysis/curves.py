@@ -1,0 +1,123 @@
+"""What a fit expects along one trait, on the model's scale. Arrays end in item × position."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symirt.estimation import normal
+from symirt.estimation.estimate import Estimate
+from symirt.estimation.laws import law_at
+from symirt.runtime.model import Law
+from symirt.runtime.types import Array
+
+from .information import contexts, item_information
+
+ANSWERS = 199  # at which a density is evaluated
+NEAREST = 0.005  # to an end of the scale, where a density may be infinite
+DOUBLINGS = 30  # of a chain's length, after which it has forgotten its first answer
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Any other trait is held at its mean. A diary is taken in its long run."""
+
+    estimate: Estimate
+    items: NDArray[np.intp]
+    trait: int
+    positions: Array
+
+    @cached_property
+    def traits(self) -> Array:
+        means = normal.moments(self.estimate.trait)[0]
+        traits = np.repeat(means[:, None], len(self.positions), axis=1)
+        traits[self.trait] = self.positions
+        return traits
+
+    @property
+    def is_of_change(self) -> bool:
+        """Whether the trait governs how far answers move, since no item can absorb its level."""
+        model = self.estimate.model
+        return model.family.series and not model.traits[self.trait].shifts
+
+    def _uncensored(self, rows: slice) -> Law:
+        natural = self.estimate.natural[:, self.items[rows]]
+        return law_at(self.estimate.model, np.zeros(natural.shape[1]), natural, self.traits)
+
+    def band(self, row: int, level: float) -> Array:
+        """The two ends of the central range that holds this share of one slider's answers."""
+        tails = np.array([[1 - level], [1 + level]]) / 2
+        return self._uncensored(slice(row, row + 1)).quantile(tails)
+
+    def densities(self, row: int) -> tuple[Array, Array]:
+        """Answers between one slider's censoring points, and their density at each position."""
+        margin = max(self.estimate.edges[self.items[row]], NEAREST)
+        answers = np.linspace(margin, 1 - margin, ANSWERS)
+        return answers, self._uncensored(slice(row, row + 1)).density(answers[:, None])
+
+    @cached_property
+    def _laws(self) -> list[Law]:
+        return [self.estimate.law(self.traits, at, self.items) for at in contexts(self.estimate)]
+
+    @cached_property
+    def conditional(self) -> Array:
+        """Previous category × category. Outside a diary the first axis has one entry."""
+        categories = range(int(self.estimate.edges.max()) + 1)
+        return np.array([[law.density(k) for k in categories] for law in self._laws])
+
+    @cached_property
+    def context_shares(self) -> Array:
+        """How often each previous category comes up: the chain's stationary law."""
+        if not self.estimate.model.family.series:
+            return np.ones((1, len(self.items), len(self.positions)))
+        chain = np.moveaxis(self.conditional, (0, 1), (2, 3))
+        for _ in range(DOUBLINGS):
+            chain = chain @ chain
+            chain /= chain.sum(axis=-1, keepdims=True)
+        return np.moveaxis(chain.mean(axis=2), -1, 0)
+
+    @cached_property
+    def probabilities(self) -> Array:
+        """Of each category."""
+        return np.einsum("pjq,pkjq->kjq", self.context_shares, self.conditional)
+
+    @cached_property
+    def answer(self) -> Array:
+        """The expected answer."""
+        if self.estimate.model.family.kind == "slider":
+            return self._uncensored(slice(None)).moments()[0]
+        return np.tensordot(np.arange(len(self.probabilities)), self.probabilities, 1)
+
+    @cached_property
+    def change(self) -> Array:
+        """In a diary, the expected distance from the previous answer."""
+        return (self.context_shares * [law.moments()[0] for law in self._laws]).sum(axis=0)
+
+    @cached_property
+    def information(self) -> Array:
+        """In one answer, with any other trait known."""
+        given = [item_information(self.estimate, self.traits, at) for at in contexts(self.estimate)]
+        own = [table[self.trait, self.trait, self.items] for table in given]
+        return (self.context_shares * own).sum(axis=0)
+
+    @property
+    def processes(self) -> dict[str, Array]:
+        model = self.estimate.model
+        scalars = self.estimate.natural[: len(model.parameters), self.items, None]
+        return {name: f(*self.traits, *scalars) for name, f in model.processes.items()}
+
+    def halfway(self) -> Array:
+        """Where each expected answer crosses the middle of its scale; ±∞ if off the positions."""
+        is_slider = self.estimate.model.family.kind == "slider"
+        excess = self.answer - (0.5 if is_slider else self.estimate.edges[self.items, None] / 2)
+        return np.array([_crossing(self.positions, row) for row in excess])
+
+
+def _crossing(positions: Array, values: Array) -> float:
+    steps = np.flatnonzero((values[:-1] < 0) != (values[1:] < 0))
+    if not len(steps):
+        return np.inf if abs(values[-1]) < abs(values[0]) else -np.inf
+    at = steps[0]
+    share = values[at] / (values[at] - values[at + 1])
+    return float(positions[at] + share * (positions[at + 1] - positions[at]))

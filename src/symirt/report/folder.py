@@ -1,0 +1,49 @@
+"""The files that `Fit.write` puts beside the saved fit."""
+
+import io
+
+import pandas as pd
+
+from symirt.analysis.study import Study
+from symirt.progress import Progress, quiet
+from symirt.responses import write_csv
+
+from .diagnosis import Diagnosis, diagnose
+from .page import page
+
+
+def texts(study: Study, progress: Progress = quiet) -> dict[str, str]:
+    """Each file's text, by its name. A fit without its data has no persons or groups to list."""
+    diagnosis = diagnose(study, progress) if study.data else None
+    progress("Writing the tables")
+    files = {"items.csv": _csv(_items(study, diagnosis))}
+    if study.data:
+        files["persons.csv"] = _csv(_persons(study))
+        if study.groups is not None:
+            files["groups.csv"] = _csv(study.groups)
+    return files | {"report.html": page(study, diagnosis, progress)}
+
+
+def _items(study: Study, diagnosis: Diagnosis | None) -> pd.DataFrame:
+    items = study.estimate.layout.items
+    table = study.items.assign(
+        lowest=[item.low for item in items],
+        highest=[item.high for item in items],
+        reversed=[item.reversed for item in items],
+    )
+    return pd.concat([table, diagnosis.item_fit], axis=1) if diagnosis else table
+
+
+def _persons(study: Study) -> pd.DataFrame:
+    table = study.persons.assign(**{str(n): v.to_numpy() for n, v in study.person_fit.items()})
+    if (groups := study.responses.groups) is not None:
+        table.insert(0, groups.name or "group", groups.to_numpy(), allow_duplicates=True)
+    if table.index.nlevels == 1 and table.index.name is None:
+        return table.rename_axis("person")
+    return table
+
+
+def _csv(table: pd.DataFrame) -> str:
+    buffer = io.StringIO()
+    write_csv(table, buffer)
+    return buffer.getvalue()

@@ -1,0 +1,121 @@
+"""The figures of a report, as PNG images with captions. It needs neither pyplot nor a display."""
+
+import base64
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from symirt.analysis.study import Study
+from symirt.progress import Progress
+
+from .plots import Plots
+from .scene import symbol
+
+DPI = 170
+MOST_ITEMS = 40  # with a panel each
+MOST_DETAILED = 12  # for the plots that add detail to the curves
+MOST_DIARY_ITEMS = 6  # with a row of panels each
+
+SLIDER_CURVES = (
+    "The line is the expected answer. About nine answers in ten should lie in the band, "
+    "all along the trait."
+)
+RATING_CURVES = (
+    "The line is what the model expects. Each dot is the mean of a tenth of the answers, "
+    "and about nine dots in ten should lie in the band."
+)
+DRAWS = " Each person stands at one random draw from their posterior."
+CAPTIONS = {
+    "groups": "Each group's scores, with their median.",
+    "person_item_map": "Where the persons lie on the trait, and where the items do.",
+    "information": "The higher the information, the more precise a score at that place.",
+    "residuals": "How far answers stray from what the model expects, in standard deviations.",
+    "densities": "How the answers are spread at five places on the trait, drawn sideways.",
+    "categories": "The probability of each answer.",
+    "transitions": "Given the previous answer in the row, the probability of each next answer.",
+    "processes": "The solutions of the model's differential equations, on its own 0-1 scale.",
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    heading: str
+    caption: str
+    png: str
+    """In base 64."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    heading: str
+    caption: str
+    draw: Callable[[], Any]
+
+
+def pictures(study: Study, ranked: list[str], progress: Progress) -> list[Picture]:
+    """Where there is no room for every item, the first of `ranked` are shown."""
+    made = []
+    # The user's own style might ask for LaTeX, or white text.
+    with matplotlib.style.context("default"):
+        for plan in _plans(study, ranked):
+            progress(f"Drawing: {plan.heading}")
+            made.append(Picture(plan.heading, plan.caption, _png(np.ravel(plan.draw())[0].figure)))
+    return made
+
+
+def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
+    model, plots = study.estimate.model, Plots(study, partial(Figure, dpi=DPI))
+
+    def plan(name: str, heading: str, most: int = 0, trait: str = "") -> Plan:
+        caption, options = CAPTIONS.get(name) or _curves_caption(study), dict[str, Any]()
+        if 0 < most < len(ranked):
+            shown = set(ranked[:most])
+            options["items"] = [item for item in study.estimate.names if item in shown]
+            which = f"{most} of the {len(ranked):,} items"
+            which += ", those that fit worst" if study.data else ""
+            caption += f" Shown: {which}. fit.plot.{name}(items=…) draws any others."
+        if trait and len(study.traits) > 1:
+            heading, options["trait"] = f"{heading}: {symbol(trait)}", trait
+        return Plan(heading, caption, partial(getattr(plots, name), **options))
+
+    yield from (plan("curves", "Item curves", MOST_ITEMS, trait) for trait in study.traits)
+    if study.data and study.groups is not None and not study.groups.empty:
+        yield from (plan("groups", "Persons by group", trait=trait) for trait in study.traits)
+    if any(trait.shifts for trait in model.traits):
+        yield plan("person_item_map", "Persons and items")
+    yield from (plan("information", "Information", trait=trait) for trait in study.traits)
+    if study.data:
+        yield plan("residuals", "Residuals", MOST_ITEMS)
+    if model.family.series:
+        yield plan("transitions", "Transition matrices", MOST_DIARY_ITEMS)
+        yield plan("categories", "Category curves, by previous answer", MOST_DIARY_ITEMS)
+    elif model.family.kind == "slider":
+        yield plan("densities", "Response densities", MOST_DETAILED)
+    elif study.estimate.edges.max() > 1:
+        yield plan("categories", "Category curves", MOST_ITEMS)
+    if model.processes:
+        yield plan("processes", "Processes", MOST_DETAILED)
+
+
+def _curves_caption(study: Study) -> str:
+    if not study.data:
+        return "The line is what the model expects."
+    is_slider = study.estimate.model.family.kind == "slider"
+    return (SLIDER_CURVES if is_slider else RATING_CURVES) + DRAWS
+
+
+def _png(figure: Figure) -> str:
+    """With a palette, which makes it a third of the size."""
+    canvas, buffer = FigureCanvasAgg(figure), io.BytesIO()
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    image.quantize(method=Image.Quantize.MAXCOVERAGE).save(buffer, "png")
+    return base64.b64encode(buffer.getvalue()).decode()

@@ -1,0 +1,156 @@
+"""A panel per item, along the trait: its curve, its response densities, its two processes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from symirt.responses import Item
+from symirt.runtime.types import Array
+
+from .observed import Observed
+from .scene import Scene, number, title
+from .sheet import BLUE, DISTINCT, GREY, INK, ORANGE, Key, Paper, Sheet, entitle, legend
+
+MOST_POINTS = 600  # in a panel
+RIDGES = (-2, -1, 0, 1, 2)  # SDs from the trait's mean
+
+
+def curves(paper: Paper, scene: Scene, observed: Observed | None, level: float) -> Sheet:
+    sheet = paper.grid(1 if paper.is_one_axes else len(scene.items))
+    if len(sheet.axes) < len(scene.items):
+        return _overlaid(sheet, scene)
+    positions, is_of_change = scene.curves.positions, scene.curves.is_of_change
+    for row, ax in enumerate(sheet.axes):
+        key = [(ax.plot(positions, _expected(scene, row), color=BLUE, lw=1.4)[0], "Model")]
+        if scene.is_slider:
+            key += _answers(ax, scene, row, observed, level)
+        elif observed:
+            key += _means(ax, scene, row, observed, level)
+    return _dressed(sheet, scene, key, is_of_change)
+
+
+def _in_codes(scene: Scene, row: int) -> Callable[[Array], Array]:
+    """A distance between answers is the same in any codes."""
+    if scene.curves.is_of_change:
+        return np.asarray
+    return lambda values: scene.decoded(scene.items[row], values)
+
+
+def _expected(scene: Scene, row: int) -> Array:
+    along = scene.curves
+    return _in_codes(scene, row)((along.change if along.is_of_change else along.answer)[row])
+
+
+def _answers(ax: Axes, scene: Scene, row: int, observed: Observed | None, level: float) -> Key:
+    decoded = _in_codes(scene, row)
+    low, high = decoded(scene.curves.band(row, level))
+    band = ax.fill_between(scene.curves.positions, low, high, color=BLUE, alpha=0.16, lw=0)
+    key: Key = [(band, f"{100 * level:g}% predictive band")]
+    if not observed:
+        return key
+    places, answers = observed.points(scene.indices[row], scene.trait, MOST_POINTS)
+    (dots,) = ax.plot(places, decoded(answers), "o", ms=1.7, mew=0, c=INK, alpha=0.4, zorder=1.5)
+    return [*key, (dots, "Answers")]
+
+
+def _means(ax: Axes, scene: Scene, row: int, observed: Observed, level: float) -> Key:
+    bins = observed.bins(scene.indices[row], scene.trait, scene.curves.is_of_change, level)
+    mean, low, high = _in_codes(scene, row)(np.array([bins.mean, bins.low, bins.high]))
+    band = ax.fill_between(bins.position, low, high, color=BLUE, alpha=0.22, lw=0)
+    (dots,) = ax.plot(bins.position, mean, "o", ms=2.8, mew=0, color=INK)
+    return [(dots, "Observed means"), (band, f"{100 * level:g}% predictive band")]
+
+
+def _overlaid(sheet: Sheet, scene: Scene) -> Sheet:
+    (ax,), key = sheet.axes, []
+    styles = cycle([(c, dashes) for dashes in ("-", "--", ":", "-.") for c in DISTINCT])
+    for row, (item, (colour, dashes)) in enumerate(zip(scene.items, styles, strict=False)):
+        (line,) = ax.plot(scene.curves.positions, _expected(scene, row), c=colour, ls=dashes)
+        key.append((line, title(item)))
+    ax.set_xlim(scene.span)
+    sheet.label(
+        scene.axis_name, "Expected change" if scene.curves.is_of_change else "Expected answer"
+    )
+    if len(key) <= 4 * len(DISTINCT):
+        legend(ax, key, ncols=1 + (len(key) - 1) // 12)
+    return sheet
+
+
+def densities(paper: Paper, scene: Scene, at: Any) -> Sheet:
+    places, sheet = scene.places(at, RIDGES), paper.grid(len(scene.items))
+    gap = min(np.diff(np.unique(places)), default=scene.moments[1])
+    span = scene.given_span or (places.min() - gap / 3, places.max() + gap)
+    scene, width, ridges = replace(scene, given_span=span), 0.85 * gap, scene.at(places)
+    for row, (ax, item) in enumerate(zip(sheet.axes, scene.items, strict=True)):
+        if scene.is_slider:
+            answers, heights = ridges.densities(row)
+            heights = heights / heights.max(axis=0).clip(np.finfo(float).tiny)
+            shape = _ridges(ax, places, scene.decoded(item, answers), width * heights)
+        else:
+            heights = ridges.probabilities[: item.categories, row]
+            shape = _bars(ax, places, scene.codes(item), width * heights)
+        mean = scene.decoded(item, scene.curves.answer[row])
+        (line,) = ax.plot(scene.curves.positions, mean, color=INK, lw=0.9)
+    name = "Density, scaled to its peak" if scene.is_slider else "Probability"
+    return _dressed(sheet, scene, [(shape, name), (line, "Expected answer")], is_of_change=False)
+
+
+def _ridges(ax: Axes, places: Array, answers: Array, heights: Array) -> Any:
+    outlines = []
+    for place, ridge in zip(places, heights.T, strict=True):
+        outlines += [np.r_[place, place + ridge, place], np.r_[answers[0], answers, answers[-1]]]
+    return ax.fill(*outlines, facecolor=(BLUE, 0.35), edgecolor=BLUE, lw=0.5)[0]
+
+
+def _bars(ax: Axes, places: Array, codes: Array, heights: Array) -> Any:
+    edges = (codes[:, None] + np.sign(codes[-1] - codes[0]) * np.array([-2, -2, 2, 2]) / 6).ravel()
+    steps = (heights[:, None] * np.array([0, 1, 1, 0])[:, None]).reshape(len(edges), -1)
+    return _ridges(ax, places, edges, steps)
+
+
+def processes(paper: Paper, scene: Scene) -> Sheet:
+    sheet, values = paper.grid(len(scene.items)), scene.curves.processes
+    for row, (ax, item) in enumerate(zip(sheet.axes, scene.items, strict=True)):
+        styles = cycle([(BLUE, "-"), (ORANGE, "--"), (GREY, ":")])
+        key = [
+            (ax.plot(scene.curves.positions, rows[row], c=colour, ls=dashes, lw=1.4)[0], name)
+            for (name, rows), (colour, dashes) in zip(values.items(), styles, strict=False)
+        ]
+        unit_panel(ax, scene, title(item, sheet.letters))
+    sheet.label(scene.axis_name, "Level")
+    sheet.legend([(line, f"Process {name}") for line, name in key])
+    return sheet
+
+
+def unit_panel(ax: Axes, scene: Scene, heading: str) -> None:
+    """Dress a panel whose values run from 0 to 1."""
+    ax.set(xlim=scene.span, ylim=(-0.03, 1.03))
+    ax.set_yticks([0, 0.5, 1], ["0", "0.5", "1"])
+    entitle(ax, heading)
+
+
+def _dressed(sheet: Sheet, scene: Scene, key: Key, is_of_change: bool) -> Sheet:
+    highest = max(ax.dataLim.ymax for ax in sheet.axes)
+    for ax, item in zip(sheet.axes, scene.items, strict=True):
+        ax.set_xlim(scene.span)
+        if is_of_change:
+            ax.set_ylim(0, 1.1 * highest if highest > 0 else 1)
+        else:
+            _show_scale(ax, item, scene.is_slider)
+        entitle(ax, title(item, sheet.letters))
+    sheet.label(scene.axis_name, "Absolute change" if is_of_change else "Answer")
+    sheet.legend(key)
+    return sheet
+
+
+def _show_scale(ax: Axes, item: Item, is_slider: bool) -> None:
+    is_coded = not is_slider and item.categories <= 7
+    ticks = np.linspace(item.low, item.high, item.categories if is_coded else 3)
+    ax.set_yticks(ticks, [number(tick) for tick in ticks])
+    has_bars = bool(ax.patches) and not is_slider
+    margin = 0.4 if has_bars else 0.04 * (item.high - item.low)
+    ax.set_ylim(item.low - margin, item.high + margin)

@@ -1,0 +1,169 @@
+"""The axes that a plot draws on, the user's own or those of a new figure, and their dress."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from symirt.errors import InputError
+
+BLUE, ORANGE, INK, GREY = "#0072b2", "#d55e00", "#222222", "#9a9a9a"
+DISTINCT = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#777733")
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # for text that holds a user's name
+WIDTH = 7.0  # inches, the text width of a journal's page
+MOST_NAMED_ROWS = 80
+Key = Sequence[tuple[Any, str]]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    axes: list[Axes]
+    figure: Figure | None = None
+    """Set if the figure is ours to lay out."""
+    columns: int = 1
+
+    @property
+    def letters(self) -> int:
+        """How many fit in a panel's title."""
+        ax = self.axes[0]
+        return max(int(ax.bbox.width / ax.figure.dpi * 16 / _font_scale()), 12)
+
+    def label(self, x: str, y: str) -> None:
+        """In a grid of ours, only the outer panels repeat what all have in common."""
+        has_one_scale = len({ax.get_ylim() for ax in self.axes}) == 1
+        for place, ax in enumerate(self.axes):
+            if not self.figure or place >= len(self.axes) - self.columns:
+                ax.set_xlabel(x, fontsize="small")
+            elif has_one_scale:
+                ax.tick_params(labelbottom=False)
+            if not self.figure or place % self.columns == 0:
+                ax.set_ylabel(y, fontsize="small")
+            elif has_one_scale:
+                ax.tick_params(labelleft=False)
+        if self.figure and not has_one_scale:
+            self.figure.subplots_adjust(wspace=0.3, hspace=0.55)
+
+    def legend(self, key: Key, heading: str | None = None) -> None:
+        """Above a figure of ours, or else inside the first axes."""
+        if self.figure:
+            room = self.figure.get_figwidth() * 14 / _font_scale()
+            columns = int(room // (np.mean([len(text) for _, text in key]) + 5))
+            legend(self.figure, key, heading, loc="outside upper center", ncols=max(columns, 1))
+        else:
+            legend(self.axes[0], key, heading)
+
+    def result(self) -> Any:
+        return self.axes[0] if len(self.axes) == 1 else np.array(self.axes, object)
+
+
+@dataclass(frozen=True)
+class Paper:
+    """Where a plot goes: on `ax`, or if that is None on a new figure."""
+
+    ax: Any
+    new_figure: Callable[..., Figure]
+
+    @property
+    def is_one_axes(self) -> bool:
+        return self.ax is not None and np.size(self.ax) == 1
+
+    def grid(
+        self, panels: int, together: int = 1, aspect: float = 0.72, title_lines: int = 1
+    ) -> Sheet:
+        """Small multiples. Runs of `together` panels stay on one row.
+
+        The margins are fixed, since a layout engine would take longer than all the drawing.
+        """
+        if self.ax is not None:
+            return self._given(panels)
+        columns = _columns(panels, together)
+        rows, em = math.ceil(panels / columns), _font_scale()
+        left, right, bottom, top, across, down = em * np.array([0.6, 0.12, 0.45, 0.7, 0.15, 0.33])
+        down += em * 0.14 * (title_lines - 1)
+        total = em * (WIDTH * 0.65 if columns == 1 else max(WIDTH, 1.2 * columns + 0.6))
+        width = (total - left - right - across * (columns - 1)) / columns
+        height = top + bottom + rows * width * aspect + (rows - 1) * down
+        figure = self.new_figure(figsize=(total, height), layout="none")
+        margins = left / total, bottom / height, 1 - right / total, 1 - top / height
+        figure.subplots_adjust(*margins, across / width, down / (width * aspect))
+        return _filled(figure, panels, columns)
+
+    def rows(self, count: int, panels: int = 1, columns: int = 1) -> Sheet:
+        """Panels tall enough for `count` lines of text each."""
+        if self.ax is not None:
+            return self._given(panels)
+        height = math.ceil(panels / columns) * (0.7 + 0.155 * min(count, MOST_NAMED_ROWS)) + 0.4
+        size = _font_scale() * np.array([WIDTH, height])
+        return _filled(self.new_figure(figsize=size, layout="constrained"), panels, columns)
+
+    def _given(self, panels: int) -> Sheet:
+        axes = list(np.ravel(self.ax))
+        if not all(isinstance(ax, Axes) for ax in axes):
+            raise InputError("ax= takes matplotlib axes: one, or an array of them")
+        if len(axes) < panels:
+            raise InputError(
+                f"this plot has {panels} panels, but ax= gives {len(axes)}; "
+                "pass more axes, choose less to draw (with items=, say), or leave ax= out"
+            )
+        return Sheet(axes[:panels])
+
+
+def _font_scale() -> float:
+    return float(matplotlib.rcParams["font.size"]) / 10
+
+
+def _columns(panels: int, together: int) -> int:
+    if together > 1:
+        return together * (2 if together <= 4 and panels > 8 * together else 1)
+    return min(round(math.sqrt(panels) + 0.49), 5) if panels > 3 else panels
+
+
+def _filled(figure: Figure, panels: int, columns: int) -> Sheet:
+    grid = figure.add_gridspec(math.ceil(panels / columns), columns)
+    axes = [figure.add_subplot(grid[place]) for place in range(panels)]
+    for ax in axes:
+        ax.spines["top"].set_visible(False)
+        ax.spines["right"].set_visible(False)
+        ax.tick_params(labelsize="small", length=2.5, pad=2)
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_locator(_locator(columns))
+    return Sheet(axes, figure, columns)
+
+
+def _locator(columns: int) -> MaxNLocator:
+    return MaxNLocator(
+        7 if columns <= 2 else 4, steps=[1, 2, 5, 10] if columns < 5 else [1, 2, 4, 10]
+    )
+
+
+def entitle(ax: Axes, text: str) -> None:
+    ax.set_title(text, fontsize="small", y=1.0, pad=3, **PLAIN)
+
+
+def name_rows(ax: Axes, names: Sequence[str]) -> None:
+    """Row k lies at y = k, counted from the top. Too many rows go unnamed."""
+    shown = names if len(names) <= MOST_NAMED_ROWS else []
+    ax.set_yticks(range(len(shown)), shown, **PLAIN)
+    ax.set_ylim(len(names) - 0.4, -0.6)
+
+
+def legend(owner: Axes | Figure, key: Key, heading: str | None = None, **options: Any) -> None:
+    # The texts go in afterwards, since matplotlib drops a label that starts with an underscore.
+    style = {"frameon": False, "fontsize": "small", "title_fontsize": "small", "handlelength": 1.4}
+    handles = [handle for handle, _ in key]
+    made = owner.legend(handles, [" "] * len(key), title=heading, **style, **options)
+    for text, (_, label) in zip(made.get_texts(), key, strict=True):
+        text.set(text=label, **PLAIN)
+
+
+def ordered_colours(values: Any) -> dict[float, Any]:
+    """A colour for each distinct value, from dark to light."""
+    distinct = np.unique(values)
+    shades = matplotlib.colormaps["viridis"](np.linspace(0, 0.88, len(distinct)))
+    return dict(zip(distinct, shades, strict=True))
