@@ -20,14 +20,19 @@ def spikes(marginal: Marginal, responses: Responses) -> list[str]:
         return []
     half_point = np.maximum(sample.edges, 0.005)[:, None]
     mean, variance = law_at(sample.model, 0 * sample.edges, links.natural, links.nodes).moments()
-    is_sharp = (variance < (half_point / 2) ** 2) & (abs(mean - 0.5) < 0.5 - 2 * half_point)
+    # Near an end every beta law is narrow, so there a spike must be narrow for its distance too.
+    widest = np.minimum(half_point / 2, 0.05 * (0.5 - abs(mean - 0.5)))
+    is_sharp = (variance < widest**2) & (abs(mean - 0.5) < 0.5 - half_point)
     held = is_sharp * sum(sample.items.exposure(list(marginal.counts)))
     found = []
     for index in np.flatnonzero(held.sum(axis=1) >= HEAP):
         item, answers = responses.layout.items[index], responses.values[index]
-        near = answers[abs(answers - mean[index, held[index].argmax()]) <= half_point[index]]
+        centre, reach = mean[index, held[index].argmax()], half_point[index]
+        near = answers[abs(answers - centre) <= reach]
         values, counts = np.unique(near, return_counts=True)
-        if counts.max(initial=0) >= max(HEAP, len(near) / 2):
+        # A precise item passes through many values as the trait moves; a spike stays on one.
+        stays = held[index] @ (abs(mean[index] - centre) <= reach) >= held[index].sum() / 2
+        if stays and counts.max(initial=0) >= max(HEAP, len(near) / 2):
             heap = decode(item, values[[counts.argmax()]], "slider")[0]
             found.append(f"{item.name} at {heap:g}")
     return found

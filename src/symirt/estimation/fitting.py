@@ -72,7 +72,7 @@ def estimate(
         replace(settings, start=None),
         final.log_likelihood,
         final.value,
-        float(abs(final.gradient()).max()),
+        float(abs(final.slope).max()),
         int(sample.weights.sum()),
         tuple(others or faults),
         responses.notes,
@@ -132,7 +132,9 @@ def _checked(
             finer = integrate(marginal.space, marginal.grid.finer(), point)
         except GridLimit:
             break
-        if abs(finer.value - value) < AGREEMENT or give_up(finer):
+        # Where the likelihood is flat, a grid's own small error can pass for a maximum.
+        agrees = abs(finer.value - value) < AGREEMENT
+        if (agrees and (not summit.is_optimum or summit.holds_at(finer))) or give_up(finer):
             return summit, finer, []
         summit = climb(finer, 25, None, give_up)
     return summit, summit.marginal, ["no grid is fine enough to integrate over the trait"]

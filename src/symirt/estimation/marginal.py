@@ -98,6 +98,11 @@ class Marginal:
         shared = (powers[-1] - mean.prod(axis=0)) ** 2 / variance.prod(axis=0)
         return mean, sd, sd * np.sqrt(np.maximum(1 - shared, 0))
 
+    @cached_property
+    def slope(self) -> Array:
+        """The gradient, where no more is wanted."""
+        return self.gradient()
+
     def gradient(self, order: int = 1) -> Array:
         """By the free values. Order 2 readies `information` and `after` too."""
         self._by_item = self.table.differentiate(self.counts, order)

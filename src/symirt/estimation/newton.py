@@ -37,6 +37,11 @@ class Summit:
             self.step is not None and self.gain < 1e-3 and abs(self.step).max() < 100 * SHORT_STEP
         )
 
+    def holds_at(self, other: Marginal) -> bool:
+        """Whether the optimum is as near on another grid."""
+        step = solve(self.information, other.slope)
+        return step is not None and abs(step).max() < 100 * SHORT_STEP
+
 
 def solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array | None:
     """None unless the damped matrix is positive definite."""

@@ -51,6 +51,7 @@ def prepare(sample: Sample, settings: Settings) -> tuple[Space, Array]:
     is_free = np.concatenate([is_free.ravel(), trait_is_free])
     space = Space(model, len(sample.edges), is_free, settings.priors)
     _require_enough_data(sample, len(space.free))
+    _require_enough_items(space)
     return space, point
 
 
@@ -113,6 +114,24 @@ def _chosen_sd(model: Model, trait: Trait, sd: float | str, has_unit: bool) -> t
     if isinstance(sd, str) or not 0 < sd < math.inf:
         raise InputError(f'trait_sd= must be a positive number or "estimate", not {sd!r}')
     return math.log(sd), False
+
+
+def _require_enough_items(space: Space) -> None:
+    """One association fixes only the product of two slopes, and one item has no association."""
+    model, trait = space.model, space.model.traits[0]
+    is_free = space.split(space.is_free)[0]
+    if model.family.series or not is_free.any():
+        return
+    slopes = set(trait.scales or (p.label for p in model.parameters)) - set(trait.shifts)
+    is_slope = [parameter.label in slopes for parameter in model.parameters]
+    has_slopes = trait.has_slope and is_free[: len(is_slope)][is_slope].any(axis=0).all()
+    needed = 3 if has_slopes else 2
+    if space.items < needed:
+        raise InputError(
+            f"{model.name} needs at least {needed} items to identify "
+            f"{'their slopes' if has_slopes else 'the trait'}, and here it has {space.items}; add "
+            f"items{', or choose a model with no slope' if has_slopes else ''}"
+        )
 
 
 def _require_enough_data(sample: Sample, parameters: int) -> None:
