@@ -11,8 +11,9 @@ from symirt.responses.names import as_list
 from symirt.runtime.types import Array
 
 from .item_plots import unit_panel
+from .lettering import number, title
 from .observed import Observed
-from .scene import Scene, number, title
+from .scene import Scene
 from .sheet import INK, Paper, Sheet, entitle, ordered_colours
 
 MATRICES = (-1.5, 0, 1.5)  # SDs from the trait's mean
@@ -23,18 +24,21 @@ MOST_KEYED = 12  # categories in a legend
 def categories(paper: Paper, scene: Scene, previous: Any) -> Sheet:
     panels = _panels(scene, previous)
     together = len(panels) // len(scene.items) if len(panels) % len(scene.items) == 0 else 1
-    sheet = paper.grid(len(panels), together if together <= MOST_WRITTEN else 1)
+    sheet = paper.grid(
+        len(panels), together if together <= MOST_WRITTEN else 1, title_lines=1 + scene.is_diary
+    )
     colours = ordered_colours(np.concatenate([scene.codes(item) for item in scene.items]))
     for ax, (row, context) in zip(sheet.axes, panels, strict=True):
         item = scene.items[row]
         codes = scene.codes(item)
         for code, chances in zip(codes, scene.curves.conditional[context, :, row], strict=False):
             ax.plot(scene.curves.positions, chances, c=colours[code], lw=1.3, label=number(code))
-        suffix = f", after {number(codes[context])}" if scene.is_diary else ""
-        unit_panel(ax, scene, title(item, sheet.letters - len(suffix)) + suffix)
+        suffix = f"\nafter {number(codes[context])}" if scene.is_diary else ""
+        unit_panel(ax, scene, title(item, sheet.letters) + suffix)
     sheet.label(scene.axis_name, "Probability")
     keyed = list(colours.items())[:: 1 + (len(colours) - 1) // MOST_KEYED]
-    sheet.legend([(Line2D([], [], c=colour), number(code)) for code, colour in keyed], "Answer")
+    heading = [(Line2D([], [], ls=""), "Answer:")]
+    sheet.legend([*heading, *((Line2D([], [], c=colour), number(code)) for code, colour in keyed)])
     return sheet
 
 

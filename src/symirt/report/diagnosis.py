@@ -10,8 +10,9 @@ from symirt.analysis.study import Study
 from symirt.progress import Progress
 from symirt.responses.words import counted, listed
 
+from .lettering import symbol
 from .observed import thinned
-from .scene import Scene, symbol
+from .scene import Scene
 
 SIMULATIONS = 99
 MOST_SIMULATED_CELLS = 2_000_000

@@ -9,17 +9,15 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 from symirt.analysis.study import Study
 from symirt.progress import Progress
 
+from .lettering import symbol
 from .plots import Plots
-from .scene import symbol
 
-DPI = 170
+DPI = 160
 MOST_ITEMS = 40  # with a panel each
 MOST_DETAILED = 12  # for the plots that add detail to the curves
 MOST_DIARY_ITEMS = 6  # with a row of panels each
@@ -113,9 +111,6 @@ def _curves_caption(study: Study) -> str:
 
 
 def _png(figure: Figure) -> str:
-    """With a palette, which makes it a third of the size."""
-    canvas, buffer = FigureCanvasAgg(figure), io.BytesIO()
-    canvas.draw()
-    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-    image.quantize(method=Image.Quantize.MAXCOVERAGE).save(buffer, "png")
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", metadata={"Software": None})
     return base64.b64encode(buffer.getvalue()).decode()

@@ -11,8 +11,9 @@ from matplotlib.axes import Axes
 from symirt.responses import Item
 from symirt.runtime.types import Array
 
+from .lettering import number, title
 from .observed import Observed
-from .scene import Scene, number, title
+from .scene import Scene
 from .sheet import BLUE, DISTINCT, GREY, INK, ORANGE, Key, Paper, Sheet, entitle, legend
 
 MOST_POINTS = 600  # in a panel
@@ -48,12 +49,14 @@ def _expected(scene: Scene, row: int) -> Array:
 def _answers(ax: Axes, scene: Scene, row: int, observed: Observed | None, level: float) -> Key:
     decoded = _in_codes(scene, row)
     low, high = decoded(scene.curves.band(row, level))
-    band = ax.fill_between(scene.curves.positions, low, high, color=BLUE, alpha=0.16, lw=0)
+    band = ax.fill_between(
+        scene.curves.positions, low, high, fc=(BLUE, 0.16), ec=(BLUE, 0.6), lw=0.4
+    )
     key: Key = [(band, f"{100 * level:g}% predictive band")]
     if not observed:
         return key
     places, answers = observed.points(scene.indices[row], scene.trait, MOST_POINTS)
-    (dots,) = ax.plot(places, decoded(answers), "o", ms=1.7, mew=0, c=INK, alpha=0.4, zorder=1.5)
+    (dots,) = ax.plot(places, decoded(answers), "o", ms=1.7, mew=0, c=INK, alpha=0.35, zorder=0.9)
     return [*key, (dots, "Answers")]
 
 
@@ -92,7 +95,7 @@ def densities(paper: Paper, scene: Scene, at: Any) -> Sheet:
             shape = _ridges(ax, places, scene.decoded(item, answers), width * heights)
         else:
             heights = ridges.probabilities[: item.categories, row]
-            shape = _bars(ax, places, scene.codes(item), width * heights)
+            shape = _bars(ax, places, scene.codes(item), width * heights / heights.max())
         mean = scene.decoded(item, scene.curves.answer[row])
         (line,) = ax.plot(scene.curves.positions, mean, color=INK, lw=0.9)
     name = "Density, scaled to its peak" if scene.is_slider else "Probability"
@@ -148,9 +151,9 @@ def _dressed(sheet: Sheet, scene: Scene, key: Key, is_of_change: bool) -> Sheet:
 
 
 def _show_scale(ax: Axes, item: Item, is_slider: bool) -> None:
-    is_coded = not is_slider and item.categories <= 7
+    has_bars = bool(ax.patches) and not is_slider
+    is_coded = not is_slider and item.categories <= 7 and (has_bars or item.categories > 2)
     ticks = np.linspace(item.low, item.high, item.categories if is_coded else 3)
     ax.set_yticks(ticks, [number(tick) for tick in ticks])
-    has_bars = bool(ax.patches) and not is_slider
     margin = 0.4 if has_bars else 0.04 * (item.high - item.low)
     ax.set_ylim(item.low - margin, item.high + margin)

@@ -92,7 +92,7 @@ class Observed:
         law = estimate.law(
             self.traits[:, rows], None if before is None else before[item, rows], [item]
         )
-        categories = np.arange(int(estimate.edges[item]) + 1)[:, None]
+        categories = np.arange(estimate.edges[item] + 1, dtype=float)[:, None]
         chances = np.array([law.density(k)[0] for k in categories.ravel()])
         given, possible = answers[item, rows], categories
         if is_of_change:

@@ -14,7 +14,7 @@ from symirt.progress import Progress
 from . import summary
 from .diagnosis import Diagnosis
 from .gallery import pictures
-from .scene import number, title
+from .lettering import number, title
 
 MOST_ROWS = 500
 NO_DATA = "This fit holds no responses, so nothing was checked against data."
@@ -67,7 +67,12 @@ def _worst_first(item_fit: pd.DataFrame) -> list[str]:
 def _tables(study: Study, diagnosis: Diagnosis | None) -> dict[str, Table]:
     items = study.estimate.layout.items
     names = pd.Index([title(item, most=10_000) for item in items], name="item")
-    tables = {"items": _table(summary.with_errors(study.items, study.estimate).set_axis(names))}
+    cells = summary.with_errors(study.items, study.estimate).set_axis(names)
+    summaries = study.estimate.model.summaries
+    derived = [name for name in cells if name in summaries or str(name).startswith("threshold_")]
+    tables = {"items": _table(cells.drop(columns=derived))}
+    if derived:
+        tables["derived"] = _table(cells[derived])
     if diagnosis:
         tables["item_fit"] = _table(diagnosis.item_fit.set_axis(names))
         tables["reliability"] = _table(diagnosis.reliability.rename_axis("trait"))

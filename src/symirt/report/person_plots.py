@@ -8,7 +8,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from symirt.runtime.types import Array
 
-from .scene import Scene, number, shortened, title
+from .lettering import number, shortened, title
+from .scene import Scene
 from .sheet import BLUE, GREY, INK, MOST_NAMED_ROWS, Key, Paper, Sheet, name_rows, ordered_colours
 
 CELLS = 300  # along the trait, for a smoothed distribution
@@ -16,7 +17,7 @@ CELLS = 300  # along the trait, for a smoothed distribution
 
 def person_item_map(paper: Paper, scene: Scene) -> Sheet:
     places, meaning = _locations(scene)
-    order = np.argsort([np.mean(row, where=~np.isnan(row)) for row in _kept_in(places, scene)])
+    order = np.argsort([_centre(marks, scene) for marks in places], kind="stable")
     sheet = paper.rows(len(order) + 9)
     (ax,) = sheet.axes
     height = 8 * max(len(order) / MOST_NAMED_ROWS, 1)
@@ -44,9 +45,9 @@ def _locations(scene: Scene) -> tuple[Array, str]:
     return peaks[:, None], "Peak of the curve"
 
 
-def _kept_in(places: Array, scene: Scene) -> Array:
-    """With a stand-in for an item that has no marks, so that every item has a mean."""
-    return np.where(np.isnan(places).all(axis=1)[:, None], np.inf, places.clip(*scene.span))
+def _centre(marks: Array, scene: Scene) -> float:
+    known = marks[~np.isnan(marks)]
+    return float(known.clip(*scene.span).mean()) if len(known) else np.inf
 
 
 def _persons(ax: Axes, scene: Scene, height: float) -> Key:

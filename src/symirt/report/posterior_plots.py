@@ -9,8 +9,9 @@ from symirt.errors import InputError
 from symirt.responses.names import select
 from symirt.runtime.types import Array
 
+from .lettering import number, shortened, symbol, title
 from .precision_plots import intervals
-from .scene import Scene, number, shortened, symbol, title
+from .scene import Scene
 from .sheet import Paper, Sheet, entitle, name_rows
 
 SHARES = (0.025, 0.25, 0.5, 0.75, 0.975)

@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import ScalarFormatter
 
+from .lettering import title
 from .observed import thinned
-from .scene import Scene, title
+from .scene import Scene
 from .sheet import BLUE, DISTINCT, GREY, INK, Key, Paper, Sheet, name_rows
 
 NAMED = 6  # the most informative items, where there are too many to tell apart
@@ -70,14 +71,19 @@ def residuals(paper: Paper, scene: Scene) -> Sheet:
     strays = [
         (value, row)
         for (row, v), (low, *_, high) in zip(ordered.items(), marks, strict=True)
-        for value in (*v[v < low][:MOST_OUTLIERS], *v[v > high][-MOST_OUTLIERS:])
+        for value in (*_some(v[v < low]), *_some(v[v > high][::-1]))
     ]
     (dots,) = ax.plot(*np.reshape(strays, (-1, 2)).T, "o", ms=2, mew=0, color=INK, alpha=0.45)
     _residual_scale(ax, max((abs(v).max() for v in ordered.values()), default=0))
     name_rows(ax, [title(item) for item in scene.items])
     sheet.label("Standardized residual" + " of the absolute change" * scene.is_diary, "")
-    sheet.legend([*key, (dots, "Most extreme"), (ax.patches[-1], "±1.96")])
+    sheet.legend([*key, (dots, "Outliers"), (ax.patches[-1], "±1.96")])
     return sheet
+
+
+def _some(outliers: np.ndarray) -> np.ndarray:
+    """Evenly spaced in rank, from the most extreme."""
+    return outliers[:: 1 + len(outliers) // MOST_OUTLIERS]
 
 
 def _residual_scale(ax: Axes, largest: float) -> None:

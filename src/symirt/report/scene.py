@@ -1,6 +1,5 @@
 """What a plot is of: some items, along one trait, in the user's own names and codes."""
 
-import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,8 +12,10 @@ from symirt.analysis.study import Study
 from symirt.errors import InputError
 from symirt.estimation import normal
 from symirt.responses import Item, decode, find
-from symirt.responses.names import select, tidy
+from symirt.responses.names import select
 from symirt.runtime.types import Array
+
+from .lettering import symbol
 
 POSITIONS = 161
 REACH = 3.25  # SDs either side of the trait's mean
@@ -116,27 +117,3 @@ def _span(span: Any) -> tuple[float, float]:
     if len(ends) != 2 or ends[0] >= ends[1]:
         raise InputError(f"{refusal}, not {span!r}")
     return ends[0], ends[1]
-
-
-def symbol(name: str) -> str:
-    """The Greek letter that a name spells, or else the name."""
-    try:
-        return unicodedata.lookup(f"GREEK SMALL LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
-    except KeyError:
-        return name
-
-
-def shortened(name: object, most: int = 32) -> str:
-    """Cut in the middle, since survey columns often differ only at one end."""
-    text = tidy(name)
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - (most + 1) // 2 :]}"
-
-
-def title(item: Item, most: int = 32) -> str:
-    """The item's name in about `most` letters, and whether it is reversed."""
-    mark = "" if not item.reversed else " (reversed)" if most >= 16 else " (rev.)"
-    return shortened(item.name, max(most - len(mark), 8)) + mark
-
-
-def number(value: float, form: str = "g") -> str:
-    return format(value, "z" + form).replace("-", "−")

@@ -9,13 +9,15 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.ticker import MaxNLocator
 
 from symirt.errors import InputError
 
+from .lettering import number, plain
+
 BLUE, ORANGE, INK, GREY = "#0072b2", "#d55e00", "#222222", "#9a9a9a"
 DISTINCT = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#777733")
-PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # for text that holds a user's name
 WIDTH = 7.0  # inches, the text width of a journal's page
 MOST_NAMED_ROWS = 80
 Key = Sequence[tuple[Any, str]]
@@ -32,7 +34,7 @@ class Sheet:
     def letters(self) -> int:
         """How many fit in a panel's title."""
         ax = self.axes[0]
-        return max(int(ax.bbox.width / ax.figure.dpi * 16 / _font_scale()), 12)
+        return max(int(ax.bbox.width / ax.figure.dpi * 14.5 / _font_scale()), 12)
 
     def label(self, x: str, y: str) -> None:
         """In a grid of ours, only the outer panels repeat what all have in common."""
@@ -49,14 +51,17 @@ class Sheet:
         if self.figure and not has_one_scale:
             self.figure.subplots_adjust(wspace=0.3, hspace=0.55)
 
-    def legend(self, key: Key, heading: str | None = None) -> None:
+    def legend(self, key: Key) -> None:
         """Above a figure of ours, or else inside the first axes."""
-        if self.figure:
-            room = self.figure.get_figwidth() * 14 / _font_scale()
-            columns = int(room // (np.mean([len(text) for _, text in key]) + 5))
-            legend(self.figure, key, heading, loc="outside upper center", ncols=max(columns, 1))
-        else:
-            legend(self.axes[0], key, heading)
+        if not self.figure:
+            legend(self.axes[0], key)
+            return
+        for lines in range(1, len(key) + 1):
+            columns = math.ceil(len(key) / lines)
+            made = legend(self.figure, key, loc="outside upper center", ncols=columns)
+            if columns == 1 or made.get_window_extent().width < 0.98 * self.figure.bbox.width:
+                return
+            made.remove()
 
     def result(self) -> Any:
         return self.axes[0] if len(self.axes) == 1 else np.array(self.axes, object)
@@ -84,8 +89,8 @@ class Paper:
             return self._given(panels)
         columns = _columns(panels, together)
         rows, em = math.ceil(panels / columns), _font_scale()
-        left, right, bottom, top, across, down = em * np.array([0.6, 0.12, 0.45, 0.7, 0.15, 0.33])
-        down += em * 0.14 * (title_lines - 1)
+        left, right, bottom, top, across, down = em * np.array([0.6, 0.12, 0.45, 0.58, 0.15, 0.33])
+        top, down = np.add((top, down), em * 0.14 * (title_lines - 1))
         total = em * (WIDTH * 0.65 if columns == 1 else max(WIDTH, 1.2 * columns + 0.6))
         width = (total - left - right - across * (columns - 1)) / columns
         height = top + bottom + rows * width * aspect + (rows - 1) * down
@@ -130,36 +135,37 @@ def _filled(figure: Figure, panels: int, columns: int) -> Sheet:
     for ax in axes:
         ax.spines["top"].set_visible(False)
         ax.spines["right"].set_visible(False)
-        ax.tick_params(labelsize="small", length=2.5, pad=2)
+        ax.tick_params(labelsize="small" if columns < 4 else "x-small", length=2.5, pad=2)
         for axis in (ax.xaxis, ax.yaxis):
-            axis.set_major_locator(_locator(columns))
+            axis.set_major_locator(MaxNLocator(8 if columns < 3 else 5, steps=[1, 2, 5, 10]))
+            axis.set_major_formatter(_tick)
     return Sheet(axes, figure, columns)
 
 
-def _locator(columns: int) -> MaxNLocator:
-    return MaxNLocator(
-        7 if columns <= 2 else 4, steps=[1, 2, 5, 10] if columns < 5 else [1, 2, 4, 10]
-    )
+def _tick(value: float, place: float) -> str:
+    return number(round(value, 10))
 
 
 def entitle(ax: Axes, text: str) -> None:
-    ax.set_title(text, fontsize="small", y=1.0, pad=3, **PLAIN)
+    ax.set_title(text, fontsize="small", y=1.0, pad=3, **plain(text))
 
 
 def name_rows(ax: Axes, names: Sequence[str]) -> None:
     """Row k lies at y = k, counted from the top. Too many rows go unnamed."""
     shown = names if len(names) <= MOST_NAMED_ROWS else []
-    ax.set_yticks(range(len(shown)), shown, **PLAIN)
+    ax.set_yticks(range(len(shown)), shown, **plain("".join(shown)))
     ax.set_ylim(len(names) - 0.4, -0.6)
 
 
-def legend(owner: Axes | Figure, key: Key, heading: str | None = None, **options: Any) -> None:
+def legend(owner: Axes | Figure, key: Key, **options: Any) -> Legend:
     # The texts go in afterwards, since matplotlib drops a label that starts with an underscore.
-    style = {"frameon": False, "fontsize": "small", "title_fontsize": "small", "handlelength": 1.4}
+    style: dict[str, Any] = {"frameon": False, "fontsize": "small", "handlelength": 1.4}
+    style |= {"columnspacing": 1.3, "handletextpad": 0.5}
     handles = [handle for handle, _ in key]
-    made = owner.legend(handles, [" "] * len(key), title=heading, **style, **options)
+    made = owner.legend(handles, [" "] * len(key), **style, **options)
     for text, (_, label) in zip(made.get_texts(), key, strict=True):
-        text.set(text=label, **PLAIN)
+        text.set(text=label, **plain(label))
+    return made
 
 
 def ordered_colours(values: Any) -> dict[float, Any]:

@@ -1,0 +1,60 @@
+"""Names and numbers as a plot writes them."""
+
+import unicodedata
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager
+
+from symirt.responses import Item
+from symirt.responses.names import tidy
+
+
+def symbol(name: str) -> str:
+    """The Greek letter that a name spells, or else the name."""
+    try:
+        return unicodedata.lookup(f"GREEK SMALL LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
+    except KeyError:
+        return name
+
+
+def shortened(name: object, most: int = 32) -> str:
+    """Cut in the middle, since survey columns often differ only at one end."""
+    text = tidy(name)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - (most + 1) // 2 :]}"
+
+
+def title(item: Item, most: int = 32) -> str:
+    """The item's name in about `most` letters, and whether it is reversed."""
+    mark = "" if not item.reversed else " (reversed)" if most >= 16 else " (rev.)"
+    return shortened(item.name, max(most - len(mark), 8)) + mark
+
+
+def number(value: float, form: str = "g") -> str:
+    return format(value, "z" + form).replace("-", "−")
+
+
+def plain(text: str) -> dict[str, Any]:
+    """Text properties under which a user's name is drawn as it is spelt, in any script."""
+    usual = font_manager.findfont(font_manager.FontProperties())
+    spares = {_font_with(letter) for letter in set(text) if not _has(usual, letter)} - {""}
+    families = [*matplotlib.rcParams["font.family"], *sorted(spares)]
+    return {"parse_math": False, "usetex": False, "fontfamily": families}
+
+
+def _has(font: str, letter: str) -> bool:
+    return letter.isspace() or bool(font_manager.get_font(font).get_char_index(ord(letter)))
+
+
+@cache
+def _font_with(letter: str) -> str:
+    """The name of an installed font that has it, if any does."""
+    for font in font_manager.fontManager.ttflist:
+        # The Last Resort font has a placeholder for everything.
+        is_candidate = font.style == "normal" and not font.name.startswith("Last Resort")
+        with suppress(OSError, RuntimeError):  # removed since matplotlib listed it
+            if is_candidate and _has(font.fname, letter):
+                return font.name
+    return ""
