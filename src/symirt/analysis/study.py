@@ -63,7 +63,7 @@ class Study:
 
     @cached_property
     def persons(self) -> pd.DataFrame:
-        if self.fitted_scores is None or self.estimate.model.unfolding:
+        if self.fitted_scores is None:
             return scores.score(self.estimate, self.responses, "eap")
         return scores.person_table(self.estimate, self.fitted_scores, self.responses.persons)
 

@@ -1,6 +1,7 @@
 """Why a climb did not end at a trustworthy optimum."""
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dpotri
 
 from symirt.responses import Responses, decode
 from symirt.runtime.types import Array
@@ -68,8 +69,8 @@ def covariance_and_faults(summit: Summit, responses: Responses) -> tuple[Array, 
     if summit.step is None:
         flattest = np.linalg.eigh(information / np.sqrt(np.outer(known, known)))[1][:, 0]
         return unknown, [f"the data do not identify {largest(abs(flattest))}"]
-    covariance = np.linalg.inv(information)
-    covariance = (covariance + covariance.T) / 2
+    covariance = np.triu(dpotri(dpotrf(information.T)[0], overwrite_c=True)[0])
+    covariance += np.triu(covariance, 1).T
     if not summit.is_optimum:
         cause = "runs off without reaching a maximum" if summit.gain < 0.1 else "was still moving"
         return covariance, [f"the estimate of {largest(abs(summit.step))} {cause}"]

@@ -17,6 +17,7 @@ from .estimate import Estimate
 from .faults import covariance_and_faults, listed, spikes
 from .grid import GridLimit
 from .marginal import AGREEMENT, Marginal, at_point, integrate
+from .modes import peaks
 from .newton import Summit, climb
 from .sample import Sample, summarise
 from .setup import Settings, prepare
@@ -29,10 +30,14 @@ class Scores:
 
     mean: Array
     sd: Array
+    ambiguous: Array
+    """By person: 1 where a second mode is at least a tenth as high as the first."""
 
 
 def scores_of(marginal: Marginal) -> Scores:
-    return Scores(*map(marginal.sample.by_person, marginal.moments[:2]))
+    sample = marginal.sample
+    gaps = peaks(marginal)[2] if sample.model.unfolding else np.full(sample.units, np.inf)
+    return Scores(*map(sample.by_person, (*marginal.moments[:2], gaps < np.log(10))))
 
 
 @threads.engine()

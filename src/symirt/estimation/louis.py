@@ -46,8 +46,11 @@ class Scores:
     def _span(self, first: int, last: int) -> slice:
         return slice(first * self.items, (last + 1) * self.items)
 
-    def covariance(self, block: Block, box: Box, statistics: Array, weights: Array) -> Array:
-        """It stops at the degree that adds less than the tolerance to every variance."""
+    def factors(self, block: Block, box: Box, statistics: Array, weights: Array) -> list[Array]:
+        """Matrices F whose F·F' sum to the covariance.
+
+        They stop at the degree that adds less than the tolerance to every variance.
+        """
         live = weights.max(axis=1) > NEGLIGIBLE * self.tolerance
         places, weights = np.arange(self.nodes.shape[1])[box.places][live], weights[live]
         # A constant adds nothing to a covariance, and without one single precision goes further.
@@ -57,22 +60,21 @@ class Scores:
         ]
         root = np.sqrt(weights * (1 / weights.sum(axis=0)))
         scale = root * np.sqrt(block.weights)
-        total = np.zeros((self.size, self.size))
+        factors, variance = [], np.zeros(self.size)
         for degree, polynomials in enumerate(_polynomials(self.nodes[:, places], root), 1):
             # Only the first term is large enough to need double precision, and only if exact.
             if degree == (1 if self.tolerance > 1e-2 else 2) and self.is_large:
                 terms = [(own, rows, slopes.astype(np.float32)) for own, rows, slopes in terms]
                 statistics = statistics.astype(np.float32)
-            before = total.diagonal().copy()
+            added = np.zeros(self.size)
             for polynomial in polynomials:
-                score = self._projected(
-                    terms, statistics, (polynomial * scale).astype(statistics.dtype, copy=False)
-                )
-                total += score @ score.T
-            now = total.diagonal()
-            if ((now - before) <= self.tolerance * (now + 1e-3 * now.mean())).all():
+                probe = (polynomial * scale).astype(statistics.dtype, copy=False)
+                factors.append(self._projected(terms, statistics, probe))
+                added += np.vecdot(factors[-1], factors[-1])
+            variance += added
+            if (added <= self.tolerance * (variance + 1e-3 * variance.mean())).all():
                 break
-        return total
+        return factors
 
     def _projected(self, terms: list[Term], statistics: Array, probe: Array) -> Array:
         """Parameter × unit: each unit's score, summed over the nodes against its probe."""
@@ -83,6 +85,19 @@ class Scores:
                 part.reshape(-1, self.items, probe.shape[1])[...] *= statistics[own]
             score[rows] += part
         return score
+
+
+def sum_of_squares(factors: list[Array]) -> Array:
+    """Σ F·F', with narrow factors joined first, since each product writes the whole result."""
+    size = len(factors[0])
+    total = np.zeros((size, size))
+    for dtype in (np.float64, np.float32):
+        alike = [factor for factor in factors if factor.dtype == dtype]
+        if len(alike) > 1 and alike[0].shape[1] < 4 * size:
+            alike = [np.hstack(alike)]
+        for factor in alike:
+            total += factor @ factor.T
+    return total
 
 
 def _polynomials(nodes: Array, root: Array) -> Iterator[list[Array]]:

@@ -10,7 +10,7 @@ from symirt.runtime.types import Array
 from . import normal, threads
 from .grid import Block, Box, Grid, plain_grid, plan
 from .links import Links
-from .louis import Scores
+from .louis import Scores, sum_of_squares
 from .sample import Sample
 from .space import Space
 from .table import ItemTable
@@ -124,14 +124,20 @@ class Marginal:
         """Minus the Hessian by the free values, by Louis' identity."""
         scores = Scores(self.space, self.grid, self.table, self._trait_slopes, tolerance)
 
-        def lost(pair: tuple[Block, Box]) -> Array:
-            block, box = pair
-            statistics = block.statistics(self.sample)
-            return scores.covariance(block, box, statistics, self.posteriors(box, statistics)[0])
+        def lost(batch: list[tuple[Block, Box]]) -> Array:
+            factors = []
+            for block, box in batch:
+                statistics = block.statistics(self.sample)
+                weights = self.posteriors(box, statistics)[0]
+                factors += scores.factors(block, box, statistics, weights)
+            return sum_of_squares(factors)
 
         information, free = self.known_information(), self.space.free
         pairs = list(zip(self.grid.blocks, self.grid.boxes, strict=True))
-        for covariance in threads.each(lost, pairs, self.grid.heavy, scores.size**2):
+        count = min(self.sample.units // scores.size + 1, len(pairs))
+        batches = [pairs[first::count] for first in range(count)]
+        is_heavy = self.grid.heavy or scores.is_large
+        for covariance in threads.each(lost, batches, is_heavy, scores.size**2):
             information[scores.first :, scores.first :] -= covariance
         return information.take(free, axis=0).take(free, axis=1)
 

@@ -1,5 +1,7 @@
 """Persons whose posterior has a second mode, and the optimum that may lie behind it."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,6 +25,23 @@ def two_best_modes(joint: Array) -> tuple[NDArray[np.intp], NDArray[np.intp], Ar
     peaks[best, each] = -np.inf
     second = peaks.argmax(axis=0)
     return best, second, joint[best, each] - peaks[second, each]
+
+
+def peaks(
+    marginal: Marginal, extra: Callable[[NDArray[np.intp]], Array] | None = None
+) -> tuple[Array, NDArray[np.bool_], Array]:
+    """Each unit's best node, whether it is off the grid's edge, and its lead over a second peak."""
+    nodes, sample = marginal.grid.nodes, marginal.sample
+    best, gap = np.empty(sample.units, np.intp), np.full(sample.units, np.inf)
+    for block, box in zip(marginal.grid.blocks, marginal.grid.boxes, strict=True):
+        joint = marginal.log_joint(box, block.statistics(sample))
+        joint = np.nan_to_num(joint + extra(block.units), nan=-np.inf) if extra else joint
+        best[block.units], _, lead = two_best_modes(joint)
+        if len(nodes) == 1:
+            gap[block.units] = lead
+    places = nodes[:, best]
+    is_inside = (places > nodes.min(axis=1)[:, None]) & (places < nodes.max(axis=1)[:, None])
+    return places, is_inside.all(axis=0), gap
 
 
 def switches(summit: Summit, most: int = 2) -> list[Array]:

@@ -14,7 +14,8 @@ from .marginal import Marginal, integrate
 LONGEST_STEP = 2.5  # on a working scale
 # Tolerances of the Hessian's expansion: for taking a step, and for standard errors.
 ROUGH, EXACT = 0.3, 1e-4
-SHORT_STEP = 1e-4  # the Hessian this near the optimum serves for the optimum's
+SHORT_STEP = 5e-4  # the Hessian this near the optimum serves for the optimum's
+ARRIVED = 0.01  # a step left that is longer than this shows an estimate still on its way
 COSTLY = 1e8  # multiplications in a Hessian that make it worth updating, and not computing anew
 
 
@@ -33,14 +34,15 @@ class Summit:
 
     @property
     def is_optimum(self) -> bool:
-        return (
-            self.step is not None and self.gain < 1e-3 and abs(self.step).max() < 100 * SHORT_STEP
-        )
+        return self.gain < 1e-3 and self.is_within(ARRIVED)
+
+    def is_within(self, reach: float) -> bool:
+        return self.step is not None and bool(abs(self.step).max() < reach)
 
     def holds_at(self, other: Marginal) -> bool:
         """Whether the optimum is as near on another grid."""
         step = solve(self.information, other.slope)
-        return step is not None and abs(step).max() < 100 * SHORT_STEP
+        return step is not None and abs(step).max() < ARRIVED
 
 
 def solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array | None:
@@ -73,15 +75,17 @@ def climb(
         here = None
         if last and is_costly and not damping and tolerance == ROUGH and steps < most_steps:
             here = _updated(last, marginal, before, gradient)
-        if last and gain_left is None and _is_nearly_there(here or last, here is None):
+        # A full Newton step leaves about its own square to go.
+        reach = 0.7 * SHORT_STEP if here else 0.5 * SHORT_STEP**0.5
+        if last and gain_left is None and (here or last).is_within(reach):
             here, tolerance = None, EXACT
-        here = here or _look(
-            marginal,
-            gradient,
-            marginal.information(tolerance / (1 if is_costly or tolerance == ROUGH else 1000)),
-            steps,
+        if here is None:
+            is_cheap = tolerance == EXACT and not is_costly
+            information = marginal.information(tolerance / 1000 if is_cheap else tolerance)
+            here = _look(marginal, gradient, information, steps)
+        is_there = tolerance == EXACT and (
+            here.gain < 1e-9 or (here.is_optimum and here.is_within(SHORT_STEP))
         )
-        is_there = tolerance == EXACT and (here.gain < 1e-9 or _is_nearly_there(here, False))
         if is_there or here.gain < (gain_left or 0) or steps == most_steps or give_up(marginal):
             break
         moved, damping = _advance(here, gradient, damping)
@@ -92,11 +96,6 @@ def climb(
         marginal = moved or marginal
     assert here is not None
     return here
-
-
-def _is_nearly_there(summit: Summit, after_its_step: bool) -> bool:
-    reach = np.sqrt(SHORT_STEP) if after_its_step else SHORT_STEP
-    return summit.step is not None and abs(summit.step).max() < reach
 
 
 def _updated(last: Summit, marginal: Marginal, before: Array, gradient: Array) -> Summit | None:

@@ -61,13 +61,17 @@ class Search:
 
     def run(self, orderings: list[Array]) -> list[Solution]:
         """Where each chain ended, best first, with any spikes last."""
-        either_way = is_symmetric(self.space)
+        either_way, floor = is_symmetric(self.space), -np.inf
         for index, scores in enumerate(orderings):
-            # Until a second optimum has been seen, only a very different ordering can lead to one.
-            if self._is_rugged or not either_way or not self._is_familiar(scores):
+            self.progress(f"Searching from ordering {index + 1} of {len(orderings)}")
+            if self._is_rugged or not either_way:
                 for direction in (1,) if either_way else (1, -1):
-                    self.progress(f"Searching from ordering {index + 1} of {len(orderings)}")
                     self._chain(direction * scores)
+            # Until a second optimum has been seen, only a very different ordering can lead to
+            # one, and only if it does not start many times further down than the first did.
+            elif not self._is_familiar(scores):
+                start = self._chain(scores, floor=floor)
+                floor = max(floor, start - 10 * (self.found[0].value - start) - 100)
         if self._is_rugged:
             self._stretch_best()
         self._switch_persons()
@@ -84,14 +88,19 @@ class Search:
     def _is_familiar(self, scores: Array) -> bool:
         return any(abs(solution.agreement(scores)) > 0.8 for solution in self.found)
 
-    def _chain(self, scores: Array, rounds: int = ROUNDS) -> None:
+    def _chain(self, scores: Array, rounds: int = ROUNDS, floor: float = -np.inf) -> float:
+        """Returns the value at its start. A start below `floor` is not followed."""
         expected = starts.expected_at(self.space, self.sample, self.plain, scores)
         point = starts.with_items(self.space, self.plain, starts.best_of(expected, self._starts()))
         try:
-            self._ascend(at_point(self.space, self.sample, point, COARSE), rounds)
+            start = at_point(self.space, self.sample, point, COARSE)
+            if not start.value < floor:
+                self._ascend(start, rounds)
         except GridLimit:
             if not self.found:
                 raise
+            return -np.inf
+        return start.value
 
     def _starts(self) -> Array:
         self._batches += 1

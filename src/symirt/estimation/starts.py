@@ -104,6 +104,17 @@ def refitted(marginal: Marginal, starts: Array) -> Marginal | None:
     return integrate(space, marginal.grid, with_items(space, marginal.point, working))
 
 
+def with_traits_of(marginal: Marginal, point: Array) -> Array:
+    """With any free means and SDs of the traits set to those of the posteriors."""
+    space, nodes, point = marginal.space, marginal.grid.nodes, point.copy()
+    mean = np.average(nodes, axis=1, weights=marginal.mass)
+    variance = np.average((nodes - mean[:, None]) ** 2, axis=1, weights=marginal.mass)
+    values = np.concatenate([mean, np.log(np.maximum(variance, 0.01)) / 2])
+    is_free = space.split(space.is_free)[1][: len(values)]
+    np.copyto(space.split(point)[1][: len(values)], values, where=is_free)
+    return point
+
+
 def monotone_start(space: Space, sample: Sample, responses: Responses, plain: Array) -> Marginal:
     """Plain items, facing the right way, score the persons; those scores then fit the items."""
     point = mirrored(space, plain, falling_items(responses)) if space.model.mirror else plain
@@ -115,5 +126,7 @@ def monotone_start(space: Space, sample: Sample, responses: Responses, plain: Ar
         if not space.model.linear:
             starts = np.array([*starts, *scattered(space, plain, 0)[1:]])
         point = with_items(space, point, best_of(expected_of(marginal), starts, 8))
+    if space.model.parameters or space.model.family.series:
+        point = with_traits_of(marginal, point)
         marginal = Marginal(space, marginal.grid, point)
     return integrate(space, marginal.fitted_grid(1.0), point)
