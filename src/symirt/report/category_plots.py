@@ -10,11 +10,11 @@ from symirt.errors import InputError
 from symirt.responses.names import as_list
 from symirt.runtime.types import Array
 
-from .item_plots import unit_panel
-from .lettering import number, title
+from .item_plots import unit_scale
+from .lettering import number
 from .observed import Observed
 from .scene import Scene
-from .sheet import INK, Paper, Sheet, entitle, ordered_colours
+from .sheet import INK, Paper, Sheet, name_panel, ordered_colours
 
 MATRICES = (-1.5, 0, 1.5)  # SDs from the trait's mean
 MOST_WRITTEN = 7  # categories, beyond which a matrix has no room for numbers
@@ -33,8 +33,8 @@ def categories(paper: Paper, scene: Scene, previous: Any) -> Sheet:
         codes = scene.codes(item)
         for code, chances in zip(codes, scene.curves.conditional[context, :, row], strict=False):
             ax.plot(scene.curves.positions, chances, c=colours[code], lw=1.3, label=number(code))
-        suffix = f"\nafter {number(codes[context])}" if scene.is_diary else ""
-        unit_panel(ax, scene, title(item, sheet.letters) + suffix)
+        unit_scale(ax, scene)
+        name_panel(ax, item, f"after {number(codes[context])}" if scene.is_diary else "")
     sheet.label(scene.axis_name, "Probability")
     keyed = list(colours.items())[:: 1 + (len(colours) - 1) // MOST_KEYED]
     heading = [(Line2D([], [], ls=""), "Answer:")]
@@ -76,7 +76,7 @@ def transitions(paper: Paper, scene: Scene, observed: Observed | None, at: Any) 
         for matrix, heading in zip(matrices, headings, strict=True):
             ax = next(axes)
             _matrix(ax, matrix[np.ix_(order, order)], codes[order])
-            entitle(ax, f"{title(item, sheet.letters)}\n{heading}")
+            name_panel(ax, item, heading)
     sheet.label("Answer", "Previous answer")
     return sheet
 
@@ -86,6 +86,7 @@ def _matrix(ax: Axes, chances: Array, codes: Array) -> None:
     edges = np.append(codes - 0.5, high)
     ax.pcolormesh(edges, edges, chances, cmap="Blues", vmin=0, vmax=1)
     ax.set(xlim=(low, high), ylim=(high, low), frame_on=False)
+    ax.tick_params(length=0)
     ticks = codes[:: 1 + (len(codes) - 1) // MOST_WRITTEN]
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_ticks(ticks, [number(code) for code in ticks])

@@ -14,7 +14,7 @@ from symirt.runtime.types import Array
 from .lettering import number, title
 from .observed import Observed
 from .scene import Scene
-from .sheet import BLUE, DISTINCT, GREY, INK, ORANGE, Key, Paper, Sheet, entitle, legend
+from .sheet import BLUE, DISTINCT, GREY, INK, ORANGE, Key, Paper, Sheet, legend, name_panel
 
 MOST_POINTS = 600  # in a panel
 RIDGES = (-2, -1, 0, 1, 2)  # SDs from the trait's mean
@@ -123,17 +123,17 @@ def processes(paper: Paper, scene: Scene) -> Sheet:
             (ax.plot(scene.curves.positions, rows[row], c=colour, ls=dashes, lw=1.4)[0], name)
             for (name, rows), (colour, dashes) in zip(values.items(), styles, strict=False)
         ]
-        unit_panel(ax, scene, title(item, sheet.letters))
+        unit_scale(ax, scene)
+        name_panel(ax, item)
     sheet.label(scene.axis_name, "Level")
     sheet.legend([(line, f"Process {name}") for line, name in key])
     return sheet
 
 
-def unit_panel(ax: Axes, scene: Scene, heading: str) -> None:
+def unit_scale(ax: Axes, scene: Scene) -> None:
     """Dress a panel whose values run from 0 to 1."""
     ax.set(xlim=scene.span, ylim=(-0.03, 1.03))
     ax.set_yticks([0, 0.5, 1], ["0", "0.5", "1"])
-    entitle(ax, heading)
 
 
 def _dressed(sheet: Sheet, scene: Scene, key: Key, is_of_change: bool) -> Sheet:
@@ -144,7 +144,7 @@ def _dressed(sheet: Sheet, scene: Scene, key: Key, is_of_change: bool) -> Sheet:
             ax.set_ylim(0, 1.1 * highest if highest > 0 else 1)
         else:
             _show_scale(ax, item, scene.is_slider)
-        entitle(ax, title(item, sheet.letters))
+        name_panel(ax, item)
     sheet.label(scene.axis_name, "Absolute change" if is_of_change else "Answer")
     sheet.legend(key)
     return sheet

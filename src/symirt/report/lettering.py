@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
+from matplotlib.textpath import text_to_path
 
 from symirt.responses import Item
 from symirt.responses.names import tidy
@@ -29,7 +30,17 @@ def shortened(name: object, most: int = 32) -> str:
 def title(item: Item, most: int = 32) -> str:
     """The item's name in about `most` letters, and whether it is reversed."""
     mark = "" if not item.reversed else " (reversed)" if most >= 16 else " (rev.)"
-    return shortened(item.name, max(most - len(mark), 8)) + mark
+    return shortened(item.name, max(most - len(mark), 6)) + mark
+
+
+def title_within(item: Item, points: float) -> str:
+    """The longest title that is no wider in a small font, or else the shortest."""
+    font = font_manager.FontProperties(family=plain(item.name)["fontfamily"], size="small")
+    for most in range(min(len(item.name) + 16, 64), 7, -2):
+        text = title(item, most)
+        if text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] <= points:
+            break
+    return text
 
 
 def number(value: float, form: str = "g") -> str:

@@ -10,7 +10,18 @@ from symirt.runtime.types import Array
 
 from .lettering import number, shortened, title
 from .scene import Scene
-from .sheet import BLUE, GREY, INK, MOST_NAMED_ROWS, Key, Paper, Sheet, name_rows, ordered_colours
+from .sheet import (
+    BLUE,
+    GREY,
+    INK,
+    MOST_NAMED_ROWS,
+    Key,
+    Paper,
+    Sheet,
+    lines_for,
+    name_rows,
+    ordered_colours,
+)
 
 CELLS = 300  # along the trait, for a smoothed distribution
 
@@ -18,14 +29,14 @@ CELLS = 300  # along the trait, for a smoothed distribution
 def person_item_map(paper: Paper, scene: Scene) -> Sheet:
     places, meaning = _locations(scene)
     order = np.argsort([_centre(marks, scene) for marks in places], kind="stable")
-    sheet = paper.rows(len(order) + 9)
+    sheet = paper.rows(lines_for(len(order)) + 9)
     (ax,) = sheet.axes
-    height = 8 * max(len(order) / MOST_NAMED_ROWS, 1)
+    height = 8 * len(order) / lines_for(len(order))
     key = [*_persons(ax, scene, height), *_items(ax, scene, places, order, meaning)]
-    name_rows(ax, [title(scene.items[row]) for row in order])
+    name_rows(ax, [title(scene.items[row]) for row in order], "item")
     ax.set_ylim(len(order) - 0.3, -height - 1.3)
     ax.set_xlim(np.add(scene.span, 0.02 * np.ptp(scene.span) * np.array([-1, 1])))
-    sheet.label(scene.symbol, "")
+    sheet.label(scene.symbol)
     sheet.legend(key)
     return sheet
 
@@ -89,7 +100,10 @@ def _items(ax: Axes, scene: Scene, places: Array, order: np.ndarray, meaning: st
 
 
 def groups(paper: Paper, scene: Scene, table: pd.DataFrame, labels: pd.Series) -> Sheet:
-    sheet = paper.rows(max(3 * len(table), 8))
+    prefix = f"{scene.study.traits[scene.trait]}_" if scene.trait else ""
+    if len(table) > MOST_NAMED_ROWS:
+        table = table.sort_values(f"{prefix}median")
+    sheet = paper.rows(max(lines_for(len(table)), min(3 * len(table), 45), 8))
     (ax,) = sheet.axes
     scores, member = scene.study.eap[scene.trait], table.index.get_indexer(pd.Index(labels))
     is_placed = np.isfinite(scores) & (member >= 0)
@@ -100,14 +114,13 @@ def groups(paper: Paper, scene: Scene, table: pd.DataFrame, labels: pd.Series) -
             heights = row - 0.8 * _smoothed(scores[is_placed & (member == row)], edges)
             shape = ax.fill_between((edges[1:] + edges[:-1]) / 2, row, heights, fc=(BLUE, 0.3))
         key.append((shape, "Persons' scores, smoothed"))
-    prefix = f"{scene.study.traits[scene.trait]}_" if scene.trait else ""
     median, low, high = (table[prefix + name].to_numpy() for name in ("median", "low", "high"))
     size = min(1.0, 40 / len(table))
     bars = ax.hlines(range(len(table)), low, high, color=INK, lw=1.6 * size)
     (dots,) = ax.plot(median, range(len(table)), "o", mfc="white", mec=INK, ms=5 * size)
-    name_rows(ax, [f"{shortened(name)} (n = {n:,})" for name, n in table["size"].items()])
+    name_rows(ax, [f"{shortened(name)} (n = {n:,})" for name, n in table["size"].items()], "group")
     ax.set(xlim=scene.span, ylim=(len(table) - 0.7, -0.95))
-    sheet.label(scene.symbol, "")
+    sheet.label(scene.symbol)
     sheet.legend([*key, (dots, "Median"), (bars, "Its 95% interval")])
     return sheet
 

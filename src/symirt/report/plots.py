@@ -111,8 +111,11 @@ class Plots:
         """Transition matrices `at` values of the trait; by default three, and the observed one."""
         if not self._model.family.series:
             raise self._refusal("is not a diary model, so it has no transitions", "curves")
-        scene, observed = Scene.of(self._study, items, trait), at is None and self._observed
-        return self._draw(category_plots.transitions, ax, scene, observed or None, at)
+        scene, observed = (
+            Scene.of(self._study, items, trait),
+            self._observed if at is None else None,
+        )
+        return self._draw(category_plots.transitions, ax, scene, observed, at)
 
     def information(
         self, items: Any = None, *, ax: Any = None, trait: str | None = None, span: Any = None

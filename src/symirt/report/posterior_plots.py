@@ -12,7 +12,7 @@ from symirt.runtime.types import Array
 from .lettering import number, shortened, symbol, title
 from .precision_plots import intervals
 from .scene import Scene
-from .sheet import Paper, Sheet, entitle, name_rows
+from .sheet import Paper, Sheet, entitle, lines_for, name_rows
 
 SHARES = (0.025, 0.25, 0.5, 0.75, 0.975)
 MOST_PERSONS = 500  # evenly spaced in rank
@@ -24,16 +24,17 @@ class Panel:
     names: list[str]
     marks: Array
     """Share × row."""
+    noun: str = "item"
 
 
 def posteriors(paper: Paper, scene: Scene, trace: Any, parameters: Any) -> Sheet:
     panels = _panels(scene, _variables(scene, trace, parameters))
     columns = len(panels) if len(panels) <= 4 else 3 if len(panels) in (5, 6, 9) else 4
-    rows = max(min(len(panel.names), 40) for panel in panels)
+    rows = max(lines_for(len(panel.names)) for panel in panels)
     sheet = paper.rows(max(rows, 4), len(panels), columns)
     for place, (ax, panel) in enumerate(zip(sheet.axes, panels, strict=True)):
         key = intervals(ax, list(range(len(panel.names))), panel.marks)
-        name_rows(ax, panel.names)
+        name_rows(ax, panel.names, panel.noun)
         entitle(ax, panel.heading)
         if sheet.figure and place % columns and panel.names == panels[place - 1].names:
             ax.tick_params(labelleft=False)
@@ -94,4 +95,4 @@ def _person_panel(name: str, values: Any) -> Panel:
     order = np.argsort(marks[2])[: np.isfinite(marks[2]).sum()]
     order = order[np.linspace(0, len(order) - 1, min(len(order), MOST_PERSONS)).round().astype(int)]
     names = [shortened(person) for person in values["person"].values[order]]
-    return Panel(f"{symbol(name)}, persons in order", names, marks[:, order])
+    return Panel(f"{symbol(name)}, persons in order", names, marks[:, order], "person")

@@ -7,7 +7,7 @@ from matplotlib.ticker import ScalarFormatter
 from .lettering import title
 from .observed import thinned
 from .scene import Scene
-from .sheet import BLUE, DISTINCT, GREY, INK, Key, Paper, Sheet, name_rows
+from .sheet import BLUE, DISTINCT, GREY, INK, Key, Paper, Sheet, lines_for, name_rows
 
 NAMED = 6  # the most informative items, where there are too many to tell apart
 STEEP = 15  # the test information's top over its median, beyond which the axis is logarithmic
@@ -58,7 +58,7 @@ def _item_lines(ax: Axes, scene: Scene) -> Key:
 
 def residuals(paper: Paper, scene: Scene) -> Sheet:
     values = thinned(scene.study).residuals.standardized[scene.indices]
-    sheet = paper.rows(max(len(values), 8))
+    sheet = paper.rows(max(lines_for(len(values)), 8))
     (ax,) = sheet.axes
     ordered = {row: np.sort(v[np.isfinite(v)]) for row, v in enumerate(values)}
     ordered = {row: v for row, v in ordered.items() if len(v)}
@@ -75,8 +75,8 @@ def residuals(paper: Paper, scene: Scene) -> Sheet:
     ]
     (dots,) = ax.plot(*np.reshape(strays, (-1, 2)).T, "o", ms=2, mew=0, color=INK, alpha=0.45)
     _residual_scale(ax, max((abs(v).max() for v in ordered.values()), default=0))
-    name_rows(ax, [title(item) for item in scene.items])
-    sheet.label("Standardized residual" + " of the absolute change" * scene.is_diary, "")
+    name_rows(ax, [title(item) for item in scene.items], "item")
+    sheet.label("Standardized residual" + " of the absolute change" * scene.is_diary)
     sheet.legend([*key, (dots, "Outliers"), (ax.patches[-1], "±1.96")])
     return sheet
 
@@ -98,8 +98,8 @@ def _residual_scale(ax: Axes, largest: float) -> None:
 
 def intervals(ax: Axes, rows: list[int], marks: np.ndarray) -> Key:
     """A row each, from the 2.5, 25, 50, 75 and 97.5% points."""
-    weight = min(1.0, 80 / max(len(rows), 1))
+    weight = min(1.0, 1.6 * lines_for(len(rows)) / len(rows)) if rows else 1
     wide = ax.hlines(rows, marks[0], marks[4], color=BLUE, lw=0.9 * weight)
     narrow = ax.hlines(rows, marks[1], marks[3], color=BLUE, lw=3.2 * weight)
-    (medians,) = ax.plot(marks[2], rows, "o", ms=3.6 * weight, mfc="white", mec=INK, mew=0.7)
+    (medians,) = ax.plot(marks[2], rows, "|", ms=max(6 * weight, 1), color=INK, mew=1)
     return [(medians, "Median"), (narrow, "Middle 50%"), (wide, "Middle 95%")]

@@ -13,13 +13,16 @@ from matplotlib.legend import Legend
 from matplotlib.ticker import MaxNLocator
 
 from symirt.errors import InputError
+from symirt.responses import Item
+from symirt.responses.words import counted
 
-from .lettering import number, plain
+from .lettering import number, plain, title_within
 
 BLUE, ORANGE, INK, GREY = "#0072b2", "#d55e00", "#222222", "#9a9a9a"
 DISTINCT = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#777733")
 WIDTH = 7.0  # inches, the text width of a journal's page
 MOST_NAMED_ROWS = 80
+UNNAMED_LINES = 25
 Key = Sequence[tuple[Any, str]]
 
 
@@ -30,13 +33,7 @@ class Sheet:
     """Set if the figure is ours to lay out."""
     columns: int = 1
 
-    @property
-    def letters(self) -> int:
-        """How many fit in a panel's title."""
-        ax = self.axes[0]
-        return max(int(ax.bbox.width / ax.figure.dpi * 14.5 / _font_scale()), 12)
-
-    def label(self, x: str, y: str) -> None:
+    def label(self, x: str, y: str | None = None) -> None:
         """In a grid of ours, only the outer panels repeat what all have in common."""
         has_one_scale = len({ax.get_ylim() for ax in self.axes}) == 1
         for place, ax in enumerate(self.axes):
@@ -45,7 +42,7 @@ class Sheet:
             elif has_one_scale:
                 ax.tick_params(labelbottom=False)
             if not self.figure or place % self.columns == 0:
-                ax.set_ylabel(y, fontsize="small")
+                ax.set_ylabel(y or ax.get_ylabel(), fontsize="small")
             elif has_one_scale:
                 ax.tick_params(labelleft=False)
         if self.figure and not has_one_scale:
@@ -103,7 +100,7 @@ class Paper:
         """Panels tall enough for `count` lines of text each."""
         if self.ax is not None:
             return self._given(panels)
-        height = math.ceil(panels / columns) * (0.7 + 0.155 * min(count, MOST_NAMED_ROWS)) + 0.4
+        height = math.ceil(panels / columns) * (0.7 + 0.155 * count) + 0.4
         size = _font_scale() * np.array([WIDTH, height])
         return _filled(self.new_figure(figsize=size, layout="constrained"), panels, columns)
 
@@ -150,9 +147,21 @@ def entitle(ax: Axes, text: str) -> None:
     ax.set_title(text, fontsize="small", y=1.0, pad=3, **plain(text))
 
 
-def name_rows(ax: Axes, names: Sequence[str]) -> None:
+def name_panel(ax: Axes, item: Item, second_line: str = "") -> None:
+    """With as much of the item's name as there is room for."""
+    name = title_within(item, 1.06 * 72 * ax.bbox.width / ax.figure.dpi)
+    entitle(ax, f"{name}\n{second_line}" if second_line else name)
+
+
+def lines_for(rows: int) -> int:
+    """The height that so many rows get, in lines of text."""
+    return rows if rows <= MOST_NAMED_ROWS else UNNAMED_LINES
+
+
+def name_rows(ax: Axes, names: Sequence[str], noun: str) -> None:
     """Row k lies at y = k, counted from the top. Too many rows go unnamed."""
     shown = names if len(names) <= MOST_NAMED_ROWS else []
+    ax.set_ylabel("" if shown else counted(len(names), noun), fontsize="small")
     ax.set_yticks(range(len(shown)), shown, **plain("".join(shown)))
     ax.set_ylim(len(names) - 0.4, -0.6)
 
