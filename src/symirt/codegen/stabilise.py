@@ -21,7 +21,7 @@ from symirt.symbolic.primitives import (
     softplus,
 )
 from symirt.symbolic.prover import is_positive
-from symirt.symbolic.symbols import RESPONSE, Expr, category, domain
+from symirt.symbolic.symbols import RESPONSE, Expr, category, domain, off_the_edges
 
 z, log_m, log_n, logit, log_p, log_q = (
     sp.Dummy(name, real=True) for name in ("z", "log_m", "log_n", "logit", "log_p", "log_q")
@@ -89,7 +89,14 @@ def _binary(p: Expr, definitions: dict[Expr, Expr]) -> Links:
 
 
 def _cannot_be_positive(term: Expr) -> bool:
+    if isinstance(term, sp.log):
+        return is_positive(1 - term.args[0])
     return bool((term.args[0] if isinstance(term, log1p) else term).is_nonpositive)
+
+
+def _has_logarithm(value: Expr) -> bool:
+    """It may be 0 at the edge of a parameter's domain, where its logarithm is rightly −∞."""
+    return is_positive(off_the_edges(value))
 
 
 def _weights(model: Model, exponent: Expr) -> dict[Expr, Expr]:
@@ -117,8 +124,8 @@ def log_of(value: Expr) -> Expr:
     if value.is_Pow and is_positive(value.base):
         return pointwise(value.exp) * log_of(value.base)
     if value.is_Mul:
-        factors = [f if is_positive(f) else -f for f in value.args if f != -1]
-        if all(map(is_positive, factors)):
+        factors = [f if _has_logarithm(f) else -f for f in value.args if f != -1]
+        if all(map(_has_logarithm, factors)):
             return sp.Add(*map(log_of, factors))
     return _log_of_sum(value) if value.is_Add else sp.log(pointwise(value))
 
@@ -131,9 +138,39 @@ def _log_of_sum(value: Expr) -> Expr:
         return reduce(lambda a, b: a + softplus(tidy(b - a)), map(log_of, value.args))
     if sp.S.One in value.args and rest.is_Mul and is_positive(-rest):
         return log1mexp(tidy(log_of(-rest)))
+    if parts := _positive_parts(value):
+        if len(parts) == 1:
+            return sum(map(log_of, parts[0]))
+        return sp.log(sum(weight * exp_of(tidy(log_of(curve))) for weight, curve in parts))
     if (ratio := sp.together(value)).is_Mul:
         return log_of(ratio)
     return sp.log(pointwise(value))
+
+
+def _positive_parts(value: Expr) -> list[tuple[Expr, Expr]]:
+    """A ratio of exponentials as weights times curves, all positive; empty if it is not one.
+
+    So c + (d − c)·logistic(u) becomes c·logistic(−u) + d·logistic(u), in which nothing cancels.
+    """
+    held: dict[Expr, Expr] = {}
+
+    def hold(u: Expr) -> Expr:
+        sign = -1 if u.could_extract_minus_sign() else 1
+        return held.setdefault(sign * u, sp.Dummy(positive=True)) ** sign
+
+    top, bottom = sp.fraction(sp.cancel(value.replace(sp.exp, hold)))
+    if not held or any(u.has(*held.values()) for u in held):
+        return []
+    top, bottom = (top, bottom) if is_positive(bottom) else (-top, -bottom)
+    restored = {dummy: sp.exp(u) for u, dummy in held.items()}
+    if not (is_positive(bottom) and top.is_polynomial(*restored)):
+        return []
+    parts = [
+        (sp.factor(weight), (growth / sp.factor(bottom)).xreplace(restored))
+        for growth, weight in sp.collect(top, list(restored), evaluate=False).items()
+    ]
+    is_split = not any(weight.has(*restored) for weight, _ in parts)
+    return parts if is_split and all(_has_logarithm(weight) for weight, _ in parts) else []
 
 
 def pointwise(expression: Expr) -> Expr:
