@@ -1,1 +1,13 @@
 """The mathematics, a file per topic: definitions, solutions and claims."""
+
+# For the ledger and docs/derivations.md. A file that is not listed comes last.
+READING_ORDER = [
+    "inhibition",
+    "beta_law",
+    "unfolding",
+    "causal_chain",
+    "jaynes",
+    "ratings",
+    "diaries",
+    "numerics",
+]

@@ -103,12 +103,16 @@ def _rounds_to(rows: list[str], stability: object, beta: tuple) -> list[Positive
     """Each exact transition probability is within half a thousandth of the figure given."""
     four = MaxEnt(categories(4), law.weights, counts=True)
     values = {eta: stability, **{intercept(k): b for k, b in enumerate(beta)}}
-    gaps = [
-        four.probability(k).subs({previous: row, **values}) - Rational(figure)
+    return [
+        Positive(
+            Rational(1, 2000) - Abs(p - Rational(figure)),
+            f"P({k} after {row}) is {float(p):.3f} where {figure} is printed: "
+            "the rounding margin less their distance",
+        )
         for row, figures in enumerate(rows)
         for k, figure in enumerate(figures.split())
+        for p in [four.probability(k).subs({previous: row, **values})]
     ]
-    return [Positive(Rational(1, 2000) - Abs(gap)) for gap in gaps]
 
 
 @claim(f"{HOSOYA}, the first transition matrix, corrected")

@@ -181,5 +181,5 @@ MODEL = Model(
     starts_from=None,
     processes={},
     summaries={},
-    sources={"diaries.py": "48ab16efdb03", "jaynes.py": "0716f97c1dd9"},
+    sources={"diaries.py": "a5a9bc9c42a6", "jaynes.py": "0716f97c1dd9"},
 )

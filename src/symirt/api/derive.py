@@ -8,7 +8,7 @@ import symirt
 from symirt.codegen import driver, output
 from symirt.codegen.agreement import largest_disagreement
 from symirt.codegen.driver import Generated, Row, require_expected
-from symirt.codegen.render import render_page
+from symirt.codegen.page import render_page
 from symirt.errors import InputError
 from symirt.files import checkout_of
 from symirt.progress import Progress
@@ -42,6 +42,8 @@ class Selection:
 
 def select(names: Sequence[str], seconds: float, checkout: Path | None) -> Selection:
     """The named models and files, or all of symirt's own: the checkout's, else those installed."""
+    if not seconds > 0:
+        raise InputError(f"--time-limit must be a positive number of seconds, not {seconds:g}")
     files: list[Derivation] = []
     models: list[Model] = []
     built_in = [name for name in names if not is_file_name(name)]

@@ -59,15 +59,28 @@ def built_in(name: str) -> Model:
 
 
 def simpler(model: Model) -> Model | None:
-    return built_in(model.starts_from) if model.starts_from else None
+    if not model.starts_from:
+        return None
+    found = built_in(model.starts_from) if model.starts_from in built_in_names() else None
+    if found is None or not _takes_the_data_of(found, model):
+        raise InputError(
+            f"{model.name} starts from {model.starts_from!r}, which is not a built-in model for "
+            "the same kind of response; change starts_from in its definition"
+        )
+    return found
+
+
+def _takes_the_data_of(one: Model, other: Model) -> bool:
+    is_same_kind = (one.family.kind, one.family.series) == (other.family.kind, other.family.series)
+    return is_same_kind and one.family.categories in (None, other.family.categories)
 
 
 def resolve(model: Any) -> Model:
     if isinstance(model, str | os.PathLike):
         name = os.fspath(model)
         return _from_file(name) if is_file_name(name) else built_in(name)
-    if isinstance(model, ModuleType) and hasattr(model, "MODEL"):
-        is_built_in = model.__package__ == generated.__name__
+    if isinstance(model, ModuleType) and is_file_name(getattr(model, "__file__", None) or ""):
+        is_built_in = model.__package__ == generated.__name__ and hasattr(model, "MODEL")
         return model.MODEL if is_built_in else _from_file(inspect.getfile(model))
     # By its module's name, so that fitting a built-in model never imports SymPy.
     if type(model).__module__ == "symirt.symbolic.models":
@@ -119,8 +132,10 @@ def _from_file(name: str) -> Model:
 
     [file] = read_files([path])
     chosen = models_in(file, wanted)
-    if len(chosen) != 1:
-        names = ", ".join(model.name for model in file.models) or "no model"
+    if not chosen:
+        raise InputError(f"{path.name} defines no model; assign one to a name at its top level.")
+    if len(chosen) > 1:
+        names = ", ".join(model.name for model in file.models)
         raise InputError(f"{path.name} defines {names}; choose one as {path.name}:NAME.")
     return _from_text(compile_model(chosen[0], file).source)
 

@@ -6,6 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from symirt.api.derive import Row, select
+from symirt.api.registry import is_file_name
 from symirt.files import checkout_of
 
 from .terminal import print_json, showing_progress
@@ -16,13 +17,18 @@ def run(arguments: Namespace) -> int:
         selection = select(arguments.models, arguments.time_limit, checkout_of(Path.cwd()))
         rows = [row for part in selection.verify(progress).values() for row in part]
         is_sound = all(outcome.verdict == claim.expected for claim, outcome in rows)
-        if is_sound and any(".py" in name for name in arguments.models):
-            # A new model is identified, and its code right, only if it can be generated.
-            selection.generate(progress)
+        # A new model is identified, and its code right, only if it can be generated.
+        is_new = any(map(is_file_name, arguments.models))
+        modules = selection.generate(progress) if is_sound and is_new else []
     if arguments.json:
         print_json(list(map(_record, rows)))
     else:
         print(*map(_entry, rows), "", tally(rows), sep="\n")
+        for module in modules:
+            print(
+                f"{module.name} is identified, and its code agrees with its definition "
+                f"(largest relative error {module.disagreement:.0e})."
+            )
     return not is_sound
 
 

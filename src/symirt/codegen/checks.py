@@ -1,7 +1,9 @@
 """The claims that every model gets without asking."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import sympy as sp
 from sympy.core.function import Application
@@ -11,7 +13,7 @@ from symirt.symbolic import Equal, Facts, Model, Positive, category, intercept
 from symirt.symbolic.claims import Claim
 from symirt.symbolic.models import Nesting
 from symirt.symbolic.primitives import defined
-from symirt.symbolic.symbols import Expr
+from symirt.symbolic.symbols import Expr, off_the_edges
 
 from .stabilise import log_m, log_n, logit, stabilise
 
@@ -21,23 +23,39 @@ SUPPORTED = (sp.exp, sp.log, sp.Abs)
 def require_well_formed(model: Model) -> None:
     """Refuse what cannot be turned into code, before any algebra is tried on it."""
     labels = [str(symbol) for symbol in (*model.traits, *model.parameters)]
-    labels += [str(intercept)] * model.has_intercepts
+    labels += [str(intercept)] * model.has_intercepts + list(model.summaries)
     if not all(isinstance(p, sp.Symbol) and p.is_real for p in model.parameters):
         raise DerivationError(
-            f"{model.name}: make each parameter with real(), positive(), nonnegative() or proportion()"
+            f"{model.name}: make each parameter with real(), positive(), nonnegative() "
+            "or proportion()"
         )
     if twice := sorted({label for label in labels if labels.count(label) > 1}):
-        raise DerivationError(f"{model.name} has two things named {twice[0]}; rename the parameter")
+        raise DerivationError(f"{model.name} has two things named {twice[0]}; rename one")
     if not model.traits or not (model.parameters or model.has_intercepts):
         raise DerivationError(
             f"{model.name} needs an item parameter and a trait: theta or eta from symirt.symbolic"
         )
-    if stray := [str(p) for p in model.priors if p not in model.parameters]:
-        raise DerivationError(f"{model.name} has a prior on {stray[0]}, which is not its parameter")
+    for parameter, prior in model.priors.items():
+        _require_prior(model, parameter, prior)
     for key, expression in [*model.expressions.items(), *model.processes.items()]:
         _require_known(model, key, expression, model.known_symbols)
     for key, expression in model.summaries.items():
         _require_known(model, key, expression, set(model.parameters))
+
+
+def _require_prior(model: Model, parameter: Expr, prior: Any) -> None:
+    if parameter not in model.parameters:
+        raise DerivationError(
+            f"{model.name} has a prior on {parameter!r}, which is not a parameter's symbol"
+        )
+    try:
+        mean, sd = map(float, prior)
+    except (TypeError, ValueError):
+        mean = sd = math.nan
+    if not (math.isfinite(mean) and 0 < sd < math.inf):
+        raise DerivationError(
+            f"{model.name}: the prior on {parameter} must be a mean and a positive SD, not {prior}"
+        )
 
 
 def _require_known(model: Model, key: str, expression: Expr, known: set[Expr]) -> None:
@@ -77,12 +95,13 @@ def model_claims(model: Model) -> Iterator[Claim]:
 
 
 def _bounds(model: Model) -> Facts:
-    expressions = list(model.expressions.values())
+    """No fit reaches the edge of a parameter's domain, so a curve may touch 0 or 1 there."""
+    inside = {key: off_the_edges(e) for key, e in model.expressions.items()}
     if model.family == "beta":
-        return [Positive(shape) for shape in expressions]
+        return [Positive(shape, key) for key, shape in inside.items()]
     if model.family == "binary":
-        return [Positive(expressions[0]), Positive(1 - expressions[0])]
-    return Positive(sp.exp(expressions[0]))
+        return [Positive(inside["p"], "p"), Positive(1 - inside["p"], "1 − p")]
+    return Positive(sp.exp(inside["exponent"]), "the weight")
 
 
 def _rewrite(model: Model) -> Facts:

@@ -10,7 +10,7 @@ from symirt.progress import Progress
 from symirt.symbolic import Model
 from symirt.symbolic.claims import Claim, Outcome, check
 from symirt.symbolic.ledger import Derivation
-from symirt.symbolic.time_limit import DEFAULT_SECONDS, OutOfTime, time_limit
+from symirt.symbolic.time_limit import DEFAULT_SECONDS, OutOfTime, time_limit, too_slow
 
 from .agreement import largest_disagreement
 from .checks import model_claims, require_well_formed
@@ -66,9 +66,7 @@ def generate(model: Model, file: Derivation | None, seconds: float = DEFAULT_SEC
             source = render_model(model, links, find_properties(model, links), file)
             return Generated(model.name, source, largest_disagreement(model, run_generated(source)))
     except OutOfTime:
-        raise DerivationError(
-            f"{model.name}: the algebra did not finish in {seconds:g} s"
-        ) from None
+        raise DerivationError(f"{model.name}: {too_slow(seconds)}") from None
 
 
 def compile_model(model: Model, file: Derivation | None = None) -> Generated:

@@ -137,9 +137,10 @@ def _require_identified(model: Model, columns: Array, symbols: list[Expr]) -> No
         names = [
             s.name for s, moved in zip(symbols, abs(idle).max(axis=0), strict=True) if moved > 1e-6
         ]
+        how, which = ("", "it") if len(names) == 1 else (" together", f"{len(idle)} of them")
         raise DerivationError(
-            f"{model.name} is not identified: {', '.join(names)} can change without changing any "
-            f"probability. Fix or remove {len(idle)} of them"
+            f"{model.name} is not identified: {', '.join(names)} can change{how} without changing "
+            f"any probability. Fix or remove {which}"
         )
 
 

@@ -1,30 +1,25 @@
 """Stage 5: fill the Jinja2 templates, and let ruff lay the code out."""
 
-import re
 import subprocess
 import sys
 import textwrap
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import jinja2
-import sympy as sp
 
 from symirt.files import digest
 from symirt.modules import HEADER
 from symirt.runtime.model import Parameter
 from symirt.symbolic import Model
-from symirt.symbolic.claims import Claim, Equal, Fact, Outcome
 from symirt.symbolic.ledger import Derivation
 from symirt.symbolic.symbols import domain
 
 from .functions import Functions
-from .printer import argument_names, as_written, formula
+from .printer import argument_names, formula
 from .properties import Properties
 from .stabilise import Links, z
 
 LAWS = {"beta": "X ~ Beta(m, n)", "binary": "P(X = 1) = p", "rating": "P(X = x) ∝ exp(exponent)"}
-LONGEST_EQUATION = 260  # characters of LaTeX that still fit a page
 
 
 def _as_text(text: str) -> str:
@@ -34,11 +29,6 @@ def _as_text(text: str) -> str:
     )
 
 
-def _typeset(facts: Sequence[Fact]) -> list[str]:
-    telling = (f for f in facts[:3] if not (isinstance(f, Equal) and f.left == f.right))
-    return [text for fact in telling if len(text := fact.latex()) <= LONGEST_EQUATION]
-
-
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
     undefined=jinja2.StrictUndefined,
@@ -46,9 +36,7 @@ TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 TEMPLATES.globals["header"] = HEADER
-TEMPLATES.filters.update(
-    literal=repr, text=_as_text, typeset=_typeset, latex=lambda e: sp.latex(as_written(e))
-)
+TEMPLATES.filters.update(literal=repr, text=_as_text)
 
 
 def render_model(model: Model, links: Links, found: Properties, file: Derivation | None) -> str:
@@ -95,8 +83,3 @@ def _ruff(source: str, *arguments: str) -> str:
     return subprocess.run(
         command, input=source.encode(), stdout=subprocess.PIPE, check=True
     ).stdout.decode()
-
-
-def render_page(files: list[Derivation], rows: Mapping[Path, list[tuple[Claim, Outcome]]]) -> str:
-    text = TEMPLATES.get_template("derivations.md.jinja").render(files=files, rows=rows)
-    return re.sub(r"\n{3,}", "\n\n", text)

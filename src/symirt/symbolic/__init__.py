@@ -2,7 +2,7 @@
 
 from sympy import Abs, Eq, Rational, exp, log, oo, sqrt
 
-from .claims import Equal, Facts, Positive, claim, erratum, note
+from .claims import Equal, Facts, Positive, check, claim, erratum, note
 from .maxent import UNIT_INTERVAL, MaxEnt, categories, intercept
 from .models import Model, beta_model, binary_model, rating_model
 from .ode import System, process, rate
@@ -35,6 +35,7 @@ __all__ = [
     "binary_model",
     "categories",
     "category",
+    "check",
     "claim",
     "erratum",
     "eta",

@@ -1,15 +1,17 @@
 """Claims, and the verdicts on them."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, overload
 
-import sympy as sp
+from symirt.errors import DerivationError
 
 from .prover import Point, counterexample, is_positive, is_zero
-from .symbols import Expr
-from .time_limit import DEFAULT_SECONDS, OutOfTime, time_limit
+from .symbols import Expr, exact
+from .time_limit import DEFAULT_SECONDS, OutOfTime, time_limit, too_slow
 
 Verdict = Literal["proved", "refuted", "undecided"]
 
@@ -20,10 +22,12 @@ class Equal:
 
     left: Expr
     right: Expr
+    about: str = "left − right"
+    """What a counterexample calls the difference."""
 
     @property
     def expression(self) -> Expr:
-        return sp.sympify(self.left) - self.right
+        return exact(self.left) - exact(self.right)
 
     def is_wrong(self, value: Expr) -> bool:
         return bool(value != 0)
@@ -31,24 +35,24 @@ class Equal:
     def prove(self) -> bool:
         return is_zero(self.expression)
 
-    def latex(self) -> str:
-        return f"{sp.latex(self.left)} = {sp.latex(self.right)}"
-
 
 @dataclass(frozen=True)
 class Positive:
     """The fact that an expression is above zero wherever its symbols are defined."""
 
-    expression: Expr
+    value: Expr
+    about: str = "the expression"
+    """What a counterexample calls it."""
+
+    @property
+    def expression(self) -> Expr:
+        return exact(self.value)
 
     def is_wrong(self, value: Expr) -> bool:
         return bool(value <= 0)
 
     def prove(self) -> bool:
         return is_positive(self.expression)
-
-    def latex(self) -> str:
-        return f"{sp.latex(self.expression)} > 0"
 
 
 Fact = Equal | Positive
@@ -70,22 +74,28 @@ class Claim:
 
     def facts(self) -> list[Fact]:
         facts = self.build()
-        return [facts] if isinstance(facts, Equal | Positive) else list(facts)
+        return list(facts) if isinstance(facts, Iterable) else [facts]
 
 
 @dataclass(frozen=True)
 class Outcome:
     verdict: Verdict
     detail: str = ""
-    facts: Sequence[Fact] = ()
+    facts: Sequence[Fact] = field(default=(), repr=False)
     """All of them if proved; otherwise the one at fault."""
 
 
 Decorator = Callable[[Callable[[], Facts]], Claim]
 
 
-def claim(source: str = "") -> Decorator:
+@overload
+def claim(source: str = "") -> Decorator: ...
+@overload
+def claim(source: Callable[[], Facts]) -> Claim: ...
+def claim(source: str | Callable[[], Facts] = "") -> Decorator | Claim:
     """Make a claim of a function that returns its facts. The docstring is the statement."""
+    if callable(source):
+        return _decorator("", "claim", None)(source)
     return _decorator(source, "claim", None)
 
 
@@ -111,11 +121,23 @@ def _decorator(
 
 
 def check(claim: Claim, seconds: float = DEFAULT_SECONDS) -> Outcome:
+    """The verdict on one claim. One that raises an error, or runs out of time, is undecided."""
     try:
         with time_limit(seconds):
             return judge(claim.facts())
     except OutOfTime:
-        return Outcome("undecided", f"the algebra did not finish in {seconds:g} s")
+        return Outcome("undecided", too_slow(seconds))
+    except Exception as error:
+        code = getattr(claim.build, "__code__", None)
+        return Outcome("undecided", explained(error, code.co_filename if code else ""))
+
+
+def explained(error: BaseException, file: str, cause: str = "") -> str:
+    """An error in an author's file, with the last line of that file that it passed through."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
+    kind = "" if isinstance(error, DerivationError) else f"{type(error).__name__}: "
+    where = f"{Path(file).name}, line {frames[-1].lineno}: " if frames else ""
+    return where + (cause or f"{kind}{error}")
 
 
 def judge(facts: Sequence[Fact]) -> Outcome:
@@ -138,7 +160,6 @@ def _refute(facts: Sequence[Fact], tries: range) -> Outcome | None:
     return None
 
 
-def _describe(fact: Fact, point: Point, exact: Expr) -> str:
+def _describe(fact: Fact, point: Point, found: Expr) -> str:
     where = ", ".join(f"{symbol} = {value}" for symbol, value in point.items())
-    what = "left − right" if isinstance(fact, Equal) else "the expression"
-    return f"{f'at {where}, ' if where else ''}{what} is {float(exact.evalf(20)):.4g}"
+    return f"{f'at {where}, ' if where else ''}{fact.about} is {float(found.evalf(20)):.4g}"

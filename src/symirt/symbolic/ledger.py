@@ -5,7 +5,6 @@ import importlib
 import importlib.machinery
 import importlib.util
 import sys
-import traceback
 import uuid
 from dataclasses import dataclass
 from functools import partial
@@ -14,10 +13,10 @@ from types import ModuleType
 
 from symirt.errors import DerivationError
 
-from .claims import Claim, Facts
+from .claims import Claim, Facts, explained
 from .models import Model
 from .ode import System
-from .time_limit import DEFAULT_SECONDS, OutOfTime, time_limit
+from .time_limit import DEFAULT_SECONDS, OutOfTime, time_limit, too_slow
 
 
 @dataclass(frozen=True)
@@ -30,14 +29,19 @@ class Derivation:
     needs: tuple[Path, ...]
     """This file and every file beside it that it imports, directly or not."""
     systems: dict[str, System]
+    solutions: dict[str, list[dict]]
+    """By system, those found as the file was run. Its claims may find more."""
     models: list[Model]
     claims: list[Claim]
 
 
 def read_folder(folder: Path, seconds: float = DEFAULT_SECONDS) -> list[Derivation]:
-    """Read every derivation in a folder, each after those that it imports."""
+    """Every derivation in a folder: those in its `READING_ORDER`, and then the rest."""
     paths = [path for path in folder.glob("*.py") if path.stem != "__init__"]
-    return read_files(sorted(paths, key=lambda path: (len(_needs(path)), path.name)), seconds)
+    files = read_files(sorted(paths, key=lambda path: (len(_needs(path)), path.name)), seconds)
+    index = folder / "__init__.py"
+    order = getattr(_run("", index, seconds), "READING_ORDER", []) if index.exists() else []
+    return sorted(files, key=lambda file: [*order, file.path.stem].index(file.path.stem))
 
 
 def read_files(paths: list[Path], seconds: float = DEFAULT_SECONDS) -> list[Derivation]:
@@ -51,22 +55,15 @@ def read_files(paths: list[Path], seconds: float = DEFAULT_SECONDS) -> list[Deri
 def _run(package: str, path: Path, seconds: float) -> ModuleType:
     module = ModuleType(f"{package}.{path.stem}")
     module.__package__, module.__file__ = package, str(path)
-    sys.modules[module.__name__] = module
+    if package:
+        sys.modules[module.__name__] = module
     try:
         with time_limit(seconds):
             # Compiled here, since a cached .pyc misses an edit made within the same second.
             exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, OutOfTime) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
-        cause = f"{type(error).__name__}: {error}"
-        if isinstance(error, OutOfTime):
-            cause = (
-                f"the algebra did not finish in {seconds:g} s; simplify it or raise --time-limit"
-            )
-        elif isinstance(error, DerivationError):
-            cause = str(error)
-        raise DerivationError(f"{path.name}{''.join(lines[-1:])}: {cause}") from error
+        cause = too_slow(seconds) if isinstance(error, OutOfTime) else ""
+        raise DerivationError(explained(error, str(path), cause)) from error
     return module
 
 
@@ -79,27 +76,39 @@ def _imports(path: Path) -> list[ast.ImportFrom]:
 
 
 def _needs(path: Path) -> tuple[Path, ...]:
-    siblings = (path.with_name(f"{node.module}.py") for node in _imports(path) if node.level == 1)
-    return tuple(sorted({path}.union(*(_needs(file) for file in siblings if file.exists()))))
+    found = [path]
+    for file in found:
+        names = {f"{node.module}.py" for node in _imports(file) if node.level == 1}
+        found += [new for new in map(path.with_name, names) if new.exists() and new not in found]
+    return tuple(sorted(found))
 
 
 def _collect(path: Path, module: ModuleType) -> Derivation:
-    imported = {alias.asname or alias.name for node in _imports(path) for alias in node.names}
-    own = {name: value for name, value in vars(module).items() if name not in imported}
+    names = (f"{'.' * node.level}{node.module or ''}" for node in _imports(path))
+    sources = (sys.modules.get(importlib.util.resolve_name(n, module.__package__)) for n in names)
+    seen = {id(value) for source in sources if source for value in vars(source).values()}
+    own = {}
+    for name, value in vars(module).items():
+        if id(value) not in seen:
+            own[name] = value
+            seen.add(id(value))
     systems = {name: value for name, value in own.items() if isinstance(value, System)}
+    solutions = {name: list(system.solutions) for name, system in systems.items()}
     solved = [
         Claim(
             f"{path.stem}.{name}.substitution",
             "symirt",
             f"The closed form found for the system `{name}` satisfies its equations.",
-            partial(_by_substitution, system, list(system.solutions)),
+            partial(_by_substitution, system, solutions[name]),
         )
         for name, system in systems.items()
-        if system.solutions
+        if solutions[name]
     ]
     models = [value for value in own.values() if isinstance(value, Model)]
     claims = [value for value in own.values() if isinstance(value, Claim)]
-    return Derivation(path, module.__doc__ or "", _needs(path), systems, models, solved + claims)
+    return Derivation(
+        path, module.__doc__ or "", _needs(path), systems, solutions, models, solved + claims
+    )
 
 
 def _by_substitution(system: System, solutions: list[dict]) -> Facts:

@@ -1,6 +1,7 @@
 """A model is a family plus scalar expressions."""
 
-from collections.abc import Mapping, Sequence
+import keyword
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -9,7 +10,9 @@ import sympy as sp
 from symirt.errors import DerivationError
 
 from .maxent import MaxEnt, intercept
-from .symbols import RESPONSE, Expr, domain, eta, previous, theta
+from .symbols import RESPONSE, Expr, domain, eta, exact, previous, theta
+
+HYPERBOLIC = (sp.cosh, sp.sinh, sp.tanh)
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,20 @@ class Model:
     starts_from: str | None = None
     nestings: tuple[Nesting, ...] = ()
     shorthand: tuple[Mapping[str, Expr], Mapping[Expr, Expr]] | None = None
-    """The expressions with a constrained parameter left under its name, and what that stands for."""
+    """The expressions with each constrained parameter under its name, and what it stands for."""
 
     def __post_init__(self) -> None:
-        if not (self.name.isidentifier() and self.name.isascii()) or self.name == "runtime":
-            raise DerivationError(f"{self.name!r} cannot name a module; use letters, digits and _")
+        name = self.name
+        is_word = isinstance(name, str) and name.isidentifier() and name.isascii()
+        if not is_word or keyword.iskeyword(name) or name in ("runtime", "__init__"):
+            raise DerivationError(
+                f"{name!r} cannot name a module; start with a letter, use letters, digits and _, "
+                "and avoid Python's keywords"
+            )
+        given = self.parameters
+        object.__setattr__(self, "parameters", [*given] if isinstance(given, Iterable) else [given])
+        for part in ("expressions", "processes", "summaries"):
+            object.__setattr__(self, part, _exact(getattr(self, part)))
 
     def has(self, symbol: Expr) -> bool:
         return any(expression.has(symbol) for expression in self.expressions.values())
@@ -95,7 +107,9 @@ class Model:
         used = set().union(*(e.free_symbols for e in expressions.values()))
         renamed = {s.name: s for value in substitution.values() for s in value.free_symbols}
         candidates = (renamed.get(p.name, p) for p in self.parameters)
-        parameters = changes.get("parameters", [p for p in candidates if p in used])
+        kept = [p for p in candidates if p in used]
+        added = sorted(used & set(renamed.values()) - {*kept, theta, eta, *RESPONSE}, key=str)
+        parameters = changes.get("parameters", kept + added)
         named = {s: e for s, e in substitution.items() if e.args and s not in used}
         others = {s: e for s, e in substitution.items() if s not in named and s not in self.traits}
         is_plain = len(named) + len(others) == len(substitution) and not any(
@@ -114,6 +128,8 @@ class Model:
 
     def nested_in(self, parent: "Model", substitution: Mapping[Expr, Expr]) -> "Model":
         """Claim that `parent` with this substitution is this model."""
+        if (parent.family, parent.categories or self.categories) != (self.family, self.categories):
+            raise DerivationError(f"{self.name} and {parent.name} take different kinds of response")
         return replace(self, nestings=(*self.nestings, Nesting(parent, _exact(substitution))))
 
     def ancestors(self) -> dict[str, bool]:
@@ -126,8 +142,11 @@ class Model:
 
 
 def _exact(expressions: Mapping[Any, Expr]) -> dict[Any, Expr]:
-    """0.5 becomes ½, since rounded numbers do not cancel in a proof."""
-    return {key: sp.nsimplify(value, rational=True) for key, value in expressions.items()}
+    """With exact numbers, and with hyperbolic functions as the exponentials that they are."""
+    return {
+        key: exact(value).replace(lambda e: e.func in HYPERBOLIC, lambda e: e.rewrite(sp.exp))
+        for key, value in expressions.items()
+    }
 
 
 def _substituted(expressions: Mapping[str, Expr], values: Mapping[Expr, Expr]) -> dict[str, Expr]:
@@ -138,20 +157,19 @@ def _substituted(expressions: Mapping[str, Expr], values: Mapping[Expr, Expr]) -
 
 def beta_model(name: str, m: Expr, n: Expr, parameters: Sequence[Expr], **extras: Any) -> Model:
     """A slider's response is Beta(m, n) on 0-1."""
-    return Model(name, "beta", _exact({"m": m, "n": n}), parameters, **extras)
+    return Model(name, "beta", {"m": m, "n": n}, parameters, **extras)
 
 
 def binary_model(name: str, curve: Expr, parameters: Sequence[Expr], **extras: Any) -> Model:
     """A response is 1 with probability `curve`."""
-    return Model(name, "binary", _exact({"p": curve}), parameters, categories=2, **extras)
+    return Model(name, "binary", {"p": curve}, parameters, categories=2, **extras)
 
 
 def rating_model(name: str, law: MaxEnt, parameters: Sequence[Expr] = (), **extras: Any) -> Model:
     """A response follows a maximum-entropy law. `parameters` leaves out the intercepts."""
-    if not law.support.discrete:
-        raise DerivationError(f"{name} needs a law on categories(); for sliders use beta_model")
+    if not (isinstance(law, MaxEnt) and law.support.discrete):
+        raise DerivationError(f"{name} needs a MaxEnt on categories(); sliders take beta_model")
     count = int(law.support.upper) + 1 if law.support.upper.is_Integer else None
     if count is None and not law.counts:
         raise DerivationError(f"{name} needs counts=True, or a fixed support such as categories(5)")
-    exponent = _exact({"exponent": law.exponent})
-    return Model(name, "rating", exponent, parameters, categories=count, **extras)
+    return Model(name, "rating", {"exponent": law.exponent}, parameters, categories=count, **extras)

@@ -1,17 +1,18 @@
 """Systems of ordinary differential equations in θ, where one process may drive another late."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symirt.errors import DerivationError
 
-from .claims import Equal
-from .symbols import Expr, logistic, logit, theta
+from .claims import Equal, judge
+from .symbols import Expr, exact, logistic, logit, theta
 
+Change = tuple[Callable[[Expr], Expr], Callable[[Expr], Expr]]
 # Changes of variable, with their inverses, that turn a growth law into a plain integral.
-CHANGES: tuple[tuple[Callable[[Expr], Expr], Callable[[Expr], Expr]], ...] = (
+CHANGES: tuple[Change, ...] = (
     (lambda x: x, lambda u: u),
     (logit, logistic),
     (sp.log, sp.exp),
@@ -38,7 +39,7 @@ class System:
             if not isinstance(getattr(equation, "lhs", None), sp.Derivative):
                 raise DerivationError(f"write each equation as Eq(rate(x), ...), not {equation}")
         self.equations = equations
-        self.rates = {equation.lhs.expr.func: equation.rhs for equation in equations}
+        self.rates = {equation.lhs.expr.func: exact(equation.rhs) for equation in equations}
         self.solutions: list[dict[Expr, Expr]] = []
 
     def solve(self, start: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
@@ -46,7 +47,11 @@ class System:
 
         The result maps each process to its closed form, which is checked by substitution.
         """
-        through = {key.func: (key.args[0], sp.nsimplify(value)) for key, value in start.items()}
+        through = {
+            key.func: (exact(key.args[0]), exact(value))
+            for key, value in start.items()
+            if isinstance(key, AppliedUndef)
+        }
         solution: dict[Expr, Expr] = {}
         while len(solution) < len(self.rates):
             unknown, slope = self._next(solution)
@@ -56,9 +61,18 @@ class System:
         return self.closed_form(solution)
 
     def closed_form(self, solution: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
-        """Put forward a solution found by hand. Verification checks it by substitution."""
-        self.solutions.append(dict(solution))
-        return dict(solution)
+        """Put forward a solution found by hand. It is refused unless substitution proves it."""
+        if missing := [str(unknown) for unknown in self.rates if unknown not in solution]:
+            raise DerivationError(f"give a closed form for each process, as {{{missing[0]}: ...}}")
+        forms = {unknown: exact(form) for unknown, form in solution.items()}
+        for unknown, fact in zip(self.rates, self.is_solved_by(forms), strict=True):
+            if (outcome := judge([fact])).verdict != "proved":
+                verb = "does not" if outcome.verdict == "refuted" else "is not proved to"
+                raise DerivationError(
+                    f"the closed form {verb} satisfy the equation for {unknown} ({outcome.detail})"
+                )
+        self.solutions.append(forms)
+        return dict(forms)
 
     def is_solved_by(self, solution: Mapping[Expr, Expr]) -> list[Equal]:
         return [
@@ -108,12 +122,35 @@ def _integral(slope: Expr, z: Expr, start: Expr) -> Expr:
     return primitive - (primitive.subs(z, start) if start.is_finite else primitive.limit(z, start))
 
 
+def _changes(slope: Expr, x: Expr, z: Expr) -> Iterator[Change]:
+    """The fixed changes; then those for a logistic law in a power of x, or between two levels."""
+    yield from CHANGES
+    for power in sorted(slope.atoms(sp.Pow), key=sp.default_sort_key):
+        if power.base == x and not power.exp.has(x, z):
+            yield _through_power(power.exp)
+    if slope.is_polynomial(x) and sp.degree(slope, x) == 2:
+        levels = sorted(sp.roots(slope, x), key=sp.default_sort_key)
+        if len(levels) == 2 and not any(level.has(z, sp.I) for level in levels):
+            yield _between(*reversed(levels))
+
+
+def _through_power(k: Expr) -> Change:
+    return lambda x: sp.log(x**k) - sp.log(1 - x**k), lambda u: logistic(u) ** (1 / k)
+
+
+def _between(one: Expr, other: Expr) -> Change:
+    return (
+        lambda x: sp.log(sp.cancel((x - one) / (other - x))),
+        lambda u: one + (other - one) * logistic(u),
+    )
+
+
 def _by_change(slope: Expr, x: Expr, z: Expr, start: Expr, value: Expr) -> Expr:
-    for change, inverse in CHANGES:
+    for change, inverse in _changes(slope, x, z):
         scaled = sp.factor(sp.diff(change(x), x)) * slope
         if not sp.cancel(scaled).has(x):
             free = sp.expand_mul(scaled.subs(x, sp.Rational(1, 2)), deep=False)
-            free = sp.cancel(scaled) if free.has(sp.log(2)) else free
+            free = sp.cancel(scaled) if free.has(sp.log(2)) or change not in dict(CHANGES) else free
             return inverse(sp.expand_mul(change(value) + _integral(free, z, start)))
     growth = sp.diff(slope, x)
     if growth.has(x):

@@ -7,9 +7,12 @@ import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
 from sympy.core.function import AppliedUndef
 
+from .signs import has_positive_range
 from .symbols import Expr, Proportion, highest
 
 Point = dict[Expr, Expr]
+# Attempts that give every symbol the same value. Random points miss a curve that only touches 1.
+TIES = {10: 1, 11: 0}
 
 
 def is_zero(expression: Expr) -> bool:
@@ -22,7 +25,8 @@ def is_zero(expression: Expr) -> bool:
 
 def is_positive(expression: Expr) -> bool:
     """True only if the sign follows from the symbols' assumptions."""
-    return any(_is_plainly_positive(form) for form in _forms(_with_bounds(expression)))
+    expression = _with_bounds(expression)
+    return any(map(_is_plainly_positive, _forms(expression))) or has_positive_range(expression)
 
 
 def _forms(expression: Expr) -> Iterator[Expr]:
@@ -47,7 +51,7 @@ def _is_plainly_positive(expression: Expr) -> bool:
 def _with_bounds(expression: Expr) -> Expr:
     """Write each proportion by its odds, whose whole domain SymPy can assume."""
     expression = sp.sympify(expression)
-    odds = {p: sp.Symbol(f"odds_{p}", nonnegative=True) for p in expression.atoms(Proportion)}
+    odds = {p: sp.Dummy(p.name, **p.assumptions0) for p in expression.atoms(Proportion)}
     return expression.xreplace({p: k / (1 + k) for p, k in odds.items()})
 
 
@@ -112,9 +116,13 @@ def _at_random(expression: Expr, attempt: int) -> tuple[Point, Expr]:
 
 
 def _value(unknown: Expr, rng: random.Random, attempt: int) -> Expr:
+    is_proportion = isinstance(unknown, Proportion)
+    if attempt in TIES:
+        is_zero_allowed = TIES[attempt] == 0 and not unknown.is_positive
+        return sp.S.Zero if is_zero_allowed else sp.S.Half if is_proportion else sp.S.One
     if unknown.is_integer:
         return sp.Integer(rng.randint(int(bool(unknown.is_positive)), 2))
     size = sp.Rational(rng.randint(1, 4 + attempt), rng.randint(1, 2 + attempt // 2))
-    if isinstance(unknown, Proportion):
+    if is_proportion:
         return size / (1 + size)
     return size if unknown.is_nonnegative or rng.random() < 0.5 else -size

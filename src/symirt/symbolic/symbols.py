@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 import sympy as sp
 
+from symirt.errors import DerivationError
+
 Expr = Any
 """A SymPy expression. SymPy ships no types."""
 
@@ -41,6 +43,24 @@ def domain(symbol: Expr) -> Literal["real", "positive", "nonnegative", "proporti
     if isinstance(symbol, Proportion):
         return "proportion"
     return "positive" if symbol.is_positive else "nonnegative" if symbol.is_nonnegative else "real"
+
+
+def exact(value: Any) -> Expr:
+    """0.5 becomes ½, since no proof may rest on rounded numbers."""
+    try:
+        expression = sp.sympify(value, strict=True)
+    except sp.SympifyError:
+        expression = None
+    if not isinstance(expression, sp.Expr):
+        raise DerivationError(f"{value!r} is not a number or an expression in symbols")
+    floats = expression.atoms(sp.Float)
+    return expression.xreplace({f: sp.nsimplify(f, rational=True) for f in floats})
+
+
+def off_the_edges(expression: Expr) -> Expr:
+    """The expression with 0 taken out of the domain of each of its continuous symbols."""
+    edged = (s for s in expression.free_symbols if s.is_nonnegative and not s.is_integer)
+    return expression.xreplace({s: type(s)(s.name, positive=True) for s in edged})
 
 
 def logistic(u: Expr) -> Expr:
