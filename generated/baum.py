@@ -78,7 +78,7 @@ def icc_gradient(
     beta: Values,
     gamma: Values,
 ) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 22
     z = theta - delta
     beta_z = beta * z
@@ -181,7 +181,7 @@ def gradient(
     gamma: Values,
     censor: Values = 0.0,
 ) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 56
     v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
     log_m_by_theta = alpha - v
@@ -371,7 +371,7 @@ def process_x(
     beta: Values,
     gamma: Values,
 ) -> Values:
-    """`x`."""
+    """The process `x` behind the curve."""
     # Operations: 14
     total = lambda_ + alpha * (theta - delta) - gamma / beta * softplus(beta * theta - beta * delta)
     return logistic(-total) * np.exp(total)
@@ -387,7 +387,7 @@ def process_y(
     beta: Values,
     gamma: Values,
 ) -> Values:
-    """`y`."""
+    """The process `y` behind the curve."""
     # Operations: 6
     beta_theta_minus_delta = beta * (theta - delta)
     return logistic(-beta_theta_minus_delta) * np.exp(beta_theta_minus_delta)
@@ -397,7 +397,7 @@ def process_y(
 def item_peak(
     delta: Values, lambda_: Values, tau: Values, alpha: Values, beta: Values, gamma: Values
 ) -> Values:
-    """`peak`."""
+    """The item's `peak`."""
     # Operations: 5
     return delta + np.log(alpha / (gamma - alpha)) / beta
 
@@ -406,7 +406,7 @@ def item_peak(
 def item_height(
     delta: Values, lambda_: Values, tau: Values, alpha: Values, beta: Values, gamma: Values
 ) -> Values:
-    """`height`."""
+    """The item's `height`."""
     # Operations: 15
     alpha_over_gamma_minus_alpha = alpha / (gamma - alpha)
     total = (
@@ -421,7 +421,7 @@ def item_height(
 def item_left_slope(
     delta: Values, lambda_: Values, tau: Values, alpha: Values, beta: Values, gamma: Values
 ) -> Values:
-    """`left_slope`."""
+    """The item's `left_slope`."""
     # Operations: 0
     return alpha
 
@@ -430,7 +430,7 @@ def item_left_slope(
 def item_right_slope(
     delta: Values, lambda_: Values, tau: Values, alpha: Values, beta: Values, gamma: Values
 ) -> Values:
-    """`right_slope`."""
+    """The item's `right_slope`."""
     # Operations: 1
     return alpha - gamma
 

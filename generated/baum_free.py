@@ -84,7 +84,7 @@ def icc_gradient(
     gamma: Values,
     v: Values,
 ) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 22
     z = theta - delta
     beta_z = beta * z
@@ -193,7 +193,7 @@ def gradient(
     v: Values,
     censor: Values = 0.0,
 ) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 32
     log_m_by_theta = alpha - v
     z = theta - delta
@@ -361,7 +361,7 @@ def process_x(
     gamma: Values,
     v: Values,
 ) -> Values:
-    """`x`."""
+    """The process `x` behind the curve."""
     # Operations: 14
     total = lambda_ + alpha * (theta - delta) - gamma / beta * softplus(beta * theta - beta * delta)
     return logistic(-total) * np.exp(total)
@@ -380,7 +380,7 @@ def process_y(
     gamma: Values,
     v: Values,
 ) -> Values:
-    """`y`."""
+    """The process `y` behind the curve."""
     # Operations: 6
     beta_theta_minus_delta = beta * (theta - delta)
     return logistic(-beta_theta_minus_delta) * np.exp(beta_theta_minus_delta)
@@ -398,7 +398,7 @@ def item_peak(
     gamma: Values,
     v: Values,
 ) -> Values:
-    """`peak`."""
+    """The item's `peak`."""
     # Operations: 5
     return delta + np.log(alpha / (gamma - alpha)) / beta
 
@@ -415,7 +415,7 @@ def item_height(
     gamma: Values,
     v: Values,
 ) -> Values:
-    """`height`."""
+    """The item's `height`."""
     # Operations: 15
     alpha_over_gamma_minus_alpha = alpha / (gamma - alpha)
     total = (
@@ -438,7 +438,7 @@ def item_left_slope(
     gamma: Values,
     v: Values,
 ) -> Values:
-    """`left_slope`."""
+    """The item's `left_slope`."""
     # Operations: 0
     return alpha
 
@@ -455,7 +455,7 @@ def item_right_slope(
     gamma: Values,
     v: Values,
 ) -> Values:
-    """`right_slope`."""
+    """The item's `right_slope`."""
     # Operations: 1
     return alpha - gamma
 

@@ -49,7 +49,7 @@ def variance(theta: Values, delta: Values, tau: Values) -> Values:
 
 @elementwise()
 def icc_gradient(theta: Values, delta: Values, tau: Values) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 3
     z = theta - delta
     by_theta = logistic_slope(z)
@@ -91,7 +91,7 @@ def log_likelihood(
 
 @elementwise(x=domains.unit, censor=domains.censor)
 def gradient(x: Values, theta: Values, delta: Values, tau: Values, censor: Values = 0.0) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 12
     z = theta - delta
     half_z = z / 2

@@ -49,7 +49,7 @@ def variance(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Valu
 
 @elementwise()
 def icc_gradient(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 10
     z = theta - delta
     logit_by_theta = -np.tanh(z)
@@ -94,7 +94,7 @@ def log_likelihood(
 def gradient(
     x: Values, theta: Values, delta: Values, lambda_: Values, tau: Values, censor: Values = 0.0
 ) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 7
     z = theta - delta
     log_n_by_theta = np.tanh(z)
@@ -140,7 +140,7 @@ def shapes(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Values
 
 @elementwise()
 def process_x(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Values:
-    """`x`."""
+    """The process `x` behind the curve."""
     # Operations: 11
     product = logistic(2 * delta - 2 * theta) * np.exp(lambda_ - delta - tau + theta)
     return product / (1 + product)
@@ -148,7 +148,7 @@ def process_x(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Val
 
 @elementwise()
 def process_y(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Values:
-    """`y`."""
+    """The process `y` behind the curve."""
     # Operations: 6
     delta_two_minus_theta_two = 2 * delta - 2 * theta
     return logistic(delta_two_minus_theta_two) * np.exp(-delta_two_minus_theta_two)
@@ -156,14 +156,14 @@ def process_y(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Val
 
 @elementwise()
 def item_peak(delta: Values, lambda_: Values, tau: Values) -> Values:
-    """`peak`."""
+    """The item's `peak`."""
     # Operations: 0
     return delta
 
 
 @elementwise()
 def item_height(delta: Values, lambda_: Values, tau: Values) -> Values:
-    """`height`."""
+    """The item's `height`."""
     # Operations: 5
     half_exp_lambda_minus_tau = np.exp(lambda_ - tau) / 2
     return half_exp_lambda_minus_tau / (half_exp_lambda_minus_tau + 1)
@@ -171,14 +171,14 @@ def item_height(delta: Values, lambda_: Values, tau: Values) -> Values:
 
 @elementwise()
 def item_left_slope(delta: Values, lambda_: Values, tau: Values) -> Values:
-    """`left_slope`."""
+    """The item's `left_slope`."""
     # Operations: 0
     return 1
 
 
 @elementwise()
 def item_right_slope(delta: Values, lambda_: Values, tau: Values) -> Values:
-    """`right_slope`."""
+    """The item's `right_slope`."""
     # Operations: 1
     return -1
 

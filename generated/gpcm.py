@@ -10,14 +10,14 @@ Categories count from 0.
 """
 
 from .runtime import categorical, categorical_family, domains
-from .runtime.elementwise import elementwise, symmetric
+from .runtime.elementwise import over_categories, symmetric
 from .runtime.model import Model, Parameter, Trait
 from .runtime.types import Values
 
 PARAMETERS = ("alpha", "beta")
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def icc(theta: Values, alpha: Values, beta: Values) -> Values:
     """The expected response.
 
@@ -32,7 +32,7 @@ def icc(theta: Values, alpha: Values, beta: Values) -> Values:
     return categorical.expect(p, category)
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def variance(theta: Values, alpha: Values, beta: Values) -> Values:
     """The variance of the response."""
     # Operations: 10
@@ -43,9 +43,9 @@ def variance(theta: Values, alpha: Values, beta: Values) -> Values:
     return categorical.expect(p, (category - categorical.expect(p, category)) ** 2)
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def icc_gradient(theta: Values, alpha: Values, beta: Values) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 13
     weight = alpha * theta
     category = categorical.support(len(beta), theta)
@@ -56,7 +56,7 @@ def icc_gradient(theta: Values, alpha: Values, beta: Values) -> Values:
     return [alpha * expect_deviation_squared, expect_deviation_squared * theta, *(deviation * p)]
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def information(theta: Values, alpha: Values, beta: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
     # Operations: 11
@@ -68,7 +68,7 @@ def information(theta: Values, alpha: Values, beta: Values) -> Values:
     return alpha**2 * categorical.expect(p, deviation**2)
 
 
-@elementwise(x=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, beta=domains.intercepts)
 def log_likelihood(x: Values, theta: Values, alpha: Values, beta: Values) -> Values:
     """The log density, or the log probability, of the response x."""
     # Operations: 6
@@ -78,9 +78,9 @@ def log_likelihood(x: Values, theta: Values, alpha: Values, beta: Values) -> Val
     return categorical.log_probability(exponent, x)
 
 
-@elementwise(x=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, beta=domains.intercepts)
 def gradient(x: Values, theta: Values, alpha: Values, beta: Values) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 12
     weight = alpha * theta
     category = categorical.support(len(beta), theta)
@@ -90,7 +90,7 @@ def gradient(x: Values, theta: Values, alpha: Values, beta: Values) -> Values:
     return [alpha * residual, residual * theta, *(categorical.indicator_residuals(p, x))]
 
 
-@elementwise(x=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, beta=domains.intercepts)
 def hessian(x: Values, theta: Values, alpha: Values, beta: Values) -> Values:
     """The second derivatives of `log_likelihood`, on two new last axes."""
     # Operations: 26
@@ -116,15 +116,14 @@ def hessian(x: Values, theta: Values, alpha: Values, beta: Values) -> Values:
     )
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def probabilities(theta: Values, alpha: Values, beta: Values) -> Values:
     """The probability of each category, on a new last axis."""
     # Operations: 6
     weight = alpha * theta
     category = categorical.support(len(beta), theta)
     exponent = beta + category * weight
-    p = categorical.softmax(exponent)
-    return p
+    return categorical.softmax(exponent)
 
 
 def _link_values(theta: Values, alpha: Values) -> Values:

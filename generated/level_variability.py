@@ -12,14 +12,14 @@ Categories count from 0.
 import numpy as np
 
 from .runtime import categorical, categorical_family, domains
-from .runtime.elementwise import elementwise, symmetric
+from .runtime.elementwise import over_categories, symmetric
 from .runtime.model import Model, Parameter, Trait
 from .runtime.types import Values
 
 PARAMETERS = ("beta",)
 
 
-@elementwise(previous=domains.category, beta=domains.intercepts)
+@over_categories(previous=domains.category, beta=domains.intercepts)
 def icc(theta: Values, eta: Values, previous: Values, beta: Values) -> Values:
     """The expected response.
 
@@ -33,7 +33,7 @@ def icc(theta: Values, eta: Values, previous: Values, beta: Values) -> Values:
     return categorical.expect(p, category)
 
 
-@elementwise(previous=domains.category, beta=domains.intercepts)
+@over_categories(previous=domains.category, beta=domains.intercepts)
 def variance(theta: Values, eta: Values, previous: Values, beta: Values) -> Values:
     """The variance of the response."""
     # Operations: 13
@@ -43,9 +43,9 @@ def variance(theta: Values, eta: Values, previous: Values, beta: Values) -> Valu
     return categorical.expect(p, (category - categorical.expect(p, category)) ** 2)
 
 
-@elementwise(previous=domains.category, beta=domains.intercepts)
+@over_categories(previous=domains.category, beta=domains.intercepts)
 def icc_gradient(theta: Values, eta: Values, previous: Values, beta: Values) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 17
     category = categorical.support(len(beta), theta)
     abs_category_minus_previous = abs(category - previous)
@@ -60,7 +60,7 @@ def icc_gradient(theta: Values, eta: Values, previous: Values, beta: Values) -> 
     ]
 
 
-@elementwise(previous=domains.category, beta=domains.intercepts)
+@over_categories(previous=domains.category, beta=domains.intercepts)
 def information(theta: Values, eta: Values, previous: Values, beta: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
     # Operations: 17
@@ -77,7 +77,7 @@ def information(theta: Values, eta: Values, previous: Values, beta: Values) -> V
     ]
 
 
-@elementwise(x=domains.category, previous=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, previous=domains.category, beta=domains.intercepts)
 def log_likelihood(x: Values, theta: Values, eta: Values, previous: Values, beta: Values) -> Values:
     """The log density, or the log probability, of the response x."""
     # Operations: 9
@@ -86,9 +86,9 @@ def log_likelihood(x: Values, theta: Values, eta: Values, previous: Values, beta
     return categorical.log_probability(exponent, x)
 
 
-@elementwise(x=domains.category, previous=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, previous=domains.category, beta=domains.intercepts)
 def gradient(x: Values, theta: Values, eta: Values, previous: Values, beta: Values) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 17
     category = categorical.support(len(beta), theta)
     abs_category_minus_previous = abs(category - previous)
@@ -99,7 +99,7 @@ def gradient(x: Values, theta: Values, eta: Values, previous: Values, beta: Valu
     return [residual_0, residual_1, *(categorical.indicator_residuals(p, x))]
 
 
-@elementwise(x=domains.category, previous=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, previous=domains.category, beta=domains.intercepts)
 def hessian(x: Values, theta: Values, eta: Values, previous: Values, beta: Values) -> Values:
     """The second derivatives of `log_likelihood`, on two new last axes."""
     # Operations: 26
@@ -119,23 +119,22 @@ def hessian(x: Values, theta: Values, eta: Values, previous: Values, beta: Value
     )
 
 
-@elementwise(previous=domains.category, beta=domains.intercepts)
+@over_categories(previous=domains.category, beta=domains.intercepts)
 def probabilities(theta: Values, eta: Values, previous: Values, beta: Values) -> Values:
     """The probability of each category, on a new last axis."""
     # Operations: 9
     category = categorical.support(len(beta), theta)
     exponent = beta + category * theta + eta * abs(category - previous)
-    p = categorical.softmax(exponent)
-    return p
+    return categorical.softmax(exponent)
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def transition_matrix(theta: Values, eta: Values, beta: Values) -> Values:
     """P(response given the previous one), with a row for each previous one."""
     # Operations: 10
     category = categorical.support(len(beta), theta)
     previous = np.expand_dims(category, 1)
-    return categorical.softmax(beta + category * theta + eta * abs(category - previous), 1)
+    return categorical.softmax_of_rows(beta + category * theta + eta * abs(category - previous))
 
 
 def _link_values(theta: Values, eta: Values) -> Values:

@@ -10,14 +10,14 @@ Categories count from 0.
 """
 
 from .runtime import categorical, categorical_family, domains
-from .runtime.elementwise import elementwise, symmetric
+from .runtime.elementwise import over_categories, symmetric
 from .runtime.model import Model, Parameter, Trait
 from .runtime.types import Values
 
 PARAMETERS = ("beta",)
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def icc(theta: Values, beta: Values) -> Values:
     """The expected response.
 
@@ -31,7 +31,7 @@ def icc(theta: Values, beta: Values) -> Values:
     return categorical.expect(p, category)
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def variance(theta: Values, beta: Values) -> Values:
     """The variance of the response."""
     # Operations: 9
@@ -41,9 +41,9 @@ def variance(theta: Values, beta: Values) -> Values:
     return categorical.expect(p, (category - categorical.expect(p, category)) ** 2)
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def icc_gradient(theta: Values, beta: Values) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 10
     category = categorical.support(len(beta), theta)
     exponent = beta + category * theta
@@ -52,7 +52,7 @@ def icc_gradient(theta: Values, beta: Values) -> Values:
     return [categorical.expect(p, deviation**2), *(deviation * p)]
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def information(theta: Values, beta: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
     # Operations: 8
@@ -63,7 +63,7 @@ def information(theta: Values, beta: Values) -> Values:
     return categorical.expect(p, deviation**2)
 
 
-@elementwise(x=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, beta=domains.intercepts)
 def log_likelihood(x: Values, theta: Values, beta: Values) -> Values:
     """The log density, or the log probability, of the response x."""
     # Operations: 5
@@ -72,9 +72,9 @@ def log_likelihood(x: Values, theta: Values, beta: Values) -> Values:
     return categorical.log_probability(exponent, x)
 
 
-@elementwise(x=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, beta=domains.intercepts)
 def gradient(x: Values, theta: Values, beta: Values) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 9
     category = categorical.support(len(beta), theta)
     exponent = beta + category * theta
@@ -83,7 +83,7 @@ def gradient(x: Values, theta: Values, beta: Values) -> Values:
     return [residual, *(categorical.indicator_residuals(p, x))]
 
 
-@elementwise(x=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, beta=domains.intercepts)
 def hessian(x: Values, theta: Values, beta: Values) -> Values:
     """The second derivatives of `log_likelihood`, on two new last axes."""
     # Operations: 13
@@ -95,14 +95,13 @@ def hessian(x: Values, theta: Values, beta: Values) -> Values:
     return categorical.bordered(symmetric([[residual_by_theta]]), [-deviation * p], p)
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def probabilities(theta: Values, beta: Values) -> Values:
     """The probability of each category, on a new last axis."""
     # Operations: 5
     category = categorical.support(len(beta), theta)
     exponent = beta + category * theta
-    p = categorical.softmax(exponent)
-    return p
+    return categorical.softmax(exponent)
 
 
 def _link_values(theta: Values) -> Values:

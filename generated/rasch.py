@@ -43,7 +43,7 @@ def variance(theta: Values, delta: Values) -> Values:
 
 @elementwise()
 def icc_gradient(theta: Values, delta: Values) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 3
     z = theta - delta
     by_theta = logistic_slope(z)
@@ -68,7 +68,7 @@ def log_likelihood(x: Values, theta: Values, delta: Values) -> Values:
 
 @elementwise(x=domains.binary)
 def gradient(x: Values, theta: Values, delta: Values) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 8
     sign = 2 * x - 1
     z = theta - delta
@@ -95,7 +95,7 @@ def probabilities(theta: Values, delta: Values) -> Values:
 
 @elementwise()
 def process_x(theta: Values, delta: Values) -> Values:
-    """`x`."""
+    """The process `x` behind the curve."""
     # Operations: 4
     delta_minus_theta = delta - theta
     return logistic(delta_minus_theta) * np.exp(-delta_minus_theta)
@@ -103,7 +103,7 @@ def process_x(theta: Values, delta: Values) -> Values:
 
 @elementwise()
 def process_y(theta: Values, delta: Values) -> Values:
-    """`y`."""
+    """The process `y` behind the curve."""
     # Operations: 3
     return 1 - logistic(delta - theta)
 

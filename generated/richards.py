@@ -48,7 +48,7 @@ def variance(theta: Values, delta: Values, alpha: Values, beta: Values, guess: V
 def icc_gradient(
     theta: Values, delta: Values, alpha: Values, beta: Values, guess: Values
 ) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 27
     z = theta - delta
     alpha_z = alpha * z
@@ -101,7 +101,7 @@ def log_likelihood(
 def gradient(
     x: Values, theta: Values, delta: Values, alpha: Values, beta: Values, guess: Values
 ) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 28
     z = theta - delta
     alpha_z = alpha * z
@@ -203,7 +203,7 @@ def probabilities(
 
 @elementwise(alpha=domains.positive, beta=domains.positive, guess=domains.proportion)
 def process_x(theta: Values, delta: Values, alpha: Values, beta: Values, guess: Values) -> Values:
-    """`x`."""
+    """The process `x` behind the curve."""
     # Operations: 6
     alpha_theta_minus_delta = alpha * (theta - delta)
     return logistic(-alpha_theta_minus_delta) * np.exp(alpha_theta_minus_delta)
@@ -211,7 +211,7 @@ def process_x(theta: Values, delta: Values, alpha: Values, beta: Values, guess: 
 
 @elementwise(alpha=domains.positive, beta=domains.positive, guess=domains.proportion)
 def process_y(theta: Values, delta: Values, alpha: Values, beta: Values, guess: Values) -> Values:
-    """`y`."""
+    """The process `y` behind the curve."""
     # Operations: 10
     return 1 - (1 - guess) * np.exp(-beta / alpha * softplus(alpha * theta - alpha * delta))
 

@@ -45,7 +45,7 @@ def variance(theta: Values, delta: Values, alpha: Values, beta: Values) -> Value
 
 @elementwise(alpha=domains.positive, beta=domains.positive)
 def icc_gradient(theta: Values, delta: Values, alpha: Values, beta: Values) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 22
     z = theta - delta
     alpha_z = alpha * z
@@ -82,7 +82,7 @@ def log_likelihood(x: Values, theta: Values, delta: Values, alpha: Values, beta:
 
 @elementwise(x=domains.binary, alpha=domains.positive, beta=domains.positive)
 def gradient(x: Values, theta: Values, delta: Values, alpha: Values, beta: Values) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 22
     z = theta - delta
     alpha_z = alpha * z
@@ -159,7 +159,7 @@ def probabilities(theta: Values, delta: Values, alpha: Values, beta: Values) -> 
 
 @elementwise(alpha=domains.positive, beta=domains.positive)
 def process_x(theta: Values, delta: Values, alpha: Values, beta: Values) -> Values:
-    """`x`."""
+    """The process `x` behind the curve."""
     # Operations: 6
     alpha_theta_minus_delta = alpha * (theta - delta)
     return logistic(-alpha_theta_minus_delta) * np.exp(alpha_theta_minus_delta)
@@ -167,7 +167,7 @@ def process_x(theta: Values, delta: Values, alpha: Values, beta: Values) -> Valu
 
 @elementwise(alpha=domains.positive, beta=domains.positive)
 def process_y(theta: Values, delta: Values, alpha: Values, beta: Values) -> Values:
-    """`y`."""
+    """The process `y` behind the curve."""
     # Operations: 9
     return -np.expm1(-beta / alpha * softplus(alpha * theta - alpha * delta))
 

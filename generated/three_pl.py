@@ -45,7 +45,7 @@ def variance(theta: Values, delta: Values, alpha: Values, guess: Values) -> Valu
 
 @elementwise(alpha=domains.positive, guess=domains.proportion)
 def icc_gradient(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 20
     z = theta - delta
     alpha_z = alpha * z
@@ -83,7 +83,7 @@ def log_likelihood(x: Values, theta: Values, delta: Values, alpha: Values, guess
 
 @elementwise(x=domains.binary, alpha=domains.positive, guess=domains.proportion)
 def gradient(x: Values, theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 22
     z = theta - delta
     alpha_z = alpha * z
@@ -156,7 +156,7 @@ def probabilities(theta: Values, delta: Values, alpha: Values, guess: Values) ->
 
 @elementwise(alpha=domains.positive, guess=domains.proportion)
 def process_x(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
-    """`x`."""
+    """The process `x` behind the curve."""
     # Operations: 6
     alpha_theta_minus_delta = alpha * (theta - delta)
     return logistic(-alpha_theta_minus_delta) * np.exp(alpha_theta_minus_delta)
@@ -164,7 +164,7 @@ def process_x(theta: Values, delta: Values, alpha: Values, guess: Values) -> Val
 
 @elementwise(alpha=domains.positive, guess=domains.proportion)
 def process_y(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
-    """`y`."""
+    """The process `y` behind the curve."""
     # Operations: 7
     return 1 - (1 - guess) * logistic(-alpha * (theta - delta))
 

@@ -45,7 +45,7 @@ def variance(theta: Values, delta: Values, alpha: Values) -> Values:
 
 @elementwise()
 def icc_gradient(theta: Values, delta: Values, alpha: Values) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 6
     z = theta - delta
     logit = alpha * z
@@ -74,7 +74,7 @@ def log_likelihood(x: Values, theta: Values, delta: Values, alpha: Values) -> Va
 
 @elementwise(x=domains.binary)
 def gradient(x: Values, theta: Values, delta: Values, alpha: Values) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 11
     sign = 2 * x - 1
     z = theta - delta
@@ -117,7 +117,7 @@ def probabilities(theta: Values, delta: Values, alpha: Values) -> Values:
 
 @elementwise()
 def process_x(theta: Values, delta: Values, alpha: Values) -> Values:
-    """`x`."""
+    """The process `x` behind the curve."""
     # Operations: 6
     alpha_theta_minus_delta = alpha * (theta - delta)
     return logistic(-alpha_theta_minus_delta) * np.exp(alpha_theta_minus_delta)
@@ -125,7 +125,7 @@ def process_x(theta: Values, delta: Values, alpha: Values) -> Values:
 
 @elementwise()
 def process_y(theta: Values, delta: Values, alpha: Values) -> Values:
-    """`y`."""
+    """The process `y` behind the curve."""
     # Operations: 5
     return 1 - logistic(-alpha * (theta - delta))
 

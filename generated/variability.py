@@ -12,14 +12,14 @@ Categories count from 0.
 import numpy as np
 
 from .runtime import categorical, categorical_family, domains
-from .runtime.elementwise import elementwise, symmetric
+from .runtime.elementwise import over_categories, symmetric
 from .runtime.model import Model, Parameter, Trait
 from .runtime.types import Values
 
 PARAMETERS = ("beta",)
 
 
-@elementwise(previous=domains.category, beta=domains.intercepts)
+@over_categories(previous=domains.category, beta=domains.intercepts)
 def icc(eta: Values, previous: Values, beta: Values) -> Values:
     """The expected response.
 
@@ -33,7 +33,7 @@ def icc(eta: Values, previous: Values, beta: Values) -> Values:
     return categorical.expect(p, category)
 
 
-@elementwise(previous=domains.category, beta=domains.intercepts)
+@over_categories(previous=domains.category, beta=domains.intercepts)
 def variance(eta: Values, previous: Values, beta: Values) -> Values:
     """The variance of the response."""
     # Operations: 11
@@ -43,9 +43,9 @@ def variance(eta: Values, previous: Values, beta: Values) -> Values:
     return categorical.expect(p, (category - categorical.expect(p, category)) ** 2)
 
 
-@elementwise(previous=domains.category, beta=domains.intercepts)
+@over_categories(previous=domains.category, beta=domains.intercepts)
 def icc_gradient(eta: Values, previous: Values, beta: Values) -> Values:
-    """The derivatives of `icc` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 13
     category = categorical.support(len(beta), eta)
     abs_category_minus_previous = abs(category - previous)
@@ -56,7 +56,7 @@ def icc_gradient(eta: Values, previous: Values, beta: Values) -> Values:
     return [categorical.expect(p, deviation * statistic_deviation), *(deviation * p)]
 
 
-@elementwise(previous=domains.category, beta=domains.intercepts)
+@over_categories(previous=domains.category, beta=domains.intercepts)
 def information(eta: Values, previous: Values, beta: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
     # Operations: 10
@@ -68,7 +68,7 @@ def information(eta: Values, previous: Values, beta: Values) -> Values:
     return categorical.expect(p, statistic_deviation**2)
 
 
-@elementwise(x=domains.category, previous=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, previous=domains.category, beta=domains.intercepts)
 def log_likelihood(x: Values, eta: Values, previous: Values, beta: Values) -> Values:
     """The log density, or the log probability, of the response x."""
     # Operations: 7
@@ -77,9 +77,9 @@ def log_likelihood(x: Values, eta: Values, previous: Values, beta: Values) -> Va
     return categorical.log_probability(exponent, x)
 
 
-@elementwise(x=domains.category, previous=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, previous=domains.category, beta=domains.intercepts)
 def gradient(x: Values, eta: Values, previous: Values, beta: Values) -> Values:
-    """The derivatives of `log_likelihood` by the traits, then the parameters, on a new last axis."""
+    """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 13
     category = categorical.support(len(beta), eta)
     abs_category_minus_previous = abs(category - previous)
@@ -89,7 +89,7 @@ def gradient(x: Values, eta: Values, previous: Values, beta: Values) -> Values:
     return [residual, *(categorical.indicator_residuals(p, x))]
 
 
-@elementwise(x=domains.category, previous=domains.category, beta=domains.intercepts)
+@over_categories(x=domains.category, previous=domains.category, beta=domains.intercepts)
 def hessian(x: Values, eta: Values, previous: Values, beta: Values) -> Values:
     """The second derivatives of `log_likelihood`, on two new last axes."""
     # Operations: 15
@@ -102,23 +102,22 @@ def hessian(x: Values, eta: Values, previous: Values, beta: Values) -> Values:
     return categorical.bordered(symmetric([[residual_by_eta]]), [-p * statistic_deviation], p)
 
 
-@elementwise(previous=domains.category, beta=domains.intercepts)
+@over_categories(previous=domains.category, beta=domains.intercepts)
 def probabilities(eta: Values, previous: Values, beta: Values) -> Values:
     """The probability of each category, on a new last axis."""
     # Operations: 7
     category = categorical.support(len(beta), eta)
     exponent = beta + eta * abs(category - previous)
-    p = categorical.softmax(exponent)
-    return p
+    return categorical.softmax(exponent)
 
 
-@elementwise(beta=domains.intercepts)
+@over_categories(beta=domains.intercepts)
 def transition_matrix(eta: Values, beta: Values) -> Values:
     """P(response given the previous one), with a row for each previous one."""
     # Operations: 8
     category = categorical.support(len(beta), eta)
     previous = np.expand_dims(category, 1)
-    return categorical.softmax(beta + eta * abs(category - previous), 1)
+    return categorical.softmax_of_rows(beta + eta * abs(category - previous))
 
 
 def _link_values(eta: Values) -> Values:

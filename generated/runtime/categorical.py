@@ -4,6 +4,7 @@
 Each keeps its relative accuracy when one category holds nearly all the probability.
 """
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,38 +14,61 @@ from .types import Array, Values
 
 def support(size: int, like: Values) -> Array:
     """0, 1, … on a new first axis, to broadcast against arrays like `like`."""
-    return np.arange(size, dtype=float).reshape(size, *[1] * np.ndim(like))
+    return _support(size, like.ndim)
 
 
-def softmax(exponent: Array, axis: int = 0) -> Array:
-    weights = exponent - exponent.max(axis=axis, keepdims=True)
+@functools.cache
+def _support(size: int, dimensions: int) -> Array:
+    categories = np.arange(size, dtype=float).reshape(size, *[1] * dimensions)
+    categories.flags.writeable = False
+    return categories
+
+
+def _below_top(exponent: Array) -> Array:
+    if exponent.ndim == 1:  # For one point, a reduction's overhead is most of the cost.
+        return exponent - exponent[exponent.argmax()]
+    return exponent - np.maximum.reduce(exponent)
+
+
+def softmax(exponent: Array) -> Array:
+    weights = _below_top(exponent)
     np.exp(weights, out=weights)
-    weights *= 1 / weights.sum(axis=axis, keepdims=True)
+    weights *= 1.0 / np.add.reduce(weights)
     return weights
+
+
+def softmax_of_rows(exponent: Array) -> Array:
+    """With the categories on the second axis."""
+    return softmax(exponent.swapaxes(0, 1)).swapaxes(0, 1)
 
 
 def _with_places(table: Array, chosen: Values) -> tuple[Array, Values]:
     """The table, broadcast against the responses, and each response's flat index in it.
 
-    A response outside the categories is clipped here, and its result made NaN by the caller.
+    A response outside the categories gets a place too, and its result is made NaN by the caller.
     """
-    shape = np.broadcast(table[0], chosen).shape
-    if table.shape[1:] != shape or not table.flags.c_contiguous:
+    if table.ndim == 1:
+        return table, int(chosen) if 0 <= chosen < len(table) else 0
+    if table.shape[1:] != chosen.shape or not table.flags.c_contiguous:
+        shape = np.broadcast(table[0], chosen).shape
         table = np.broadcast_to(table, (len(table), *shape)).copy()
-    size = table[0].size
-    rows = chosen.astype(np.intp).clip(0, len(table) - 1)
-    return table, np.arange(size).reshape(shape) + size * rows
+    first = table[0]
+    rows = np.minimum(chosen.astype(np.intp).view(np.uintp), len(table) - 1).view(np.intp)
+    return table, np.arange(first.size).reshape(first.shape) + first.size * rows
 
 
 def log_probability(exponent: Array, chosen: Values) -> Array:
-    shifted, places = _with_places(exponent - exponent.max(axis=0), chosen)
-    own = shifted.take(places)
-    others = np.exp(shifted, out=shifted)
-    others.reshape(-1)[places] = 0
-    return own - np.log1p(others.sum(axis=0) + np.expm1(own))
+    shifted, places = _with_places(_below_top(exponent), chosen)
+    flat = shifted.ravel()
+    own = flat[places]
+    np.exp(flat, out=flat)
+    flat[places] = 0.0
+    return own - np.log1p(np.add.reduce(shifted) + np.expm1(own))
 
 
 def expect(p: Array, statistic: Values) -> Array:
+    if p.ndim == statistic.ndim == 1:
+        return p.dot(statistic)
     return np.einsum("k...,k...->...", p, statistic)
 
 
@@ -70,8 +94,9 @@ def complement(p: Array) -> Array:
 def indicator_residuals(p: Array, chosen: Values) -> Array:
     """[category = chosen] − p."""
     residuals, places = _with_places(-p, chosen)
-    residuals.reshape(-1)[places] = 0
-    residuals.reshape(-1)[places] = -residuals.sum(axis=0)
+    flat = residuals.ravel()
+    flat[places] = 0.0
+    flat[places] = -np.add.reduce(residuals)
     return residuals
 
 

@@ -3,47 +3,53 @@
 
 Each shifts an argument s up to y = s + 8 by the recurrence, then uses Stirling's series.
 SciPy offers only the whole functions, and its trigamma is many times slower.
+Arithmetic is in place where it can be, since large arrays pay for each temporary.
 """
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 
 from .types import Array, Jet, Values
 
-SHIFT = 8
-BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6)
+SHIFT = 8.0
+BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510, 43867 / 798)
 LOG_GAMMA_SERIES = [b / (2 * k * (2 * k - 1)) for k, b in enumerate(BERNOULLI, 1)]
 DIGAMMA_SERIES = [b / (2 * k) for k, b in enumerate(BERNOULLI, 1)]
 CONSTANT = 0.5 * np.log(2 * np.pi) - SHIFT
 # (s + k)(s + 7 − k) is s(s + 7) plus one of these, which halves the work of the recurrence.
 PAIRS = (6.0, 10.0, 12.0)
+STACKED = 4096  # arrays up to this size pay by the call, so the three shapes share one
 
 
-def _polynomial(coefficients: Sequence[float], u: Values) -> Values:
-    total = coefficients[-1] * u
-    for coefficient in coefficients[-2:0:-1]:
-        total += coefficient
-        total *= u
-    total += coefficients[0]
-    return total
+def _economised(series: Sequence[float]) -> Callable[[Values], Values]:
+    """A series in 1/y² as five terms, which Chebyshev's method makes as good as seven for y ≥ 8."""
+    shorter = Polynomial(series).convert([0, SHIFT**-2], Chebyshev).truncate(5)
+    highest, *middle, lowest = shorter.convert(kind=Polynomial).coef[::-1].tolist()
+
+    def at(inverse: Values) -> Values:
+        square = inverse * inverse
+        total = highest * square
+        for coefficient in middle:
+            total += coefficient
+            total *= square
+        total += lowest
+        total *= inverse
+        return total
+
+    return at
 
 
-def _each(function: Callable[[Values], Values], *arguments: Values) -> Values:
-    """Small arrays pay by the call, so they share one."""
-    whole = arguments[-1]
-    if isinstance(whole, np.ndarray) and whole.size <= 4096:
-        together = np.empty((len(arguments), *whole.shape))
-        for row, argument in zip(together, arguments, strict=True):
-            row[...] = argument
-        return function(together)
-    return map(function, arguments)
+# Each is Σ coefficient/y^(2k − 1), as a function of 1/y.
+_log_gamma_tail, _digamma_tail, _trigamma_tail = map(
+    _economised, (LOG_GAMMA_SERIES, DIGAMMA_SERIES, BERNOULLI)
+)
 
 
 def _stirling(s: Values) -> Values:
     """log Γ(y) − (y − ½)·log y + y − ½·log 2π."""
-    inverse = 1 / (s + SHIFT)
-    return inverse * _polynomial(LOG_GAMMA_SERIES, inverse * inverse)
+    return _log_gamma_tail(1.0 / (s + SHIFT))
 
 
 def _rising(s: Values) -> Values:
@@ -55,52 +61,82 @@ def _rising(s: Values) -> Values:
     return product
 
 
+def _reciprocals(s: Values) -> Values:
+    """1/s + 1/(s + 1) + … + 1/(s + 7)."""
+    first = s + 7.0
+    first *= s
+    total = 2.0 / first
+    for offset in PAIRS:
+        total += 2.0 / (first + offset)
+    total *= s + 3.5
+    return total
+
+
 def digamma_remainder(s: Values) -> Values:
     """log(s + 8) − ψ(s)."""
-    last = s + 7.0
-    first = s * last
-    total = 1 / first
-    for offset in PAIRS:
-        total += 1 / (first + offset)
-    total *= s + last
-    inverse = 1 / (s + SHIFT)
-    total += inverse * (0.5 + inverse * _polynomial(DIGAMMA_SERIES, inverse * inverse))
+    inverse = 1.0 / (s + SHIFT)
+    total = _digamma_tail(inverse)
+    total += 0.5
+    total *= inverse
+    del inverse
+    total += _reciprocals(s)
     return total
 
 
 def trigamma_remainder(s: Values) -> Values:
     """s²·ψ₁(s) − s, which falls from 1 to ½. It is written in 1/s, to hold at s = ∞."""
-    u = 1 / s
-    first, square = 1 + 7 * u, u * u
-    plain = 1 / first
+    u = 1.0 / s
+    first, square = 1.0 + 7.0 * u, u * u
+    plain = 1.0 / first
     squares = plain * plain
     for offset in PAIRS:
-        pair = 1 / (first + offset * square)
+        pair = 1.0 / (first + offset * square)
         plain += pair
-        squares += pair * pair
-    share = 1 / (1 + SHIFT * u)
-    inverse = u * share
-    series = share * (0.5 + inverse * _polynomial(BERNOULLI, inverse * inverse)) - SHIFT
-    return (first + 1) ** 2 * squares - 2 * plain + share * series
+        pair *= pair
+        squares += pair
+    first += 1.0
+    squares *= first * first
+    squares -= 2.0 * plain
+    share = 1.0 / (1.0 + SHIFT * u)
+    return squares + share * (share * (0.5 + _trigamma_tail(u * share)) - SHIFT)
+
+
+def _together(m: Values, n: Values, total: Values) -> Values:
+    """The three arguments of Γ, in the form that `_each` is quickest on."""
+    if isinstance(total, np.ndarray) and total.size <= STACKED:
+        together = np.empty((3, *total.shape))
+        together[0], together[1], together[2] = m, n, total
+        return together
+    if isinstance(total, float) and m and n:  # Python's own floats refuse to divide by zero.
+        return float(m), float(n), float(total)
+    return m, n, total
+
+
+def _each(function: Callable[[Values], Values], shapes: Values) -> Values:
+    if isinstance(shapes, tuple):
+        return map(function, shapes)
+    values = function(shapes)
+    return values[0], values[1], values[2]
 
 
 def log_beta(log_m: Values, log_n: Values, order: int, value: bool = True) -> Jet:
     """log B(m, n), or 0 if its `value` is not wanted, and its derivatives by log m and log n."""
     m, n = np.exp(log_m), np.exp(log_n)
     total = m + n
+    shapes = _together(m, n, total)
     gain_m, gain_n = np.log1p(n / (m + SHIFT)), np.log1p(m / (n + SHIFT))
     jet: Jet = [0.0]
     if value:
-        of_m, of_n, of_total = _each(_rising, m, n, total)
+        of_m, of_n, of_total = _each(_rising, shapes)
         powers = (SHIFT - 0.5) * (np.log(total + SHIFT) - gain_m - gain_n) - m * gain_m - n * gain_n
         recurrence = np.log(total * (of_total / of_m / of_n)) - log_m - log_n
-        of_m, of_n, of_total = _each(_stirling, m, n, total)
+        of_m, of_n, of_total = _each(_stirling, shapes)
         jet[0] = powers + recurrence + (of_m + of_n - of_total + CONSTANT)
     if order >= 1:
-        of_m, of_n, of_total = _each(digamma_remainder, m, n, total)
+        of_m, of_n, of_total = _each(digamma_remainder, shapes)
         jet += [m * (of_total - of_m - gain_m), n * (of_total - of_n - gain_n)]
     if order >= 2:
-        of_m, of_n, of_total = _each(trigamma_remainder, m, n, total)
+        of_m, of_n, of_total = _each(trigamma_remainder, shapes)
         mean, rest = m / total, n / total
         shared = m * rest
         jet += [

@@ -8,13 +8,22 @@ import sympy as sp
 from symirt.symbolic import Model
 from symirt.symbolic.symbols import Expr, category, domain, highest, previous
 
+from .binary import Binary, Logistic
 from .differentiate import Steps
-from .families import FAMILIES, censor, intercepts, response
+from .family import Family, censor, intercepts, response
 from .printer import Printer, argument_names
+from .ratings import Rating
 from .share import share
+from .sliders import Beta
 from .stabilise import Links, pointwise
 
-ORDER = "the traits, then the parameters"
+FAMILIES: dict[str, type[Family]] = {
+    "beta": Beta,
+    "logistic": Logistic,
+    "binary": Binary,
+    "rating": Rating,
+}
+ORDER = "the traits and parameters"
 # A model gets each of these that its family defines.
 PUBLIC = {
     "icc": "The expected response.",
@@ -28,9 +37,9 @@ PUBLIC = {
     "probabilities": "The probability of each category, on a new last axis.",
     "transition_matrix": "P(response given the previous one), with a row for each previous one.",
 }
+EXTRAS = {"process": "The process `%s` behind the curve.", "item": "The item's `%s`."}
 OF_RESPONSE = ("log_likelihood", "gradient", "hessian")
 FOR_ENGINE = ("link_values", "link_slopes", "link_curvatures")
-RESPONSE_DOMAIN = {"beta": "unit", "binary": "binary", "rating": "category"}
 
 
 @dataclass(frozen=True)
@@ -55,12 +64,13 @@ class Functions:
             intercepts: "beta",
             previous: "previous",
         }
+        rating = "category" if model.has_intercepts else f"categories({model.categories})"
         self.domains = {
             **{parameter: domain(parameter) for parameter in model.parameters},
-            response: RESPONSE_DOMAIN[model.family],
+            response: {"beta": "unit", "binary": "binary", "rating": rating}[model.family],
             censor: "censor",
             intercepts: "intercepts",
-            previous: "category",
+            previous: rating,
         }
 
     def public(self) -> list[Function]:
@@ -79,9 +89,9 @@ class Functions:
         return functions
 
     def extras(self, prefix: str, expressions: Any, variables: list[Expr]) -> list[Function]:
-        names = {variable: self.names[variable] for variable in variables}
+        names, doc = {variable: self.names[variable] for variable in variables}, EXTRAS[prefix]
         return [
-            self._make(f"{prefix}_{key}", names, Steps(self.links), pointwise(value), f"`{key}`.")
+            self._make(f"{prefix}_{key}", names, Steps(self.links), pointwise(value), doc % key)
             for key, value in expressions.items()
         ]
 

@@ -47,7 +47,8 @@ def share(steps: Steps, result: Any) -> Body:
     inlined: dict[Expr, Expr] = {}
     for symbol in list(definitions):
         value = definitions[symbol] = definitions[symbol].xreplace(inlined)
-        if value.is_Atom or (symbol in steps.incidental and uses[symbol] == 1):
+        is_whole_result = symbol is result and not isinstance(value, sp.Tuple)
+        if value.is_Atom or is_whole_result or (symbol in steps.incidental and uses[symbol] == 1):
             inlined[symbol] = definitions.pop(symbol)
     result = _mapped(lambda entry: entry.xreplace(inlined), result)
 

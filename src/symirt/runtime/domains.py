@@ -1,47 +1,52 @@
-"""Where each kind of argument is valid. Every test fails for NaN."""
+"""Where each kind of argument is valid. NaN is in no domain."""
 
-from collections.abc import Callable
-from typing import TypeAlias
+import math
+import sys
+from dataclasses import dataclass
 
 import numpy as np
 
-from .types import Values
-
-Domain: TypeAlias = Callable[[Values], Values]
+from .types import Array, Values
 
 
-def real(value: Values) -> Values:
-    return value == value
+@dataclass(frozen=True, eq=False, slots=True)
+class Domain:
+    """The floats from `low` to `high`, both included, or only the `whole` numbers among them."""
+
+    low: float
+    high: float = math.inf
+    whole: bool = False
+
+    def __call__(self, value: Values) -> Values:
+        inside = (value >= np.float64(self.low)) & (value <= np.float64(self.high))
+        return inside & (value == np.floor(value)) if self.whole else inside
+
+    def spans(self, array: Array) -> bool:
+        """A quick test that every entry is inside. `argmin` finds a NaN first."""
+        if not array.item(array.argmin()) >= self.low:
+            return False
+        if self.high < math.inf and array.item(array.argmax()) > self.high:
+            return False
+        may_be_fractions = self.whole and array.dtype.kind == "f"
+        return not (may_be_fractions and np.count_nonzero(array != np.rint(array)))
 
 
-def positive(value: Values) -> Values:
-    return value > 0
+class Intercepts(Domain):
+    def __call__(self, value: Values) -> Values:
+        """Categories are on the first axis. −∞ marks an unused one, and one must be used."""
+        return np.isfinite(value.max(axis=0))
 
 
-def nonnegative(value: Values) -> Values:
-    return value >= 0
+def categories(size: int) -> Domain:
+    return Domain(0.0, size - 1.0, whole=True)
 
 
-def proportion(value: Values) -> Values:
-    return (value >= 0) & (value < 1)
-
-
-def unit(value: Values) -> Values:
-    return (value >= 0) & (value <= 1)
-
-
-def censor(value: Values) -> Values:
-    return (value >= 0) & (value < 0.5)
-
-
-def binary(value: Values) -> Values:
-    return (value == 0) | (value == 1)
-
-
-def category(value: Values) -> Values:
-    return (value >= 0) & (value == np.floor(value))
-
-
-def intercepts(value: Values) -> Values:
-    """Categories are on the first axis. −∞ marks an unused one."""
-    return np.isfinite(value.max(axis=0))
+real = Domain(-math.inf)
+positive = Domain(math.nextafter(0, 1))
+nonnegative = Domain(0.0)
+proportion = Domain(0.0, math.nextafter(1, 0))
+unit = Domain(0.0, 1.0)
+censor = Domain(0.0, math.nextafter(0.5, 0))
+binary = categories(2)
+category = Domain(0.0, whole=True)  # each call's intercepts set the highest
+intercepts = Intercepts(-sys.float_info.max, sys.float_info.max)

@@ -1,99 +1,170 @@
-"""Ufunc manners for generated functions: broadcasting, domains, and work in small blocks."""
+"""Ufunc manners for generated functions: broadcasting, and NaN outside the domains."""
 
 import functools
 import inspect
 import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ParamSpec, cast
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
-from .domains import Domain, category, intercepts, real
+from .blocks import Shape, flattened, in_blocks, stacked
+from .domains import Domain, categories, category, intercepts, real
 from .types import Array, Values
-from .wide import Wide
 
-BLOCK = 32768  # points at a time, so that a formula's temporaries stay in the cache
-Arguments = ParamSpec("Arguments")
+FEW = 2048  # up to this many points, a call's overhead matters more than the order of its axes
+NUMBERS = (float, int, np.integer)
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def elementwise(
-    **domains: Domain,
-) -> Callable[[Callable[Arguments, Any]], Callable[Arguments, Any]]:
+def elementwise(**domains: Domain) -> Callable[[Function], Function]:
     """Make a formula broadcast like a ufunc, with NaN wherever an argument is outside its domain.
 
-    The formula returns a value; or nested lists, which become new last axes; or a tuple, which
-    stays one. It sees an `intercepts` argument with the categories on the first axis.
+    The formula returns a value; or a list or list of lists, which become new last axes; or a
+    tuple, which stays one.
     """
+    return lambda formula: _Formula(formula, domains, by_category=False).function()
 
-    def decorate(formula: Callable[Arguments, Any]) -> Callable[Arguments, Any]:
-        signature = inspect.signature(formula)
-        checks = [domains.get(name, real) for name in signature.parameters]
-        defaults = formula.__defaults__ or ()
-        by_category = any(check in (intercepts, category) for check in checks)
 
-        @functools.wraps(formula)
-        def function(*arguments: Any, **named: Any) -> Any:
-            absent = len(checks) - len(arguments)
-            if named or not 0 <= absent <= len(defaults):
-                bound = signature.bind(*arguments, **named)
-                bound.apply_defaults()
-                arguments = bound.args
-            elif absent:
-                arguments += defaults[-absent:]
-            if not by_category and (result := _on_numbers(formula, checks, arguments)) is not None:
-                return result
-            return _on_arrays(formula, checks, arguments)
+def over_categories(**domains: Domain) -> Callable[[Function], Function]:
+    """`elementwise`, for a formula that keeps categories on the first axes of its arrays.
 
-        return cast("Callable[Arguments, Any]", function)
-
-    return decorate
+    The caller has them on the last: those of an `intercepts` argument, and those of the result.
+    """
+    return lambda formula: _Formula(formula, domains, by_category=True).function()
 
 
 def symmetric(lower: Sequence[Sequence[Values]]) -> list[list[Values]]:
     """A matrix from its lower triangle."""
-    size = range(len(lower))
-    return [[lower[max(row, column)][min(row, column)] for column in size] for row in size]
+    rows = [list(row) for row in lower]
+    for index, row in enumerate(lower):
+        for column in range(index):
+            rows[column].append(row[column])
+    return rows
 
 
-@np.errstate(all="ignore")
-def _on_numbers(formula: Callable[..., Any], checks: list[Domain], arguments: Sequence[Any]) -> Any:
-    """The short way for plain numbers; None where they need the long one."""
-    for check, argument in zip(checks, arguments, strict=True):
-        if not (isinstance(argument, float | int) and check(argument)):
+class _Formula:
+    def __init__(
+        self, formula: Callable[..., Any], domains: dict[str, Domain], by_category: bool
+    ) -> None:
+        self.formula, self.by_category = formula, by_category
+        self.signature = inspect.signature(formula)
+        self.names = list(self.signature.parameters)
+        self.defaults = dict(
+            zip(self.names[::-1], (formula.__defaults__ or ())[::-1], strict=False)
+        )
+        self.domains = [domains.get(name, real) for name in self.names]
+        self.vector = self.domains.index(intercepts) if intercepts in self.domains else None
+        self.domains_for = functools.cache(self._domains_for)
+
+    def function(self) -> Any:
+        count, vector, directly = len(self.names), self.vector, self._directly
+
+        @functools.wraps(self.formula)
+        @np.errstate(all="ignore")
+        def function(*arguments: Any, **named: Any) -> Any:
+            is_complete = len(arguments) == count and not named
+            values = list(arguments) if is_complete else self._bound(arguments, named)
+            domains = self.domains
+            if vector is not None:
+                values[vector] = _categories_first(values[vector])
+                domains = self.domains_for(len(values[vector]))
+            result = directly(values, domains)
+            return self._in_general(values, domains) if result is None else result
+
+        return function
+
+    def _bound(self, arguments: tuple[Any, ...], named: dict[str, Any]) -> list[Any]:
+        """The arguments in order. `Signature.bind` is slow, so it only words the errors."""
+        values, given = list(arguments), self.defaults | named
+        for name in self.names[len(arguments) :]:
+            if name in given:
+                values.append(given.pop(name))
+        if len(values) != len(self.names) or not named.keys().isdisjoint(given):
+            self.signature.bind(*arguments, **named)
+        return values
+
+    def _domains_for(self, size: int) -> list[Domain]:
+        return [categories(size) if domain is category else domain for domain in self.domains]
+
+    def _directly(self, arguments: list[Any], domains: list[Domain]) -> Any:
+        """The short way: a few points, all valid, with finite results. Otherwise None."""
+        values: list[Values] = []
+        has_points = False
+        for index, argument in enumerate(arguments):
+            domain = domains[index]
+            if isinstance(argument, NUMBERS):
+                if not domain.low <= argument <= domain.high or (domain.whole and argument % 1):
+                    return None
+                values.append(np.float64(argument))
+            else:
+                array = arguments[index] = _numeric(argument)
+                if not (0 < array.size <= FEW and domain.spans(array)):
+                    return None
+                has_points = has_points or array.ndim > (domain is intercepts)
+                values.append(np.asarray(array, float, order="C"))
+        return self._on_few_points(values) if has_points else self._on_one_point(values)
+
+    def _on_one_point(self, values: list[Any]) -> Any:
+        result = self.formula(*values)
+        if isinstance(result, np.float64):
+            return result if math.isfinite(result) else None
+        out = np.array(result, dtype=float)
+        if not (self.by_category or math.isfinite(np.vdot(out, out))):
             return None
-    result = formula(*map(np.float64, arguments))
-    if isinstance(result, float | int):
-        return np.float64(result) if math.isfinite(result) else None
-    array = np.array(result, dtype=float)
-    if not math.isfinite(array.sum()):
-        return None
-    return tuple(array) if isinstance(result, tuple) else array
+        return tuple(out) if isinstance(result, tuple) else out[()]
 
+    def _on_few_points(self, values: list[Any]) -> Any:
+        shape = self._shape(values)
+        if math.prod(shape) > FEW:
+            return None
+        result = self.formula(*(self._aligned(values, shape) if self.by_category else values))
+        layout, entries = flattened(result, len(shape))
+        out = stacked(entries, shape)
+        if not (self.by_category or np.count_nonzero(np.isfinite(out)) == out.size):
+            return None
+        if isinstance(result, tuple):
+            return tuple(out)
+        if not layout:
+            return out[0]
+        return out.transpose(*range(1, out.ndim), 0).reshape(shape + layout)
 
-@np.errstate(all="ignore")
-def _on_arrays(formula: Callable[..., Any], checks: list[Domain], arguments: Sequence[Any]) -> Any:
-    arrays = [_numeric(argument) for argument in arguments]
-    vector = checks.index(intercepts) if intercepts in checks else -1
-    if vector >= 0 and arrays[vector].shape[-1:] in ((), (0,)):
-        raise ValueError("category parameters need the categories on their last axis")
-    shape = np.broadcast(*(a[..., 0] if i == vector else a for i, a in enumerate(arrays))).shape
-    # NumPy is quickest along its last axis, so the longest goes there.
-    axes = sorted(range(len(shape)), key=shape.__getitem__)
-    arrays = [_arranged(a, axes, i == vector) for i, a in enumerate(arrays)]
-    shape = tuple(shape[axis] for axis in axes)
-    valid = _valid(checks, arrays, vector)
+    def _in_general(self, arguments: list[Any], domains: list[Domain]) -> Any:
+        arrays = [_numeric(argument) for argument in arguments]
+        shape = self._shape(arrays)
+        # NumPy is quickest along its last axis, so the longest goes there.
+        axes = sorted(range(len(shape)), key=shape.__getitem__)
+        arranged, valid = [], np.True_
+        for array, domain in zip(self._aligned(arrays, shape), domains, strict=True):
+            order = [0, *(axis + 1 for axis in axes)] if domain is intercepts else axes
+            arranged.append(array.transpose(order))
+            if array.size and not domain.spans(array):
+                valid = valid & domain(arranged[-1])
+        shape = tuple(shape[axis] for axis in axes)
+        out, is_tuple = in_blocks(self.formula, arranged, shape, valid, not self.by_category)
+        if not valid.all():
+            np.copyto(out, np.nan, where=~valid)
+        own = out.ndim - len(shape)
+        back = [own + axes.index(axis) for axis in range(len(shape))]
+        if is_tuple:
+            return tuple(out.transpose(0, *back))
+        return out.transpose((*back, *range(own)))[()]
 
-    out, is_tuple = _fill(formula, arrays, shape)
-    entries = out.ndim - len(shape)
-    if vector < 0 and category not in checks and not math.isfinite(out.sum()):
-        lost = ~np.isfinite(out).all(axis=tuple(range(entries))) & valid
-        _retry_wide(formula, arrays, out, np.asarray(lost))
-    if valid is not True:
-        np.copyto(out, np.nan, where=~valid)
-    back = [entries + axes.index(axis) for axis in range(len(shape))]
-    if is_tuple:
-        return tuple(out.transpose(0, *back))
-    return out.transpose((*back, *range(entries)))[()]
+    def _shape(self, values: list[Any]) -> Shape:
+        """That of the points, without any categories."""
+        if self.vector is not None:
+            values = values.copy()
+            values[self.vector] = values[self.vector][0]
+        return np.broadcast(*values).shape
+
+    def _aligned(self, values: list[Any], shape: Shape) -> list[Array]:
+        """Each with an axis for every axis of the points."""
+        return [
+            value[:, *(None,) * (len(shape) + 1 - value.ndim)]
+            if index == self.vector
+            else value[*(None,) * (len(shape) - value.ndim), ...]
+            for index, value in enumerate(values)
+        ]
 
 
 def _numeric(argument: Any) -> Array:
@@ -101,77 +172,8 @@ def _numeric(argument: Any) -> Array:
     return array if array.dtype.kind in "fiub" else array.astype(float, casting="same_kind")
 
 
-def _arranged(array: Array, axes: list[int], is_vector: bool) -> Array:
-    array = array[(None,) * (len(axes) + is_vector - array.ndim) + (...,)]
-    return array.transpose([len(axes), *axes] if is_vector else axes)
-
-
-def _valid(checks: list[Domain], arrays: list[Array], vector: int) -> Values:
-    valid: Values = True
-    for check, array in zip(checks, arrays, strict=True):
-        inside = check(array)
-        if check is category and vector >= 0:
-            inside = inside & (array < len(arrays[vector]))
-        if np.count_nonzero(inside) < inside.size:
-            valid = valid & inside
-    return valid
-
-
-def _fill(
-    formula: Callable[..., Any], arrays: list[Array], shape: tuple[int, ...]
-) -> tuple[Array, bool]:
-    if math.prod(shape) <= BLOCK:
-        result = formula(*[np.asarray(array, dtype=float, order="C")[()] for array in arrays])
-        out = np.empty(_entry_shape(result, len(shape)) + shape)
-        _store(out, result)
-        return out, isinstance(result, tuple)
-    out = None
-    for block in _blocks(shape, tuple(slice(0, size) for size in shape)):
-        result = formula(*(_part(array, block) for array in arrays))
-        if out is None:
-            out = np.empty(_entry_shape(result, len(shape)) + shape)
-        _store(out[(..., *block)], result)
-    assert out is not None
-    return out, isinstance(result, tuple)
-
-
-def _blocks(shape: tuple[int, ...], block: tuple[slice, ...]) -> Iterator[tuple[slice, ...]]:
-    """Cut the last axis first, and the others only where one slice of it is still too large."""
-    if math.prod(shape) <= BLOCK:
-        yield block
-        return
-    axis = len(shape) - 1
-    step = max(BLOCK // math.prod(shape[:-1]), 1)
-    for start in range(0, shape[-1], step):
-        cut = (*block[:axis], slice(start, start + step), *block[axis + 1 :])
-        yield from _blocks(shape[:-1], cut) if step == 1 else [cut]
-
-
-def _part(array: Array, block: tuple[slice, ...]) -> Values:
-    sizes = array.shape[array.ndim - len(block) :]
-    cuts = [slice(None) if size == 1 else cut for size, cut in zip(sizes, block, strict=True)]
-    return np.asarray(array[(..., *cuts)], dtype=float, order="C")[()]
-
-
-def _entry_shape(result: Any, dimensions: int) -> tuple[int, ...]:
-    if isinstance(result, list | tuple):
-        return (len(result), *_entry_shape(result[0], dimensions))
-    return np.shape(result)[: max(np.ndim(result) - dimensions, 0)]
-
-
-def _store(out: Array, result: Any) -> None:
-    if isinstance(result, list | tuple):
-        for index, entry in enumerate(result):
-            _store(out[index, ...], entry)
-    else:
-        out[...] = result
-
-
-def _retry_wide(formula: Callable[..., Any], arrays: list[Array], out: Array, lost: Array) -> None:
-    points = np.flatnonzero(lost)
-    flat = out.reshape(*out.shape[: out.ndim - lost.ndim], -1)
-    for start in range(0, points.size, BLOCK):
-        some = points[start : start + BLOCK]
-        again = np.empty(flat.shape[:-1] + some.shape)
-        _store(again, formula(*(Wide(np.broadcast_to(a, lost.shape).flat[some]) for a in arrays)))
-        flat[..., some] = again
+def _categories_first(argument: Any) -> Array:
+    array = _numeric(argument)
+    if not (array.ndim and array.shape[-1]):
+        raise ValueError("category parameters need the categories on their last axis")
+    return array if array.ndim == 1 else array.transpose(-1, *range(array.ndim - 1))

@@ -12,31 +12,35 @@ def logistic(u: Values) -> Values:
 
 def logistic_slope(u: Values) -> Values:
     """logistic(u)·logistic(−u)."""
-    return 0.5 / (1 + np.cosh(u))
+    return 0.5 / (1.0 + np.cosh(u))
 
 
 def logistic_entropy(u: Values) -> Values:
     """softplus(u) − u·logistic(u)."""
     size = abs(u)
     small = np.exp(-size)
-    return np.log1p(small) + size * small / (1 + small)
+    return np.log1p(small) + size * small / (1.0 + small)
 
 
 def softplus(u: Values) -> Values:
-    """log(1 + e^u)."""
-    size = abs(u)
-    return 0.5 * (u + size) + np.log1p(np.exp(-size))
+    """log(1 + e^u). Where e^u overflows that is u; looking for such points is the cheapest way."""
+    value = np.log1p(np.exp(u))
+    if isinstance(value, float):
+        return u if value == np.inf else value
+    if isinstance(value, np.ndarray) and value.size and not value.item(value.argmax()) < np.inf:
+        return np.where(value == np.inf, u, value)
+    return value
 
 
 def log_two_cosh(u: Values) -> Values:
     """log(e^u + e^−u)."""
     size = abs(u)
-    return size + np.log1p(np.exp(-2 * size))
+    return size + np.log1p(np.exp(-2.0 * size))
 
 
 def odds(log_p: Values) -> Values:
     """p / (1 − p)."""
-    return 1 / np.expm1(abs(log_p))
+    return 1.0 / np.expm1(abs(log_p))
 
 
 def log1mexp(log_p: Values) -> Values:
