@@ -1,0 +1,76 @@
+"""NaN, or a value outside its domain, gives NaN at that point and changes no other."""
+
+import numpy as np
+import pytest
+
+from benchmarks.definitions import CATEGORIES, MODELS
+from symirt.generated import baum, gpcm, pcm, three_pl, two_pl
+from tests.generated.support import arguments, assert_same, call, every_function, is_vector
+
+NOT_CATEGORIES = [-1, 0.5, CATEGORIES, 1e30, np.inf]
+NOT_RESPONSES = {"beta": [-0.1, 1.1], "binary": [-1, 0.5, 2], "categorical": NOT_CATEGORIES}
+OUTSIDE = {
+    **dict.fromkeys(["alpha", "beta", "v"], (0, -1)),
+    "gamma": [-1e-300],
+    "guess": [-0.1, 1],
+    "censor": [-0.1, 0.5],
+    "previous": NOT_CATEGORIES,
+}
+
+
+def invalid_values(model, argument):
+    if is_vector(model, argument):
+        zeros = [0] * (CATEGORIES - 1)
+        return [[*zeros, np.nan], [np.inf, *zeros], [-np.inf] * CATEGORIES]
+    if argument == "x":
+        return [np.nan, *NOT_RESPONSES[MODELS[model].family]]
+    if argument == "alpha" and model in ("two_pl", "gpcm"):
+        return [np.nan]
+    return [np.nan, *OUTSIDE.get(argument, [])]
+
+
+@every_function
+def test_an_invalid_number_gives_nan(model, name):
+    given = {argument: value.tolist() for argument, value in arguments(model, name).items()}
+    shape = call(model, name, given).shape
+    for argument in given:
+        for value in invalid_values(model, argument):
+            result = call(model, name, given | {argument: value})
+            assert result.shape == shape
+            assert np.isnan(result).all(), (argument, value)
+
+
+@every_function
+def test_an_invalid_entry_spoils_only_its_own_point(model, name):
+    given = arguments(model, name, (3,))
+    expected = call(model, name, given)
+    expected[1] = np.nan
+    for argument, values in given.items():
+        for value in invalid_values(model, argument):
+            spoiled = values.astype(float)
+            spoiled[1] = value
+            assert_same(call(model, name, given | {argument: spoiled}), expected)
+
+
+def test_missing_responses_in_a_large_table():
+    rng = np.random.default_rng(0)
+    x, theta = rng.integers(2, size=(30_000, 3)).astype(float), rng.normal(size=(30_000, 1))
+    x[rng.random(x.shape) < 0.1] = np.nan
+    expected = x * theta - np.logaddexp(0, theta)
+    np.testing.assert_allclose(two_pl.log_likelihood(x, theta, 0, 1), expected, rtol=1e-12)
+    np.testing.assert_allclose(pcm.log_likelihood(x, theta, [0, 0]), expected, rtol=1e-12)
+
+
+def test_the_edges_that_belong_to_a_domain():
+    assert baum.icc(0, 0, 0, 0, 1, 1, gamma=0) == 0.5
+    assert three_pl.icc(0, 0, 1, guess=0) == 0.5
+    assert two_pl.icc(1, 0, alpha=-np.log(3)) == pytest.approx(0.25)
+    assert gpcm.icc(1, -np.log(3), [0, 0]) == pytest.approx(0.25)
+
+
+def test_domains_hold_for_single_precision():
+    assert np.isnan(three_pl.icc(0, 0, np.float32([0, 1, 1]), np.float32([0, 1, 0]))).tolist() == [
+        True,
+        True,
+        False,
+    ]
