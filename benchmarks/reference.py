@@ -116,6 +116,7 @@ class Reference(Formulas):
 def working_bits(model, point):
     """Enough bits for the smallest shape or probability to register beside the largest."""
     bits = BASE_BITS
+    point = point | {"guess": mp.zero}  # Or it would hide how small the rising part is.
     while True:
         with mp.workprec(bits):
             law = model.law(PRECISE, point)
@@ -124,7 +125,7 @@ def working_bits(model, point):
         if model.family != "binary":  # Only there is a tiny value itself found by subtraction.
             return BASE_BITS + max(sizes) + min(span, UNDERFLOW_BITS)
         if span < bits - 20:
-            return BASE_BITS + span
+            return BASE_BITS + 2 * span  # The subtraction loses it once, a derivative again.
         bits *= 2
 
 

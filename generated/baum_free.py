@@ -362,9 +362,13 @@ def process_x(
     v: Values,
 ) -> Values:
     """The process `x` behind the curve."""
-    # Operations: 14
-    total = lambda_ + alpha * (theta - delta) - gamma / beta * softplus(beta * theta - beta * delta)
-    return logistic(-total) * np.exp(total)
+    # Operations: 12
+    return logistic(
+        lambda_
+        - alpha * delta
+        + alpha * theta
+        - gamma / beta * softplus(beta * theta - beta * delta)
+    )
 
 
 @elementwise(
@@ -381,9 +385,8 @@ def process_y(
     v: Values,
 ) -> Values:
     """The process `y` behind the curve."""
-    # Operations: 6
-    beta_theta_minus_delta = beta * (theta - delta)
-    return logistic(-beta_theta_minus_delta) * np.exp(beta_theta_minus_delta)
+    # Operations: 4
+    return logistic(beta * theta - beta * delta)
 
 
 @elementwise(

@@ -141,17 +141,15 @@ def shapes(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Values
 @elementwise()
 def process_x(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Values:
     """The process `x` behind the curve."""
-    # Operations: 11
-    product = logistic(2 * delta - 2 * theta) * np.exp(lambda_ - delta - tau + theta)
-    return product / (1 + product)
+    # Operations: 5
+    return logistic(lambda_ - tau - log_two_cosh(theta - delta))
 
 
 @elementwise()
 def process_y(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Values:
     """The process `y` behind the curve."""
-    # Operations: 6
-    delta_two_minus_theta_two = 2 * delta - 2 * theta
-    return logistic(delta_two_minus_theta_two) * np.exp(-delta_two_minus_theta_two)
+    # Operations: 4
+    return logistic(2 * theta - 2 * delta)
 
 
 @elementwise()

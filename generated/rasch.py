@@ -9,8 +9,6 @@ Arguments broadcast like a ufunc's. NaN, or a parameter outside its domain, give
 Categories count from 0.
 """
 
-import numpy as np
-
 from .runtime import categorical_family, domains
 from .runtime.elementwise import elementwise, symmetric
 from .runtime.model import Model, Parameter, Trait
@@ -96,16 +94,15 @@ def probabilities(theta: Values, delta: Values) -> Values:
 @elementwise()
 def process_x(theta: Values, delta: Values) -> Values:
     """The process `x` behind the curve."""
-    # Operations: 4
-    delta_minus_theta = delta - theta
-    return logistic(delta_minus_theta) * np.exp(-delta_minus_theta)
+    # Operations: 2
+    return logistic(theta - delta)
 
 
 @elementwise()
 def process_y(theta: Values, delta: Values) -> Values:
     """The process `y` behind the curve."""
-    # Operations: 3
-    return 1 - logistic(delta - theta)
+    # Operations: 2
+    return logistic(theta - delta)
 
 
 def _link_values(theta: Values, delta: Values) -> Values:

@@ -204,16 +204,15 @@ def probabilities(
 @elementwise(alpha=domains.positive, beta=domains.positive, guess=domains.proportion)
 def process_x(theta: Values, delta: Values, alpha: Values, beta: Values, guess: Values) -> Values:
     """The process `x` behind the curve."""
-    # Operations: 6
-    alpha_theta_minus_delta = alpha * (theta - delta)
-    return logistic(-alpha_theta_minus_delta) * np.exp(alpha_theta_minus_delta)
+    # Operations: 4
+    return logistic(alpha * theta - alpha * delta)
 
 
 @elementwise(alpha=domains.positive, beta=domains.positive, guess=domains.proportion)
 def process_y(theta: Values, delta: Values, alpha: Values, beta: Values, guess: Values) -> Values:
     """The process `y` behind the curve."""
-    # Operations: 10
-    return 1 - (1 - guess) * np.exp(-beta / alpha * softplus(alpha * theta - alpha * delta))
+    # Operations: 11
+    return -np.expm1(np.log1p(-guess) - beta / alpha * softplus(alpha * theta - alpha * delta))
 
 
 def _link_values(

@@ -160,9 +160,8 @@ def probabilities(theta: Values, delta: Values, alpha: Values, beta: Values) -> 
 @elementwise(alpha=domains.positive, beta=domains.positive)
 def process_x(theta: Values, delta: Values, alpha: Values, beta: Values) -> Values:
     """The process `x` behind the curve."""
-    # Operations: 6
-    alpha_theta_minus_delta = alpha * (theta - delta)
-    return logistic(-alpha_theta_minus_delta) * np.exp(alpha_theta_minus_delta)
+    # Operations: 4
+    return logistic(alpha * theta - alpha * delta)
 
 
 @elementwise(alpha=domains.positive, beta=domains.positive)

@@ -157,16 +157,15 @@ def probabilities(theta: Values, delta: Values, alpha: Values, guess: Values) ->
 @elementwise(alpha=domains.positive, guess=domains.proportion)
 def process_x(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
     """The process `x` behind the curve."""
-    # Operations: 6
-    alpha_theta_minus_delta = alpha * (theta - delta)
-    return logistic(-alpha_theta_minus_delta) * np.exp(alpha_theta_minus_delta)
+    # Operations: 4
+    return logistic(alpha * theta - alpha * delta)
 
 
 @elementwise(alpha=domains.positive, guess=domains.proportion)
 def process_y(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
     """The process `y` behind the curve."""
     # Operations: 7
-    return 1 - (1 - guess) * logistic(-alpha * (theta - delta))
+    return guess + (1 - guess) * logistic(alpha * theta - alpha * delta)
 
 
 def _link_values(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:

@@ -9,8 +9,6 @@ Arguments broadcast like a ufunc's. NaN, or a parameter outside its domain, give
 Categories count from 0.
 """
 
-import numpy as np
-
 from .runtime import categorical_family, domains
 from .runtime.elementwise import elementwise, symmetric
 from .runtime.model import Model, Parameter, Trait
@@ -118,16 +116,15 @@ def probabilities(theta: Values, delta: Values, alpha: Values) -> Values:
 @elementwise()
 def process_x(theta: Values, delta: Values, alpha: Values) -> Values:
     """The process `x` behind the curve."""
-    # Operations: 6
-    alpha_theta_minus_delta = alpha * (theta - delta)
-    return logistic(-alpha_theta_minus_delta) * np.exp(alpha_theta_minus_delta)
+    # Operations: 4
+    return logistic(alpha * theta - alpha * delta)
 
 
 @elementwise()
 def process_y(theta: Values, delta: Values, alpha: Values) -> Values:
     """The process `y` behind the curve."""
-    # Operations: 5
-    return 1 - logistic(-alpha * (theta - delta))
+    # Operations: 4
+    return logistic(alpha * theta - alpha * delta)
 
 
 def _link_values(theta: Values, delta: Values, alpha: Values) -> Values:

@@ -24,13 +24,13 @@ def logistic_entropy(u: Values) -> Values:
 
 
 def softplus(u: Values) -> Values:
-    """log(1 + e^u). Where e^u overflows that is u; looking for such points is the cheapest way."""
+    """log(1 + e^u). The plain formula is accurate, and quicker, unless it overflows."""
     value = np.log1p(np.exp(u))
     if isinstance(value, float):
-        return u if value == np.inf else value
-    if isinstance(value, np.ndarray) and value.size and not value.item(value.argmax()) < np.inf:
-        return np.where(value == np.inf, u, value)
-    return value
+        return value if value < np.inf else u
+    if isinstance(value, np.ndarray) and (not value.size or value.item(value.argmax()) < np.inf):
+        return value
+    return np.maximum(u, 0.0) + np.log1p(np.exp(-abs(u)))
 
 
 def log_two_cosh(u: Values) -> Values:

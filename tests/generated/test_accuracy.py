@@ -41,7 +41,7 @@ def test_tails_have_no_nan_and_no_floating_point_error(model, name):
 
 @pytest.mark.parametrize("theta", [-700.0, -90.0, 90.0, 700.0])
 @pytest.mark.parametrize("name", ["icc", "information", *OF_RESPONSE])
-@pytest.mark.parametrize("model", ["brm", "rlpe", "two_pl", "gpcm"])
+@pytest.mark.parametrize("model", ["brm", "rlpe", "three_pl", "two_pl", "gpcm"])
 def test_tails_keep_their_digits(model, name, theta):
     point = accuracy.random_point(model, np.random.default_rng(1)) | {"theta": theta}
     assert accuracy.error(model, name, point) <= accuracy.TOLERANCE
@@ -58,6 +58,12 @@ def test_softplus_derivatives_hold_at_800():
     assert rasch.log_likelihood(0, 800, 0) == -800
     assert rasch.gradient(0, 800, 0).tolist() == [-1, 1]
     assert two_pl.hessian(0, 800, 0, 1).tolist() == [[0, 0, -1], [0, 0, 1], [-1, 1, 0]]
+
+
+@pytest.mark.parametrize("far", [1e20, np.inf])
+def test_no_clamp_changes_a_value(far):
+    assert rasch.log_likelihood(0, far, 0) == -far
+    assert rasch.log_likelihood(0, [far, -far], 0).tolist() == [-far, 0]
 
 
 def test_a_probability_that_underflows_keeps_its_logarithm():

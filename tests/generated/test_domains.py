@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from benchmarks.definitions import CATEGORIES, MODELS
+from symirt.codegen.driver import compile_model
 from symirt.generated import baum, gpcm, pcm, three_pl, two_pl
+from symirt.modules import run_generated
+from symirt.symbolic import MaxEnt, categories, category, rating_model, real, theta
 from tests.generated.support import arguments, assert_same, call, every_function, is_vector
 
 NOT_CATEGORIES = [-1, 0.5, CATEGORIES, 1e30, np.inf]
@@ -54,11 +57,11 @@ def test_an_invalid_entry_spoils_only_its_own_point(model, name):
 
 def test_missing_responses_in_a_large_table():
     rng = np.random.default_rng(0)
-    x, theta = rng.integers(2, size=(30_000, 3)).astype(float), rng.normal(size=(30_000, 1))
+    x, trait = rng.integers(2, size=(30_000, 3)).astype(float), rng.normal(size=(30_000, 1))
     x[rng.random(x.shape) < 0.1] = np.nan
-    expected = x * theta - np.logaddexp(0, theta)
-    np.testing.assert_allclose(two_pl.log_likelihood(x, theta, 0, 1), expected, rtol=1e-12)
-    np.testing.assert_allclose(pcm.log_likelihood(x, theta, [0, 0]), expected, rtol=1e-12)
+    expected = x * trait - np.logaddexp(0, trait)
+    np.testing.assert_allclose(two_pl.log_likelihood(x, trait, 0, 1), expected, rtol=1e-12)
+    np.testing.assert_allclose(pcm.log_likelihood(x, trait, [0, 0]), expected, rtol=1e-12)
 
 
 def test_the_edges_that_belong_to_a_domain():
@@ -69,8 +72,15 @@ def test_the_edges_that_belong_to_a_domain():
 
 
 def test_domains_hold_for_single_precision():
-    assert np.isnan(three_pl.icc(0, 0, np.float32([0, 1, 1]), np.float32([0, 1, 0]))).tolist() == [
-        True,
-        True,
-        False,
-    ]
+    result = three_pl.icc(0, 0, alpha=np.float32([0, 1, 1]), guess=np.float32([0, 1, 0]))
+    np.testing.assert_equal(result, [np.nan, np.nan, 0.5])
+
+
+def test_a_model_without_intercepts_knows_its_highest_category():
+    alpha = real("alpha")
+    model = rating_model("three_steps", MaxEnt(categories(3), {category: alpha * theta}), [alpha])
+    module, slope = run_generated(compile_model(model).source), np.log(2)
+    responses, expected = [-1, 0, 1, 2, 3], [np.nan, *np.log([1 / 7, 2 / 7, 4 / 7]), np.nan]
+    np.testing.assert_allclose(module.log_likelihood(responses, 1, slope), expected)
+    np.testing.assert_allclose([module.log_likelihood(x, 1, slope) for x in responses], expected)
+    np.testing.assert_allclose(module.icc(1, [0, slope]), [1, 10 / 7])

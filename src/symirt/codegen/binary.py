@@ -3,10 +3,21 @@
 import sympy as sp
 
 from symirt.symbolic import primitives as stable
+from symirt.symbolic.prover import is_positive
 from symirt.symbolic.symbols import Expr
 
 from .family import Family, response
-from .stabilise import complement, exp_of, log_p, log_q, logit
+from .stabilise import complement, exp_of, log_of, log_p, log_q, logit, pointwise, tidy
+
+
+def stable_curve(p: Expr) -> Expr:
+    """A curve that keeps its digits near 0, if it or its complement is a positive product."""
+    if p.is_Mul and is_positive(p):
+        return exp_of(tidy(log_of(p)))
+    if p.is_Add and not (1 - p).is_Add and is_positive(1 - p):
+        log_rest = tidy(log_of(1 - p))
+        return complement(exp_of(log_rest)) or -stable.expm1(log_rest)
+    return pointwise(p)
 
 
 class Logistic(Family):

@@ -8,7 +8,7 @@ import sympy as sp
 from symirt.symbolic import Model
 from symirt.symbolic.symbols import Expr, category, domain, highest, previous
 
-from .binary import Binary, Logistic
+from .binary import Binary, Logistic, stable_curve
 from .differentiate import Steps
 from .family import Family, censor, intercepts, response
 from .printer import Printer, argument_names
@@ -37,7 +37,10 @@ PUBLIC = {
     "probabilities": "The probability of each category, on a new last axis.",
     "transition_matrix": "P(response given the previous one), with a row for each previous one.",
 }
-EXTRAS = {"process": "The process `%s` behind the curve.", "item": "The item's `%s`."}
+EXTRAS = {
+    "process": (stable_curve, "The process `%s` behind the curve."),
+    "item": (pointwise, "The item's `%s`."),
+}
 OF_RESPONSE = ("log_likelihood", "gradient", "hessian")
 FOR_ENGINE = ("link_values", "link_slopes", "link_curvatures")
 
@@ -89,9 +92,10 @@ class Functions:
         return functions
 
     def extras(self, prefix: str, expressions: Any, variables: list[Expr]) -> list[Function]:
-        names, doc = {variable: self.names[variable] for variable in variables}, EXTRAS[prefix]
+        names = {variable: self.names[variable] for variable in variables}
+        rewrite, doc = EXTRAS[prefix]
         return [
-            self._make(f"{prefix}_{key}", names, Steps(self.links), pointwise(value), doc % key)
+            self._make(f"{prefix}_{key}", names, Steps(self.links), rewrite(value), doc % key)
             for key, value in expressions.items()
         ]
 

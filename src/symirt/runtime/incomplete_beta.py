@@ -24,6 +24,8 @@ def log_cdf(x: Array, log_m: Values, log_n: Values, normaliser: Jet, relative: b
 
     Without `relative`, a result near zero is only accurate to about 1e-14, which saves time.
     """
+    if not x.size:
+        return normaliser
     order = len(normaliser) // 3
     a, b = np.asarray(log_m), np.asarray(log_n)
     by_series = b + np.log(x) <= np.log(SERIES_LIMIT)

@@ -1,4 +1,4 @@
-"""Floating point with float64's precision and no limit on the exponent.
+"""Floating point with float64's precision and an exponent of up to 10^15.
 
 A formula whose value fits a float64 can still overflow on the way, as e^800 / e^799 does.
 Generated code runs again on these numbers wherever its first result is not finite.
@@ -61,8 +61,9 @@ def _add(a: Wide, b: Wide) -> Wide:
 
 
 def _exp(a: Wide) -> Wide:
-    value = np.clip(np.asarray(a), -FARTHEST, FARTHEST)
-    twos = np.where(abs(value) < SAFE * LOG_TWO, 0, np.rint(value / LOG_TWO))
+    value = np.asarray(a)
+    is_far = (abs(value) >= SAFE * LOG_TWO) & (abs(value) < FARTHEST)
+    twos = np.where(is_far, np.rint(value / LOG_TWO), 0)
     return Wide(np.exp(value - twos * LOG_TWO), twos)
 
 
@@ -95,6 +96,7 @@ _RULES: dict[np.ufunc, Callable[..., Wide]] = {
     np.absolute: lambda a: Wide(abs(a.mantissa), a.exponent),
     np.multiply: lambda a, b: Wide(a.mantissa * b.mantissa, a.exponent + b.exponent),
     np.divide: lambda a, b: Wide(a.mantissa / b.mantissa, a.exponent - b.exponent),
+    np.maximum: lambda a, b: _choose(a < b, b, a),
     np.power: _power,
     np.cosh: lambda a: (_exp(a) + _exp(-a)) * 0.5,
     np.sqrt: lambda a: _power(a, Wide(0.5)),
