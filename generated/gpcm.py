@@ -81,13 +81,14 @@ def log_likelihood(x: Values, theta: Values, alpha: Values, beta: Values) -> Val
 @over_categories(x=domains.category, beta=domains.intercepts)
 def gradient(x: Values, theta: Values, alpha: Values, beta: Values) -> Values:
     """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
-    # Operations: 12
+    # Operations: 11
     weight = alpha * theta
     category = categorical.support(len(beta), theta)
     exponent = beta + category * weight
     p = categorical.softmax(exponent)
-    residual = categorical.expect(p, x - category)
-    return [alpha * residual, residual * theta, *(categorical.indicator_residuals(p, x))]
+    residuals = categorical.indicator_residuals(p, x)
+    residual = categorical.expect(residuals, category)
+    return [alpha * residual, residual * theta, *residuals]
 
 
 @over_categories(x=domains.category, beta=domains.intercepts)

@@ -89,14 +89,15 @@ def log_likelihood(x: Values, theta: Values, eta: Values, previous: Values, beta
 @over_categories(x=domains.category, previous=domains.category, beta=domains.intercepts)
 def gradient(x: Values, theta: Values, eta: Values, previous: Values, beta: Values) -> Values:
     """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
-    # Operations: 17
+    # Operations: 13
     category = categorical.support(len(beta), theta)
     abs_category_minus_previous = abs(category - previous)
     exponent = abs_category_minus_previous * eta + beta + category * theta
     p = categorical.softmax(exponent)
-    residual_0 = categorical.expect(p, x - category)
-    residual_1 = categorical.expect(p, abs(x - previous) - abs_category_minus_previous)
-    return [residual_0, residual_1, *(categorical.indicator_residuals(p, x))]
+    residuals = categorical.indicator_residuals(p, x)
+    residual_0 = categorical.expect(residuals, category)
+    residual_1 = categorical.expect(residuals, abs_category_minus_previous)
+    return [residual_0, residual_1, *residuals]
 
 
 @over_categories(x=domains.category, previous=domains.category, beta=domains.intercepts)

@@ -75,12 +75,13 @@ def log_likelihood(x: Values, theta: Values, beta: Values) -> Values:
 @over_categories(x=domains.category, beta=domains.intercepts)
 def gradient(x: Values, theta: Values, beta: Values) -> Values:
     """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
-    # Operations: 9
+    # Operations: 8
     category = categorical.support(len(beta), theta)
     exponent = beta + category * theta
     p = categorical.softmax(exponent)
-    residual = categorical.expect(p, x - category)
-    return [residual, *(categorical.indicator_residuals(p, x))]
+    residuals = categorical.indicator_residuals(p, x)
+    residual = categorical.expect(residuals, category)
+    return [residual, *residuals]
 
 
 @over_categories(x=domains.category, beta=domains.intercepts)

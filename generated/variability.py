@@ -80,13 +80,14 @@ def log_likelihood(x: Values, eta: Values, previous: Values, beta: Values) -> Va
 @over_categories(x=domains.category, previous=domains.category, beta=domains.intercepts)
 def gradient(x: Values, eta: Values, previous: Values, beta: Values) -> Values:
     """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
-    # Operations: 13
+    # Operations: 10
     category = categorical.support(len(beta), eta)
     abs_category_minus_previous = abs(category - previous)
     exponent = abs_category_minus_previous * eta + beta
     p = categorical.softmax(exponent)
-    residual = categorical.expect(p, abs(x - previous) - abs_category_minus_previous)
-    return [residual, *(categorical.indicator_residuals(p, x))]
+    residuals = categorical.indicator_residuals(p, x)
+    residual = categorical.expect(residuals, abs_category_minus_previous)
+    return [residual, *residuals]
 
 
 @over_categories(x=domains.category, previous=domains.category, beta=domains.intercepts)

@@ -80,6 +80,8 @@ class Printer(NumPyPrinter):
             return self.names[expression]
         if isinstance(expression, sp.Tuple):
             return self._result(list(expression))
+        if name == "*" and expression.args[0].is_Symbol:
+            return f"*{self._print(expression.args[0])}"
         if isinstance(expression, AppliedUndef | Primitive):
             arguments = ", ".join(map(self._print, expression.args))
             return f"{'np.' if name in IN_NUMPY else ''}{name}({arguments})"

@@ -47,8 +47,16 @@ class Rating(Family):
         return entries + self._for_intercepts(self.p * self._centre(self.category))
 
     def gradient(self) -> list[Expr]:
-        residuals = runtime("categorical.indicator_residuals", self.p, response)
-        return super().gradient() + self._for_intercepts(residuals)
+        if not self.model.has_intercepts:
+            return super().gradient()
+        # The intercepts need each category's residual, and a link's is a weighted sum of them.
+        call = runtime("categorical.indicator_residuals", self.p, response)
+        residuals = self.steps.define("residuals", call)
+        score = {
+            link: self._residual(link, runtime("categorical.expect", residuals, f))
+            for link, f in self._pairs()
+        }
+        return self._entries(score) + self._for_intercepts(residuals)
 
     def hessian(self) -> Expr:
         if not self.model.has_intercepts:
@@ -63,13 +71,16 @@ class Rating(Family):
 
     def _score(self, order: int) -> dict[Expr, Expr]:
         return {
-            link: self.steps.define(
-                link.name.replace("weight", "residual"),
+            link: self._residual(
+                link,
                 self._expect(f.xreplace({self.category: response}) - f),
                 self._covariances(f, -1),
             )
             for link, f in self._pairs()
         }
+
+    def _residual(self, link: Expr, value: Expr, rule: dict[Expr, Expr] | None = None) -> Expr:
+        return self.steps.define(link.name.replace("weight", "residual"), value, rule)
 
     def _pairs(self) -> list[tuple[Expr, Expr]]:
         return list(zip(self.links.links, self.f, strict=True))
