@@ -67,7 +67,7 @@ def workloads(model, persons):
 def times(model, function, raw, point):
     """Our time and lambdify's, after checking that their first rows agree."""
     large = np.size(point["x"]) > 100
-    effort = {"repeats": 3} if large else {"repeats": 200, "budget": 0.02}
+    effort = {"repeats": 9, "budget": 3.0} if large else {"repeats": 200, "budget": 0.02}
     seconds, heads = [], []
     for call in generated_call(model, function, point), partial(raw, point):
         best, result = best_time(call, **effort)
