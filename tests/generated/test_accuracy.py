@@ -121,6 +121,12 @@ def test_any_number_of_categories(model, size):
         assert accuracy.error(model, name, point) <= accuracy.TOLERANCE
 
 
+@pytest.mark.parametrize("shift", [-900, -700, -4, 700, 900])
+def test_a_shift_of_all_intercepts_changes_nothing(shift):
+    expected = [0.5, 0.5, 0.5 * np.exp(-600)]
+    np.testing.assert_allclose(pcm.probabilities(0, np.add([0, 0, -600], shift)), expected, 1e-14)
+
+
 def test_a_single_category_is_certain():
     assert pcm.probabilities(1.5, [0.3]).tolist() == [1]
     assert pcm.log_likelihood(0, 1.5, [0.3]) == pcm.information(1.5, [0.3]) == 0
