@@ -6,6 +6,7 @@ From Noel (2023). The generalized logistic is due to Richards (1959).
 from symirt.symbolic import (
     Eq,
     Equal,
+    Expr,
     Facts,
     Rational,
     System,
@@ -79,7 +80,7 @@ def unbounded_solution() -> Facts:
     ]
 
 
-def _generalized_logistic(scale: object, constant: object = 0) -> object:
+def _generalized_logistic(scale: Expr, constant: Expr = 0) -> Expr:
     return 1 - scale / (1 + exp(alpha * z + constant)) ** (beta / alpha)
 
 

@@ -7,6 +7,7 @@ mistaken for a stable one.
 from symirt.symbolic import (
     Abs,
     Equal,
+    Expr,
     Facts,
     MaxEnt,
     Positive,
@@ -99,7 +100,7 @@ SECOND = [
 ]
 
 
-def _rounds_to(rows: list[str], stability: object, beta: tuple) -> list[Positive]:
+def _rounds_to(rows: list[str], stability: Expr, beta: tuple) -> list[Positive]:
     """Each exact transition probability is within half a thousandth of the figure given."""
     four = MaxEnt(categories(4), law.weights, counts=True)
     values = {eta: stability, **{intercept(k): b for k, b in enumerate(beta)}}

@@ -6,6 +6,7 @@ From Noel (2023), A Beta Asymmetric Unfolding Model for Continuous Bounded Respo
 from symirt.symbolic import (
     Eq,
     Equal,
+    Expr,
     Facts,
     Positive,
     Rational,
@@ -73,7 +74,7 @@ def unbounded_equal_rates() -> Facts:
     return _solves(system, {x: form, y: B * exp(alpha * theta)})
 
 
-def _printed_x(first: object, second: object = 0) -> object:
+def _printed_x(first: Expr, second: Expr = 0) -> Expr:
     growth = exp(alpha * theta + first)
     return growth / (growth + (1 + exp(beta * z + second)) ** (gamma / beta))
 

@@ -5,7 +5,7 @@ Each model also gets a claim that its rewritten links equal its definition.
 
 from sympy import binomial, factorial, loggamma, polygamma, rf
 
-from symirt.symbolic import Equal, Facts, Rational, claim, exp, log, positive, real
+from symirt.symbolic import Equal, Expr, Facts, Rational, claim, exp, log, positive, real
 from symirt.symbolic import primitives as stable
 from symirt.symbolic.primitives import defined
 
@@ -57,7 +57,7 @@ def log_beta() -> Facts:
     7.5·(log(m + n + 8) − g − h) − mg − nh − 8, where g = log(1 + n/(m + 8)) and h is its mirror.
     """
 
-    def leading(s: object) -> object:
+    def leading(s: Expr) -> Expr:
         return (s + 8 - Rational(1, 2)) * log(s + 8) - (s + 8)
 
     g, h = log(1 + n / (m + 8)), log(1 + m / (n + 8))
@@ -69,7 +69,7 @@ def log_beta() -> Facts:
 def log_beta_derivatives() -> Facts:
     """The derivatives of log B(m, n) by log m and log n, in the digamma and trigamma remainders."""
 
-    def digamma_remainder(s: object) -> object:
+    def digamma_remainder(s: Expr) -> Expr:
         return log(s + 8) - polygamma(0, s)
 
     exact = loggamma(exp(a)) + loggamma(exp(b)) - loggamma(exp(a) + exp(b))

@@ -6,6 +6,7 @@ reach alone, and what y takes from it. A common factor w sets the variance.
 
 from symirt.symbolic import (
     Equal,
+    Expr,
     Facts,
     Model,
     Positive,
@@ -170,7 +171,7 @@ def v_gamma_interpolates() -> Facts:
     ]
 
 
-def _rescaled(unit: object, *slopes: object) -> dict:
+def _rescaled(unit: Expr, *slopes: Expr) -> dict:
     return {theta: theta * unit, delta: delta * unit, **{s: s / unit for s in slopes}}
 
 

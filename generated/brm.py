@@ -186,7 +186,7 @@ MODEL = Model(
     summaries={},
     sources={
         "beta_law.py": "a06f027f1960",
-        "inhibition.py": "2b4b79dacf08",
-        "unfolding.py": "07067d00dc7c",
+        "inhibition.py": "aa1d34936677",
+        "unfolding.py": "d14bd73a464b",
     },
 )

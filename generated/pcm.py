@@ -146,7 +146,7 @@ MODEL = Model(
     processes={},
     summaries={},
     sources={
-        "causal_chain.py": "3643e78f1523",
+        "causal_chain.py": "ed722d91329f",
         "jaynes.py": "0716f97c1dd9",
         "ratings.py": "436899ef9b6b",
     },

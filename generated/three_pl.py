@@ -259,5 +259,5 @@ MODEL = Model(
     starts_from=None,
     processes={"x": process_x, "y": process_y},
     summaries={},
-    sources={"causal_chain.py": "3643e78f1523"},
+    sources={"causal_chain.py": "ed722d91329f"},
 )

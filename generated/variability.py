@@ -161,5 +161,5 @@ MODEL = Model(
     starts_from=None,
     processes={},
     summaries={},
-    sources={"diaries.py": "a5a9bc9c42a6", "jaynes.py": "0716f97c1dd9"},
+    sources={"diaries.py": "eb04f94f9591", "jaynes.py": "0716f97c1dd9"},
 )

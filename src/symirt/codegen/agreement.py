@@ -15,7 +15,7 @@ from symirt.symbolic.symbols import Expr, category, domain, highest, previous
 
 TOLERANCE = 1e-10
 RANGES = {"real": (-2, 2), "positive": (0.3, 2), "nonnegative": (0.3, 2), "proportion": (0.05, 0.4)}
-Point = Sequence[Any]
+Point = Sequence[Any] | np.ndarray
 
 
 class Definition:

@@ -118,7 +118,7 @@ def _rewrite(model: Model) -> Facts:
         p = model.expressions["p"]
         raws = (p / (1 - p),) if links.kind == "logistic" else (p, 1 - p)
         return [Equal(sp.exp(value(k)), raw) for k, raw in zip(links.links, raws, strict=True)]
-    stable = sum(value(k) * f for k, f in zip(links.links, links.statistics, strict=True))
+    stable = sp.Add(*(value(k) * f for k, f in zip(links.links, links.statistics, strict=True)))
     stable += intercept(category) if model.has_intercepts else 0
     raw = model.expressions["exponent"]
     return Equal(stable - stable.subs(category, 0), raw - raw.subs(category, 0))

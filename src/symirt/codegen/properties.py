@@ -1,7 +1,7 @@
 """What the engine needs to know of a model, found from its expressions and never from its name."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,7 +53,7 @@ def _natural(model: Model, links: Links) -> list[Expr]:
     if model.family == "beta":
         return values
     size = model.categories or CATEGORIES
-    exponent = sum(value * f for value, f in zip(values, links.statistics, strict=True))
+    exponent = sp.Add(*(value * f for value, f in zip(values, links.statistics, strict=True)))
     exponent = exponent.subs(highest, size - 1)
     own = [0, *_intercepts(model)] if model.has_intercepts else [0] * size
     return [
@@ -72,7 +72,7 @@ def _evaluate(model: Model, expressions: Sequence[Expr], items: int, spread: flo
     """Expression × random item × trait value. Parameters are `spread` apart, and traits more."""
     rng = np.random.default_rng(0)
     symbols = [*model.parameters, *_intercepts(model)]
-    onto = {"real": np.asarray, "proportion": expit}
+    onto: dict[str, Callable[[Array], Array]] = {"real": np.asarray, "proportion": expit}
     values = [
         onto.get(domain(s), np.exp)(rng.uniform(-spread, spread, (items, 1))) for s in symbols
     ]

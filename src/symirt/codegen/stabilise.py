@@ -156,7 +156,7 @@ def _positive_parts(value: Expr) -> list[tuple[Expr, Expr]]:
 
     def hold(u: Expr) -> Expr:
         sign = -1 if u.could_extract_minus_sign() else 1
-        return held.setdefault(sign * u, sp.Dummy(positive=True)) ** sign
+        return sp.Pow(held.setdefault(sign * u, sp.Dummy(positive=True)), sign)
 
     top, bottom = sp.fraction(sp.cancel(value.replace(sp.exp, hold)))
     if not held or any(u.has(*held.values()) for u in held):

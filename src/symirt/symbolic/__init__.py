@@ -7,6 +7,7 @@ from .maxent import UNIT_INTERVAL, MaxEnt, categories, intercept
 from .models import Model, beta_model, binary_model, rating_model
 from .ode import System, process, rate
 from .symbols import (
+    Expr,
     category,
     eta,
     highest,
@@ -25,6 +26,7 @@ __all__ = [
     "Abs",
     "Eq",
     "Equal",
+    "Expr",
     "Facts",
     "MaxEnt",
     "Model",

@@ -4,16 +4,18 @@ import inspect
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Literal, overload
 
 from symirt.errors import DerivationError
 
-from .prover import Point, counterexample, is_positive, is_zero
+from .prover import Point, counterexamples, is_positive, is_zero
 from .symbols import Expr, exact
 from .time_limit import DEFAULT_SECONDS, OutOfTime, time_limit, too_slow
 
 Verdict = Literal["proved", "refuted", "undecided"]
+PLAIN_TO_SEE = 0.01  # a smaller difference refutes too, but a reader may take it for rounding
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ def _decorator(
     source: str, kind: Literal["claim", "erratum", "note"], correction: Claim | None
 ) -> Decorator:
     def decorate(build: Callable[[], Facts]) -> Claim:
-        name = f"{build.__module__.rpartition('.')[2]}.{build.__name__}"
+        name = f"{Path(inspect.getfile(build)).stem}.{build.__name__}"
         statement = " ".join((inspect.getdoc(build) or build.__name__).split())
         return Claim(name, source, statement, build, kind, correction)
 
@@ -155,11 +157,14 @@ def judge(facts: Sequence[Fact]) -> Outcome:
 
 def _refute(facts: Sequence[Fact], tries: range) -> Outcome | None:
     for fact in facts:
-        if found := counterexample(fact.expression, fact.is_wrong, tries):
+        search = partial(counterexamples, fact.expression, fact.is_wrong)
+        if found := next(search(tries), None):
+            if 0 < abs(found[1]) < PLAIN_TO_SEE:
+                found = next((f for f in search(range(8)) if abs(f[1]) >= PLAIN_TO_SEE), found)
             return Outcome("refuted", _describe(fact, *found), [fact])
     return None
 
 
-def _describe(fact: Fact, point: Point, found: Expr) -> str:
-    where = ", ".join(f"{symbol} = {value}" for symbol, value in point.items())
-    return f"{f'at {where}, ' if where else ''}{fact.about} is {float(found.evalf(20)):.4g}"
+def _describe(fact: Fact, point: Point, value: float) -> str:
+    where = ", ".join(f"{symbol} = {number}" for symbol, number in point.items())
+    return f"{f'at {where}, ' if where else ''}{fact.about} is {value:.4g}"

@@ -53,6 +53,7 @@ def read_files(paths: list[Path], seconds: float = DEFAULT_SECONDS) -> list[Deri
 
 
 def _run(package: str, path: Path, seconds: float) -> ModuleType:
+    tree = _parse(path)
     module = ModuleType(f"{package}.{path.stem}")
     module.__package__, module.__file__ = package, str(path)
     if package:
@@ -60,19 +61,22 @@ def _run(package: str, path: Path, seconds: float) -> ModuleType:
     try:
         with time_limit(seconds):
             # Compiled here, since a cached .pyc misses an edit made within the same second.
-            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+            exec(compile(tree, path, "exec"), vars(module))
     except (Exception, OutOfTime) as error:
         cause = too_slow(seconds) if isinstance(error, OutOfTime) else ""
         raise DerivationError(explained(error, str(path), cause)) from error
     return module
 
 
-def _imports(path: Path) -> list[ast.ImportFrom]:
+def _parse(path: Path) -> ast.Module:
     try:
-        tree = ast.parse(path.read_bytes(), path)
+        return ast.parse(path.read_bytes(), path)
     except SyntaxError as error:
         raise DerivationError(f"{path.name}, line {error.lineno}: {error.msg}") from error
-    return [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+
+
+def _imports(path: Path) -> list[ast.ImportFrom]:
+    return [node for node in ast.walk(_parse(path)) if isinstance(node, ast.ImportFrom)]
 
 
 def _needs(path: Path) -> tuple[Path, ...]:
@@ -83,7 +87,8 @@ def _needs(path: Path) -> tuple[Path, ...]:
     return tuple(sorted(found))
 
 
-def _collect(path: Path, module: ModuleType) -> Derivation:
+def _own(path: Path, module: ModuleType) -> dict[str, object]:
+    """What a file defines and does not import, each thing under its first name."""
     names = (f"{'.' * node.level}{node.module or ''}" for node in _imports(path))
     sources = (sys.modules.get(importlib.util.resolve_name(n, module.__package__)) for n in names)
     seen = {id(value) for source in sources if source for value in vars(source).values()}
@@ -92,6 +97,11 @@ def _collect(path: Path, module: ModuleType) -> Derivation:
         if id(value) not in seen:
             own[name] = value
             seen.add(id(value))
+    return own
+
+
+def _collect(path: Path, module: ModuleType) -> Derivation:
+    own = _own(path, module)
     systems = {name: value for name, value in own.items() if isinstance(value, System)}
     solutions = {name: list(system.solutions) for name, system in systems.items()}
     solved = [

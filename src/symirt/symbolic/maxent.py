@@ -95,5 +95,7 @@ class MaxEnt:
         general = MaxEnt(self.support, {f: w - 1 for f, w in free.items()}, self.counts)
         slopes = {free[f]: sp.diff(weight, parameter) for f, weight in self.weights.items()}
         log_z = sp.log(general.partition)
-        total = sum(slopes[a] * slopes[b] * log_z.diff(a).diff(b) for a in slopes for b in slopes)
+        total = sp.Add(
+            *(slopes[a] * slopes[b] * log_z.diff(a).diff(b) for a in slopes for b in slopes)
+        )
         return total.subs({free[f]: weight + 1 for f, weight in self.weights.items()})

@@ -20,7 +20,10 @@ def is_zero(expression: Expr) -> bool:
     expression = _with_bounds(expression)
     if expression == 0 or _numerator(_normal(expression)) == 0:
         return True
-    return bool(sp.simplify(sp.expand_func(expression)) == 0)
+    try:
+        return bool(sp.simplify(sp.expand_func(expression)) == 0)
+    except StopIteration:  # SymPy's way of failing on some products of sums
+        return False
 
 
 def is_positive(expression: Expr) -> bool:
@@ -85,10 +88,10 @@ def _numerator(expression: Expr) -> Expr:
     return sp.expand(sp.together(expression).as_numer_denom()[0])
 
 
-def counterexample(
+def counterexamples(
     expression: Expr, is_wrong: Callable[[Expr], bool], tries: range
-) -> tuple[Point, Expr] | None:
-    """A point of rationals at which the expression's certified value is wrong, and that value."""
+) -> Iterator[tuple[Point, float]]:
+    """Points of rationals at which the expression's certified value is wrong, with that value."""
     for attempt in tries:
         point, exact = _at_random(sp.sympify(expression), attempt)
         try:
@@ -96,8 +99,7 @@ def counterexample(
         except PrecisionExhausted:  # as near zero as can be told
             continue
         if value.is_comparable and is_wrong(value):
-            return point, exact
-    return None
+            yield point, float(value)
 
 
 def _at_random(expression: Expr, attempt: int) -> tuple[Point, Expr]:
