@@ -144,3 +144,13 @@ def test_algebra_that_does_not_finish(text, where):
     message = refusal(text, "--time-limit", "1")
     assert where in message
     assert "did not finish in 1 s; simplify it, or raise --time-limit" in message
+
+
+def test_generation_that_does_not_finish(monkeypatch):
+    def endless(*arguments):
+        while True:
+            pass
+
+    monkeypatch.setattr("symirt.codegen.driver.render_model", endless)
+    message = refusal("model = binary_model('m', logistic(z), [delta])", "--time-limit", "1")
+    assert "did not finish in 1 s" in message
