@@ -47,7 +47,9 @@ def residuals(estimate: Estimate, responses: Responses, scores: Array) -> Residu
         law = estimate.law(traits[:, run], None if previous is None else previous[:, run])
         mean, spread = law.moments()
         is_judged = (values[:, run] >= 0) & (spread > 0)
-        deviation[:, run] = np.where(is_judged, law.measure(values[:, run].astype(float)) - mean, np.nan)
+        deviation[:, run] = np.where(
+            is_judged, law.measure(values[:, run].astype(float)) - mean, np.nan
+        )
         variance[:, run] = np.where(is_judged, spread, np.nan)
     return Residuals(deviation, variance)
 

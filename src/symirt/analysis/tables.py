@@ -114,6 +114,6 @@ def group_table(persons: pd.DataFrame, groups: pd.Series, traits: list[str]) -> 
         return row
 
     scored = persons[traits[0]].notna().to_numpy()
-    grouped = persons[scored].groupby(groups[scored].array, observed=True)
+    grouped = persons[scored].groupby(pd.Index(groups[scored]), observed=True)
     rows = {label: describe(scores) for label, scores in grouped}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis(str(groups.name))

@@ -89,11 +89,12 @@ def fit(
         warnings.warn(message, stacklevel=2)
     responses = read(table, _demands(resolved), high=high, **reading)
     names, items = responses.names, responses.layout.items
+    columns = responses.layout.options.get("columns", ())
     settings = Settings(
         priors_for(resolved, priors),
         trait_sd,
-        None if fixed is None else item_values(resolved, fixed, items, "fixed"),
-        None if start is None else item_values(resolved, start, items, "start"),
+        None if fixed is None else item_values(resolved, fixed, items, "fixed", columns),
+        None if start is None else item_values(resolved, start, items, "start", columns),
         search,
         None if high is None else names.index(find(high, names, "high", "fitted item")),
         registry.simpler(resolved),

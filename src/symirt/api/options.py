@@ -86,10 +86,16 @@ def item_frame(given: Any, names: Sequence[str] | None, option: str) -> pd.DataF
     return frame
 
 
-def item_values(model: Model, given: Any, items: Sequence[Item], option: str) -> Array:
-    """Natural values, parameter × item, with NaN where none is given."""
+def item_values(
+    model: Model, given: Any, items: Sequence[Item], option: str, columns: Sequence[str] = ()
+) -> Array:
+    """Natural values, parameter × item, with NaN where none is given.
+
+    Values for those of the data's `columns` that are not fitted are ignored.
+    """
     names = [item.name for item in items]
     frame = item_frame(given, names, f"{option}=")
+    frame = frame[~frame.index.isin(set(columns) - set(names))]
     size = max(item.categories for item in items) if model.intercepts else 0
     rows = [
         *(parameter.label for parameter in model.parameters),
@@ -98,7 +104,7 @@ def item_values(model: Model, given: Any, items: Sequence[Item], option: str) ->
     places = [names.index(find(str(name), names, option, "fitted item")) for name in frame.index]
     values = np.full((len(rows), len(names)), np.nan)
     for column in frame.columns:
-        if not _is_derived(model, str(column)):
+        if not _is_derived(model, str(column)) and frame[column].notna().any():
             row = rows.index(_label(model, str(column), option, rows[len(model.parameters) :]))
             values[row, places] = _numbers(frame[column], f"{option}=")
     for parameter, row_values in zip(model.parameters, values, strict=False):

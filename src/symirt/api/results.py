@@ -1,6 +1,5 @@
 """`Fit`, which hands each question on to the analysis that answers it."""
 
-import io
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +18,7 @@ from symirt.estimation.sample import summarise
 from symirt.files import write_all
 from symirt.progress import Progress, quiet
 from symirt.report.summary import Summary, headline, summary
-from symirt.responses import reread, to_table, write_csv
+from symirt.responses import csv_text, reread, to_table
 from symirt.runtime.types import Array
 
 from . import storage
@@ -27,6 +26,8 @@ from . import storage
 if TYPE_CHECKING:
     from symirt.report.plots import Plots
 
+
+__all__ = ["FILES", "Fit", "compare", "csv_text", "load"]
 
 FILES = ("fit.json", "items.csv", "persons.csv", "groups.csv", "report.html")
 
@@ -145,7 +146,7 @@ class Fit:
         return self._study.bootstrap(replications, rng, n_jobs)
 
     def sample(
-        self, draws: int = 1000, *, tune: int = 150, chains: int = 4, rng: Any = None
+        self, draws: int = 1000, *, tune: int | None = None, chains: int = 4, rng: Any = None
     ) -> Any:
         """MCMC draws of the item, person and trait parameters, as an `xarray.DataTree`."""
         estimate, responses = self._study.estimate, self._study.responses
@@ -163,11 +164,13 @@ class Fit:
 
         files = {"fit.json": storage.to_json(self._study), **texts(self._study, progress=progress)}
         write_all({Path(folder) / name: text for name, text in files.items()})
-
-
-def csv_text(table: pd.DataFrame) -> str:
-    write_csv(table, buffer := io.StringIO())
-    return buffer.getvalue()
+        # An earlier fit's groups would pass for this one's.
+        groups = Path(folder) / "groups.csv"
+        if groups.name not in files and groups.is_file():
+            with groups.open("rb") as old:
+                is_ours = b",size,median,low,high" in old.readline()
+            if is_ours:
+                groups.unlink()
 
 
 def load(path: str | os.PathLike[str], *, data: Any = None, model: Any = None) -> Fit:

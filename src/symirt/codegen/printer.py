@@ -18,7 +18,7 @@ from .share import Body
 IN_NUMPY = {"tanh", "log1p", "expm1"}
 # What a function's body reads from its module, which no local name may hide.
 GLOBALS = {
-    *("np", "abs", "len", "categorical", "beta_family", "symmetric"),
+    *("_", "np", "abs", "len", "categorical", "beta_family", "symmetric"),
     *(primitive.__name__ for primitive in PRIMITIVES),
 }
 

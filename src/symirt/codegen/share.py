@@ -115,7 +115,7 @@ def _is_slight(value: Expr) -> bool:
 
 
 def _kind(value: Expr) -> str:
-    return "total" if value.is_Add else "product" if value.is_Mul else _function(value)
+    return {sp.Add: "total", sp.Mul: "product", sp.Pow: "power"}.get(value.func) or _function(value)
 
 
 def _function(value: Expr) -> str:
@@ -126,6 +126,8 @@ def _describe(value: Expr) -> str:
     """A name that reads like the expression: `softplus_beta_z`, `gamma_over_beta`."""
     if value.is_Symbol:
         return str(value.name)
+    if value.is_NumberSymbol:
+        return str(value).lower()
     if value.could_extract_minus_sign() and not value.is_Add:
         return "minus" if value == -1 else f"minus_{_describe(-value)}"
     if value.is_Number:

@@ -10,10 +10,13 @@ from symirt.runtime.types import Array
 
 from .estimate import Estimate, reported
 from .grid import GridLimit
+from .joint import Joint
 from .marginal import Marginal, at_point, integrate
 from .sample import Sample
 
-VAGUE = (0.0, 10.0)  # for a scalar with no prior of its own, whose posterior might be improper
+# SDs for scalars with no prior of their own, whose posteriors might be improper. Those of slopes
+# are narrower, since the likelihood levels off as a slope grows.
+VAGUE, VAGUE_SLOPE = 10.0, 2.0
 DRIFT = 0.4  # of a log SD, within which the grid made at the estimate still holds
 SAMPLES = ("chain", "draw")
 
@@ -29,30 +32,32 @@ class Posterior:
             raise InputError(
                 f"a fit that has not converged cannot be sampled: {estimate.faults[0]}"
             )
-        vague = {parameter.label: VAGUE for parameter in estimate.model.parameters}
+        slopes = {name for t in estimate.model.traits for name in t.scales if name not in t.shifts}
+        vague = {
+            p.label: (0.0, VAGUE_SLOPE if p.label in slopes or p.domain != "real" else VAGUE)
+            for p in estimate.model.parameters
+        }
         self.estimate, self.size = estimate, len(estimate.space.free)
         self.space = replace(estimate.space, priors=vague | estimate.space.priors)
         self.root = np.zeros((len(estimate.point), self.size))
         self.root[self.space.free] = self._factor = np.linalg.cholesky(estimate.covariance)
-        self.grid = at_point(self.space, sample, estimate.point).grid.scaled(1.0, 1.1)
+        self.grid = at_point(self.space, sample, estimate.point).grid.scaled(1.1, 1.1)
         traits = len(estimate.model.traits)
         self._log_sds = slice(len(estimate.point) - 2 * traits + 1, None if traits == 1 else -1)
         self._sd_slope = self.root[self._log_sds].sum(axis=0)
 
-    def _marginal(self, white: Array) -> Marginal:
+    def _at(self, white: Array, kind: type[Joint] = Marginal) -> Any:
+        """A `Marginal`; or, if that is all that is asked for and the grid holds, a `Joint`."""
         shift = self.root @ white
-        point = self.estimate.point + shift
-        if (
-            abs(shift).max() < DRIFT
-            or abs(shift[self._log_sds]).max() + abs(shift).max() / 5 < DRIFT
-        ):
-            return Marginal(self.space, self.grid, point)
+        point, moves = self.estimate.point + shift, abs(shift)
+        if moves.max() < DRIFT or moves[self._log_sds].max() + moves.max() / 5 < DRIFT:
+            return kind(self.space, self.grid, point)
         return integrate(self.space, self.grid, point, self.estimate.log_posterior - 50 - self.size)
 
     @np.errstate(all="ignore")
     def log_density(self, white: Array) -> tuple[float, Array]:
         try:
-            marginal = self._marginal(white)
+            marginal = self._at(white)
         except GridLimit:
             return -np.inf, np.zeros(self.size)
         # Flat priors on the SDs and the correlation, carried onto their working scales.
@@ -62,6 +67,12 @@ class Posterior:
             value -= 2 * np.log(np.cosh(marginal.point[-1]))
             gradient -= 2 * np.tanh(marginal.point[-1]) * self.root[-1]
         return value, gradient
+
+    def is_nearly_normal(self, rng: np.random.Generator) -> bool:
+        """Whether its gradient is close to a standard normal's, at points typical of one."""
+        points = rng.standard_normal((16, self.size))
+        misses = [self.log_density(point)[1] + point for point in points]
+        return bool(np.sqrt(np.mean(np.square(misses))) < 0.1)
 
     def parameters(self, white: Array) -> tuple[dict[str, Any], dict[str, Any]]:
         """Variables, as (dimensions, values), and coordinates. `white` is chain × draw × size."""
@@ -93,23 +104,23 @@ class Posterior:
         sample = self.grid.sample
         drawn = np.full((len(sample.model.traits), *white.shape[:2], len(sample.unit_of)), np.nan)
         for index in np.ndindex(white.shape[:2]):
-            _draw_persons(self._marginal(white[index]), drawn[(slice(None), *index)], rng)
+            draw_persons(self._at(white[index], Joint), drawn[(slice(None), *index)], rng)
         names = (trait.name for trait in sample.model.traits)
         return {name: ((*SAMPLES, "person"), v) for name, v in zip(names, drawn, strict=True)}
 
 
-def _draw_persons(marginal: Marginal, out: Array, rng: np.random.Generator) -> None:
+def draw_persons(joint: Joint, out: Array, rng: np.random.Generator) -> None:
     """A node, then a place within its cell, drawn in a little to keep the posterior's variance."""
-    sample, (mean, sd, _) = marginal.sample, marginal.moments
+    sample, traits = joint.sample, len(out)
     column = np.empty(sample.units + 1, np.intp)
-    for block, box in zip(marginal.grid.blocks, marginal.grid.boxes, strict=True):
+    for block, box in zip(joint.grid.blocks, joint.grid.boxes, strict=True):
         column.fill(-1)
         column[block.units] = np.arange(len(block.units))
         persons = np.flatnonzero(column[sample.unit_of] >= 0)
-        units = sample.unit_of[persons]
-        below = marginal.posteriors(box, block.statistics(sample))[0].cumsum(axis=0)
-        node = (below[:-1, column[units]] < rng.random(len(persons))).sum(axis=0)
-        spacing = box.spacing[:, None]
-        spread = marginal.grid.nodes[:, box.places][:, node] - mean[:, units]
-        spread += spacing * (rng.random(spread.shape) - 0.5)
-        out[:, persons] = mean[:, units] + spread / np.sqrt(1 + (spacing / sd[:, units]) ** 2 / 12)
+        weights = joint.posteriors(box, block.statistics(sample))[0]
+        weights = weights.take(column[sample.unit_of[persons]], axis=1)
+        powers, spacing = joint.grid.powers[: 2 * traits, box.places], box.spacing[:, None]
+        mean, square = (powers @ weights).reshape(2, traits, -1)
+        node = (weights.cumsum(axis=0)[:-1] < rng.random(len(persons))).sum(axis=0)
+        spread = powers[:traits, node] - mean + spacing * (rng.random(mean.shape) - 0.5)
+        out[:, persons] = mean + spread / np.sqrt(1 + spacing**2 / (12 * abs(square - mean**2)))

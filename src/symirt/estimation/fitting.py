@@ -1,27 +1,30 @@
 """A fit from start to finish: start or search, climb, orient, and check."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
 from symirt.errors import InputError
 from symirt.progress import Progress, quiet
 from symirt.responses import Responses
+from symirt.responses.words import listed
 from symirt.runtime.model import Model
 from symirt.runtime.types import Array
 
 from . import starts, threads
 from .direction import is_conventional, is_symmetric, item_rises, mirrored
 from .estimate import Estimate
-from .faults import covariance_and_faults, listed, spikes
+from .faults import covariance_and_faults
 from .grid import GridLimit
 from .marginal import AGREEMENT, Marginal, at_point, integrate
 from .modes import peaks
 from .newton import Summit, climb
 from .sample import Sample, summarise
 from .setup import Settings, prepare
-from .solutions import best_solution
+from .solutions import SET_ASIDE, solutions
+from .spikes import is_lost_to_spike, spike
 
 
 @dataclass(frozen=True)
@@ -49,23 +52,28 @@ def estimate(
 ) -> tuple[Estimate, Scores]:
     sample = summarise(model, responses)
     space, plain = prepare(sample, settings)
-    notes: list[str] = []
     is_searched = model.unfolding and not model.family.series and settings.start is None
-    if is_searched:
-        point, notes = best_solution(model, responses, settings, progress)
-        marginal = at_point(space, sample, point)
-    elif settings.start is not None:
-        marginal = at_point(space, sample, starts.given_start(space, plain, settings.start))
-    else:
-        marginal = starts.monotone_start(space, sample, responses, plain)
-    if not np.isfinite(marginal.value):
-        raise InputError(f"these answers are impossible under {model.name} at its starting values")
 
     def has_spike(marginal: Marginal) -> bool:
         progress(f"Fitting: log posterior {marginal.value:.3f}")
-        return marginal.grid.nodes.shape[1] > 400 and bool(spikes(marginal, responses))
+        return is_lost_to_spike(marginal, responses)
 
-    summit = _summit(marginal, plain, has_spike, settings.search)
+    def climb_from(marginal: Marginal) -> Summit:
+        if not np.isfinite(marginal.value):
+            raise InputError(f"these answers are impossible under {model.name} at its start")
+        return _summit(marginal, plain, has_spike, settings.search)
+
+    notes: list[str] = []
+    if is_searched:
+        found = solutions(model, responses, settings, progress)
+        climbs = ((climb_from(at_point(space, sample, point)), said) for point, said in found)
+        summit, notes = _first_sound(climbs, responses)
+    elif settings.start is not None:
+        summit = climb_from(
+            at_point(space, sample, starts.given_start(space, plain, settings.start))
+        )
+    else:
+        summit = climb_from(starts.monotone_start(space, sample, responses, plain))
     summit = _oriented(summit, responses, settings, is_searched)
     summit, final, faults = _checked(summit, has_spike)
     covariance, others = covariance_and_faults(summit, responses)
@@ -86,6 +94,18 @@ def estimate(
     return result, scores_of(final)
 
 
+def _first_sound(
+    climbs: Iterator[tuple[Summit, list[str]]], responses: Responses
+) -> tuple[Summit, list[str]]:
+    """The best solution may turn into a spike only on its last steps; then the next one serves."""
+    best = next(climbs)
+    if found := spike(best[0].marginal, responses):
+        for summit, notes in islice(climbs, 4):
+            if not spike(summit.marginal, responses):
+                return summit, list(dict.fromkeys([*notes, SET_ASIDE.format(found)]))
+    return best
+
+
 def _summit(
     marginal: Marginal, plain: Array, give_up: Callable[[Marginal], bool], may_refit: bool
 ) -> Summit:
@@ -100,7 +120,7 @@ def _summit(
             others = starts.scattered(space, plain, batch)
             flipped = space.split(mirrored(space, plain))[0]
             marginal = starts.refitted(marginal, np.array([flipped, *others])) or marginal
-        if marginal is summit.marginal and summit.gain < 1e-6:
+        if marginal is summit.marginal and (summit.gain < 1e-6 or summit.steps < (25, 100)[batch]):
             break
         summit = climb(marginal, 100, None, give_up)
     return summit

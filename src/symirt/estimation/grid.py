@@ -54,6 +54,10 @@ class Box:
     shape: tuple[int, ...]
     spacing: Array
 
+    @cached_property
+    def log_cell(self) -> float:
+        return float(np.log(self.spacing).sum())
+
 
 class Grid:
     """With one mode to each posterior a block's box is its own. Otherwise all share one."""
@@ -131,6 +135,8 @@ def plan(
             box = np.minimum(box[0], cover[0]), np.maximum(box[1], cover[1])
         step = coarseness * spacing.take(units, axis=1).min(axis=1)
         kept = sample.columns(units) if keep else None
+        if kept and sample.units * rows < CACHE:
+            kept = [np.concatenate(kept, dtype=float)]
         blocks.append(Block(units, sample.weights[units], kept, *box, step))
     return Grid(sample, blocks, coarseness)
 

@@ -9,37 +9,24 @@ from symirt.runtime.types import Array
 
 from . import normal, threads
 from .grid import Block, Box, Grid, plain_grid, plan
-from .links import Links
+from .joint import Joint
 from .louis import Scores, sum_of_squares
 from .sample import Sample
 from .space import Space
-from .table import ItemTable
 
-# Weights below e^−36 of a person's largest are made exactly zero: they are below its rounding
-# error, would slow the products as denormals, and might meet a derivative of any size.
-CUT = -36.0
 SLACK = 1.2  # how much coarser than planned a grid may become before it is planned again
 AGREEMENT = 0.002  # between the log likelihoods on a grid and on a finer one
 EDGE = 1e-4  # the posterior mass, summed over persons, that may lie on the grid's edges
 
 
-class Marginal:
+class Marginal(Joint):
     """The log posterior at one point, integrated on one grid."""
 
     def __init__(self, space: Space, grid: Grid, point: Array) -> None:
-        self.space, self.grid, self.point = space, grid, point
-        sample = self.sample = grid.sample
-        working, trait = space.split(point)
-        links = Links(space.model, working, grid.nodes)
-        self.table = ItemTable(sample.items, links, sample.totals, sample.needed)
-        self.normal = normal.Normal(trait, grid.nodes)
-        self._rows = self.table.value[sample.varying].reshape(-1, grid.nodes.shape[1])
-        self._base = self.normal.value
-        for statistic in sample.constant:
-            self._base = self._base + self.table.value[statistic].sum(axis=0)
-
+        super().__init__(space, grid, point)
+        sample = self.sample
         total = self.table.offsets().sum()
-        expected, self.mass = np.zeros_like(self._rows), np.zeros_like(self._base)
+        expected, self.mass = np.zeros(self._rows.shape), np.zeros(len(self._base))
         self._passes = []
         pairs = list(zip(grid.blocks, grid.boxes, strict=True))
         passes = threads.each(self._pass, pairs, grid.heavy, self._rows.size)
@@ -48,35 +35,18 @@ class Marginal:
             expected[:, box.places] += counts
             self.mass[box.places] += mass
             self._passes.append((mass, powers))
-        self.counts = np.zeros_like(self.table.value)
+        self.counts = np.zeros(self.table.value.shape)
         self.counts[sample.varying] = expected.reshape(-1, *self.counts.shape[1:])
         self.counts[sample.constant] = self.mass
         self.log_likelihood = float(total)
         prior, self._prior_slope = space.log_prior(point)
         self.value = self.log_likelihood + prior if np.isfinite(total) else -np.inf
 
-    def log_joint(self, box: Box, statistics: Array) -> Array:
-        """Node × unit, up to a term for each unit."""
-        joint = self._rows[:, box.places].T @ statistics
-        joint += self._base[box.places, None]
-        return joint
-
-    def posteriors(self, box: Box, statistics: Array) -> tuple[Array, Array]:
-        """Each unit's weights (node × unit), and the log of what they summed to."""
-        weights = self.log_joint(box, statistics)
-        top = weights.max(axis=0)
-        weights -= top
-        np.exp(weights.clip(CUT, 0, out=weights), out=weights)
-        weights -= _FLOOR
-        sums = weights.sum(axis=0)
-        weights *= 1 / sums
-        return weights, top + np.log(sums)
-
     def _pass(self, pair: tuple[Block, Box]) -> tuple[float, Array, Array, Array]:
         block, box = pair
         statistics = block.statistics(self.sample)
         weights, logs = self.posteriors(box, statistics)
-        part = (logs + np.log(box.spacing.prod())) @ block.weights
+        part = (logs + box.log_cell) @ block.weights
         powers = self.grid.powers[:, box.places] @ weights
         mass = weights @ block.weights
         if self.sample.is_pooled:
@@ -180,9 +150,6 @@ class Marginal:
         mass = mass.reshape(box.shape)
         ends = [[mass.take(end, axis).sum() for axis in range(mass.ndim)] for end in (0, -1)]
         return np.array(ends) > EDGE * self.grid.coarseness**6 / len(self.grid.blocks)
-
-
-_FLOOR = np.exp(np.full(8, CUT))[0]  # by the same vector code as the weights, to the last bit
 
 
 def glance(space: Space, sample: Sample, point: Array) -> Marginal:

@@ -34,7 +34,7 @@ class Summit:
 
     @property
     def is_optimum(self) -> bool:
-        return self.gain < 1e-3 and self.is_within(ARRIVED)
+        return self.gain < 1e-3 and self.is_within(ARRIVED if self.gain < 1e-9 else SHORT_STEP)
 
     def is_within(self, reach: float) -> bool:
         return self.step is not None and bool(abs(self.step).max() < reach)
@@ -69,7 +69,7 @@ def climb(
     """Step until under `gain_left` is to be had or, without it, to an optimum checked exactly."""
     damping, tolerance = 0.0, ROUGH
     is_costly = marginal.sample.units * len(marginal.space.free) ** 2 > COSTLY
-    here, gradient = None, np.empty(0)
+    here, gradient, values = None, np.empty(0), []
     for steps in range(most_steps + 1):
         last, before, gradient = here, gradient, marginal.gradient(2)
         here = None
@@ -83,15 +83,17 @@ def climb(
             is_cheap = tolerance == EXACT and not is_costly
             information = marginal.information(tolerance / 1000 if is_cheap else tolerance)
             here = _look(marginal, gradient, information, steps)
-        is_there = tolerance == EXACT and (
-            here.gain < 1e-9 or (here.is_optimum and here.is_within(SHORT_STEP))
-        )
-        if is_there or here.gain < (gain_left or 0) or steps == most_steps or give_up(marginal):
+        values.append(marginal.value)
+        is_there = here.is_optimum or here.gain < 1e-9
+        is_stalled = steps > 12 and abs(values[-1] - values[-11]) < 1e-4
+        is_done = (tolerance == EXACT and (is_there or is_stalled)) or here.gain < (gain_left or 0)
+        if is_done or steps == most_steps or give_up(marginal):
             break
         moved, damping = _advance(here, gradient, damping)
         if moved is None and tolerance == EXACT:
             break
-        if moved is None or (steps > 5 and here.gain < 0.1 and gain_left is None and not is_costly):
+        is_slow = steps > 5 and here.gain < 0.1 and gain_left is None and not is_costly
+        if moved is None or is_stalled or is_slow:
             damping, tolerance = damping * (moved is not None), EXACT
         marginal = moved or marginal
     assert here is not None

@@ -43,9 +43,11 @@ def orderings(responses: Responses, sample: Sample) -> list[Array]:
     departures = (profiles - masses) / np.sqrt(masses)
     standard = table / (table.std(axis=1, keepdims=True) + 1e-12)
     by_profile = _axes(departures * np.sqrt(filled.sum(axis=0)), 2).T @ departures
+    loadings = _axes(standard, 1)[:, 0]
+    rising = np.copysign(1, loadings.sum()) * loadings @ standard
     seen = sample.unit_of >= 0
     found = []
-    for scores in (by_profile[0], _axes(standard, 1)[:, 0] @ standard, *by_profile[1:]):
+    for scores in (by_profile[0], rising, *by_profile[1:]):
         ranks = scores[seen].argsort(kind="stable").argsort()
         by_person = ndtri((ranks + 0.5) / len(ranks))
         found.append(np.bincount(sample.unit_of[seen], by_person) / sample.weights)

@@ -16,13 +16,13 @@ from symirt.runtime.types import Array
 
 from . import starts
 from .direction import is_symmetric
-from .faults import spikes
 from .grid import GridLimit
 from .marginal import Marginal, at_point, integrate
 from .modes import switches
 from .newton import Summit, climb
 from .sample import summarise
 from .setup import Settings, prepare
+from .spikes import is_lost_to_spike, spike
 
 COARSE = 1.7  # grid spacing in posterior SDs, while searching
 SAME = 0.3  # solutions whose log posteriors differ by less, and whose scores agree, are one
@@ -33,7 +33,7 @@ STRETCHES = (0.7, -1.0, 1.4, 1.0)
 @dataclass(frozen=True)
 class Solution:
     summit: Summit
-    spikes: list[str]
+    spike: str
 
     @property
     def value(self) -> float:
@@ -116,7 +116,7 @@ class Search:
             self.visited.append(solution)
             pace = solution.value - last.value if last else np.inf
             is_hopeless = solution.value + 5 * pace < best - 10
-            if solution.spikes or is_hopeless or not left:
+            if solution.spike or is_hopeless or not left:
                 break
             if not (refitted := starts.refitted(solution.summit.marginal, self._starts())):
                 break
@@ -142,21 +142,18 @@ class Search:
             for point in switches(best.summit):
                 with suppress(GridLimit):
                     solution = self._climb(integrate(self.space, grid, point))
-                    if solution.value > best.value + 0.02 and not solution.spikes:
+                    if solution.value > best.value + 0.02 and not solution.spike:
                         self._keep(solution)
                         break
             if self.found[0] is best:
                 return
 
     def _climb(self, marginal: Marginal) -> Solution:
-        summit = climb(marginal, 60, 0.01, self._has_spike)
-        return Solution(summit, spikes(summit.marginal, self.responses))
+        summit = climb(marginal, 60, 0.01, lambda m: is_lost_to_spike(m, self.responses))
+        return Solution(summit, spike(summit.marginal, self.responses))
 
     def _keep(self, solution: Solution) -> None:
-        self.found = sorted([*self.found, solution], key=lambda s: (bool(s.spikes), -s.value))
-
-    def _has_spike(self, marginal: Marginal) -> bool:
-        return marginal.grid.nodes.shape[1] > 400 and bool(spikes(marginal, self.responses))
+        self.found = sorted([*self.found, solution], key=lambda s: (bool(s.spike), -s.value))
 
     @staticmethod
     def _is_same(one: Solution, other: Solution) -> bool:

@@ -1,5 +1,6 @@
 """Running the global search on the data, and choosing among the solutions that it finds."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,19 +12,19 @@ from symirt.runtime.model import Model
 from symirt.runtime.types import Array
 
 from .direction import is_symmetric, item_rises
-from .faults import spike_message
 from .orderings import orderings
 from .search import Search, Solution
 from .setup import Settings
 
 CLOSE = 5.0  # a different solution within this much of the best is reported
+SET_ASIDE = "A higher solution was set aside: in it {}."
 MOST_PERSONS = 5000  # searched on; the final climb uses everyone
 
 
-def best_solution(
+def solutions(
     model: Model, responses: Responses, settings: Settings, progress: Progress
-) -> tuple[Array, list[str]]:
-    """The best point found, and what the analyst should know of the others."""
+) -> Iterator[tuple[Array, list[str]]]:
+    """The points found, best first, each with what the analyst should know of the others."""
     arranged, order = _canonical(responses)
     fixed = None if settings.fixed is None else settings.fixed[:, order]
     search = Search(model, arranged, replace(settings, fixed=fixed), progress)
@@ -33,18 +34,23 @@ def best_solution(
         scores = Search(simpler, arranged, Settings(priors), progress).run(ordered)[0].scores
         ordered.insert(0, scores / scores.std())
     found = search.run(ordered) if settings.search else search.run_once(ordered[0])
-    chosen, notes = found, []
-    if settings.high is not None and not is_symmetric(search.space):
-        high = int(np.flatnonzero(order == settings.high)[0])
-        chosen = [s for s in found if item_rises(arranged, search.sample, s.scores, high)] or found
-        notes.append(
-            f"Having {arranged.names[high]} rise with the trait cost "
-            f"{max(found[0].value - chosen[0].value, 0):.1f} in log posterior."
-        )
-    best = chosen[0].summit.marginal.point
-    point = best.copy()
-    search.space.split(point)[0][:, order] = search.space.split(best)[0]
-    return point, notes + _rivals(chosen, is_symmetric(search.space))
+    chosen, either_way = found, is_symmetric(search.space)
+    high = None if either_way else settings.high
+    if high is not None:
+        at = int(np.flatnonzero(order == high)[0])
+        chosen = [s for s in found if item_rises(arranged, search.sample, s.scores, at)] or found
+    for rank, solution in enumerate(chosen):
+        notes = _rivals(chosen[rank:], either_way)
+        if high is not None:
+            notes.append(
+                f"Having {responses.names[high]} rise with the trait cost "
+                f"{max(found[0].value - solution.value, 0):.1f} in log posterior."
+            )
+        best = solution.summit.marginal.point
+        point = best.copy()
+        search.space.split(point)[0][:, order] = search.space.split(best)[0]
+        if rank == 0 or not solution.spike:
+            yield point, notes
 
 
 def _canonical(responses: Responses) -> tuple[Responses, NDArray[np.intp]]:
@@ -65,13 +71,13 @@ def _rivals(found: list[Solution], either_way: bool) -> list[str]:
     for other in others:
         agreement = other.agreement(best.scores)
         is_different = (abs(agreement) if either_way else agreement) < 0.95
-        if not other.spikes and best.value - other.value < CLOSE and is_different:
+        if not other.spike and best.value - other.value < CLOSE and is_different:
             notes.append(
                 f"A clearly different solution came within {best.value - other.value:.1f} in log "
                 f"posterior; its scores correlate {agreement:.2f} with these."
             )
             break
-    spiked = next((other for other in others if other.spikes and other.value > best.value), None)
-    if spiked and not best.spikes:
-        notes.append(f"A higher solution was set aside: in it {spike_message(spiked.spikes)}.")
+    spiked = next((other for other in others if other.spike and other.value > best.value), None)
+    if spiked and not best.spike:
+        notes.append(SET_ASIDE.format(spiked.spike))
     return notes

@@ -8,7 +8,7 @@ from symirt.runtime.types import Array
 from . import normal
 from .direction import mirrored
 from .marginal import Marginal, glance, integrate
-from .orderings import falling_items
+from .orderings import falling_items, orderings
 from .refit import Expected
 from .sample import Sample
 from .scales import to_working
@@ -125,7 +125,11 @@ def monotone_start(space: Space, sample: Sample, responses: Responses, plain: Ar
         starts = space.split(point)[0][None]
         if not space.model.linear:
             starts = np.array([*starts, *scattered(space, plain, 0)[1:]])
-        point = with_items(space, point, best_of(expected_of(marginal), starts, 8))
+        expected = expected_of(marginal)
+        if np.ptp(marginal.moments[0][0]) < 1e-6 and not space.model.family.series:
+            # The plain items are flat, and so say nothing of the persons.
+            expected = expected_at(space, sample, plain, orderings(responses, sample)[1])
+        point = with_items(space, point, best_of(expected, starts, 8))
     if space.model.parameters or space.model.family.series:
         point = with_traits_of(marginal, point)
         marginal = Marginal(space, marginal.grid, point)

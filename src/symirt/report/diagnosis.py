@@ -15,7 +15,7 @@ from .observed import thinned
 from .scene import Scene
 
 SIMULATIONS = 99
-MOST_SIMULATED_CELLS = 2_000_000
+MOST_SIMULATED_CELLS = {"rating": 2_000_000, "slider": 200_000}
 LOW_RELIABILITY = 0.7
 MOST_LISTED = 12
 
@@ -53,11 +53,9 @@ def diagnose(study: Study, progress: Progress) -> Diagnosis:
 def _obstacle_to_simulating(study: Study) -> str:
     if study.estimate.faults:
         return "the fit has not converged"
-    if study.responses.values.size > MOST_SIMULATED_CELLS:
-        return (
-            f"simulating more than {MOST_SIMULATED_CELLS:,} cells takes long; "
-            "fit.item_fit() runs the test"
-        )
+    most = MOST_SIMULATED_CELLS[study.estimate.model.family.kind]
+    if study.responses.values.size > most:
+        return f"simulating more than {most:,} cells takes long; fit.item_fit() runs the test"
     return ""
 
 

@@ -1,12 +1,10 @@
 """The files that `Fit.write` puts beside the saved fit."""
 
-import io
-
 import pandas as pd
 
 from symirt.analysis.study import Study
 from symirt.progress import Progress, quiet
-from symirt.responses import write_csv
+from symirt.responses import csv_text
 
 from .diagnosis import Diagnosis, diagnose
 from .page import page
@@ -16,11 +14,11 @@ def texts(study: Study, progress: Progress = quiet) -> dict[str, str]:
     """Each file's text, by its name. A fit without its data has no persons or groups to list."""
     diagnosis = diagnose(study, progress) if study.data else None
     progress("Writing the tables")
-    files = {"items.csv": _csv(_items(study, diagnosis))}
+    files = {"items.csv": csv_text(_items(study, diagnosis))}
     if study.data:
-        files["persons.csv"] = _csv(_persons(study))
+        files["persons.csv"] = csv_text(_persons(study))
         if study.groups is not None:
-            files["groups.csv"] = _csv(study.groups)
+            files["groups.csv"] = csv_text(study.groups)
     return files | {"report.html": page(study, diagnosis, progress)}
 
 
@@ -41,9 +39,3 @@ def _persons(study: Study) -> pd.DataFrame:
     if table.index.nlevels == 1 and table.index.name is None:
         return table.rename_axis("person")
     return table
-
-
-def _csv(table: pd.DataFrame) -> str:
-    buffer = io.StringIO()
-    write_csv(table, buffer)
-    return buffer.getvalue()

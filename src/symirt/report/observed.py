@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from symirt.analysis import scores
 from symirt.analysis.residuals import scores_by_row
 from symirt.analysis.study import Study
-from symirt.estimation.draws import _draw_persons
+from symirt.estimation.draws import draw_persons
 from symirt.responses import Responses, transitions
 from symirt.runtime.types import Array
 
@@ -70,7 +70,7 @@ class Observed:
         responses = self.study.responses
         drawn = np.full((len(self.study.traits), len(responses.persons)), np.nan)
         if marginal := scores.posterior(self.study.estimate, responses):
-            _draw_persons(marginal, drawn, np.random.default_rng(0))
+            draw_persons(marginal, drawn, np.random.default_rng(0))
         return scores_by_row(responses, drawn)
 
     @cached_property

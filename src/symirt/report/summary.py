@@ -11,6 +11,7 @@ from symirt.analysis.study import Study
 from symirt.analysis.tables import trait_distribution
 from symirt.estimation.estimate import Estimate
 from symirt.estimation.scales import NAMES
+from symirt.responses.words import counted
 
 
 class Summary(str):
@@ -47,7 +48,7 @@ def summary(study: Study) -> Summary:
 
 def headline(study: Study) -> str:
     estimate = study.estimate
-    title = f"{estimate.model.name}: {len(estimate.names):,} items"
+    title = f"{estimate.model.name}: {counted(len(estimate.names), 'item')}"
     if not estimate.persons:
         return f"{title} with known parameters"
     state = "NOT CONVERGED" if estimate.faults else "converged"

@@ -5,7 +5,7 @@ from symirt.responses.names import find
 from symirt.responses.reading import read
 from symirt.responses.rereading import reread
 from symirt.responses.types import MISSING, Demands, Item, Layout, Responses
-from symirt.responses.writing import decode, to_table, write_csv
+from symirt.responses.writing import csv_text, decode, to_table, write_csv
 
 __all__ = [
     "MISSING",
@@ -13,6 +13,7 @@ __all__ = [
     "Item",
     "Layout",
     "Responses",
+    "csv_text",
     "decode",
     "find",
     "read",

@@ -1,5 +1,6 @@
 """Responses back in the user's terms, and tables out as CSV."""
 
+import io
 import os
 import re
 from typing import IO, Any
@@ -97,6 +98,11 @@ def write_csv(
             safe.isetitem(position, np.array([_inert(cell) for cell in column], object))
     safe.index, safe.columns = _inert_labels(frame.index), _inert_labels(frame.columns)
     safe.to_csv(path_or_buffer, index=index, lineterminator="\n")
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    write_csv(table, buffer := io.StringIO())
+    return buffer.getvalue()
 
 
 def _inert_labels(labels: pd.Index) -> pd.Index:

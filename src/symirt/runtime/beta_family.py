@@ -25,17 +25,21 @@ def log_likelihood(x: Values, censor: Values, log_m: Values, log_n: Values, orde
     Where derivatives are asked for, the value itself may be left out.
     """
     censored = censor > 0
-    has_ends = bool(np.count_nonzero(censored))
+    ends = (
+        ((x <= censor) & censored, (x >= 1 - censor) & censored)
+        if np.count_nonzero(censored)
+        else ()
+    )
+    has_ends = any(map(np.count_nonzero, ends))
     normaliser = log_beta(log_m, log_n, order, value=has_ends or order == 0)
     m, n, log_x, log_rest = np.exp(log_m), np.exp(log_n), np.log(x), np.log1p(-x)
-    jet = [(m - 1) * log_x + (n - 1) * log_rest - normaliser[0] if order == 0 else log_m]
+    jet = [_power(m, log_x) + _power(n, log_rest) - normaliser[0] if order == 0 else log_m]
     if order >= 1:
         m_part, n_part = m * log_x, n * log_rest
         jet += [m_part - normaliser[1], n_part - normaliser[2]]
     if order >= 2:
         jet += [m_part - normaliser[3], -normaliser[4], n_part - normaliser[5]]
     if has_ends:
-        ends = (x <= censor) & censored, (x >= 1 - censor) & censored
         shape = np.broadcast(ends[0], np.asarray(log_m), np.asarray(log_n)).shape
         zeros = np.zeros(shape or 1)
         jet = [entry + zeros for entry in jet]
@@ -47,6 +51,13 @@ def log_likelihood(x: Values, censor: Values, log_m: Values, log_n: Values, orde
                 entry[where] = part
         jet = jet if shape else [entry[0] for entry in jet]
     return jet
+
+
+def _power(shape: Values, log_base: Values) -> Values:
+    """(shape − 1)·log base, which is 0 at a shape of 1 even where the base is 0."""
+    if np.count_nonzero(at_zero := log_base == -np.inf):
+        log_base = np.where(at_zero & (np.asarray(shape) == 1), 0.0, log_base)
+    return (shape - 1) * log_base
 
 
 def _end(

@@ -1,0 +1,86 @@
+"""Degenerate fits of sliders, which gain likelihood from densities that have all but no width."""
+
+import numpy as np
+
+from symirt.responses import Responses, decode
+from symirt.responses.words import listed
+from symirt.runtime.types import Array
+
+from . import normal
+from .laws import law_at
+from .marginal import Marginal
+
+FEWEST = 5  # persons
+# An answer's information on a trait of unit SD. Real questionnaires give up to about 50.
+INCREDIBLE = 2000.0
+
+
+def spike(marginal: Marginal, responses: Responses) -> str:
+    """What is degenerate about the fit; empty if nothing is."""
+    sample, links = marginal.sample, marginal.table.links
+    if sample.model.family.kind != "slider":
+        return ""
+    mean, variance = law_at(sample.model, 0 * sample.edges, links.natural, links.nodes).moments()
+    pinned = _pinned(marginal)
+    heaps = _sharp_heaps(marginal, responses, mean, variance) or _shared(responses, pinned)
+    if heaps:
+        where = [
+            f"{responses.names[at]} at {decode(responses.layout.items[at], [x], 'slider')[0]:g}"
+            for at, x in heaps.items()
+        ]
+        return f"a spike of density fits a heap of equal answers ({listed(where)})"
+    if pinned.any() and len(links.nodes) == 1:
+        places = marginal.sample.by_person(marginal.moments[0][0])[pinned]
+        nodes = np.searchsorted(links.nodes[0], places).clip(0, mean.shape[1] - 1)
+        information = (np.gradient(mean, links.nodes[0], axis=1) ** 2 / variance)[:, nodes]
+        shares = np.nan_to_num(information / information.sum(axis=0)).mean(axis=1)
+        if shares.max() > 0.9:
+            name = responses.names[shares.argmax()]
+            return f"a spike of density fits {name} with no error, so that it alone sets the trait"
+    return ""
+
+
+def _pinned(marginal: Marginal) -> np.ndarray:
+    """The persons whom their answers place incredibly well, if they are more than a few."""
+    sample = marginal.sample
+    unit = normal.moments(marginal.space.split(marginal.point)[1])[1][0]
+    answers = sample.items.exposure(sample.statistics)[0].sum(axis=0)
+    pinned = sample.by_person((unit / marginal.moments[1][0]) ** 2 / answers) > INCREDIBLE
+    return pinned & (pinned.sum() >= max(FEWEST, 0.05 * sample.units))
+
+
+def _shared(responses: Responses, persons: np.ndarray) -> dict[int, float]:
+    """The items to which most of these persons gave one and the same answer."""
+    heaps = {}
+    for index, answers in enumerate(responses.values[:, persons] if persons.any() else ()):
+        values, counts = np.unique(answers[(answers > 0) & (answers < 1)], return_counts=True)
+        if counts.max(initial=0) >= max(FEWEST, 0.7 * len(answers)):
+            heaps[index] = values[counts.argmax()]
+    return heaps
+
+
+def _sharp_heaps(
+    marginal: Marginal, responses: Responses, mean: Array, variance: Array
+) -> dict[int, float]:
+    """The items that fit a heap of equal answers by a density far narrower than a scale point."""
+    sample, heaps = marginal.sample, {}
+    half_point = np.maximum(sample.edges, 0.005)[:, None]
+    # Near an end every beta law is narrow, so there a spike must be narrow for its distance too.
+    widest = np.minimum(half_point / 2, 0.05 * (0.5 - abs(mean - 0.5)))
+    is_sharp = (variance < widest**2) & (abs(mean - 0.5) < 0.5 - half_point)
+    held = is_sharp * sum(sample.items.exposure(list(marginal.counts)))
+    for index in np.flatnonzero(held.sum(axis=1) >= FEWEST).tolist():
+        centre, reach = mean[index, held[index].argmax()], half_point[index]
+        answers = responses.values[index]
+        near = answers[abs(answers - centre) <= reach]
+        values, counts = np.unique(near, return_counts=True)
+        # A precise item passes through many values as the trait moves; a spike stays on one.
+        stays = held[index] @ (abs(mean[index] - centre) <= reach) >= held[index].sum() / 2
+        if stays and counts.max(initial=0) >= max(FEWEST, len(near) / 2):
+            heaps[index] = values[counts.argmax()]
+    return heaps
+
+
+def is_lost_to_spike(marginal: Marginal, responses: Responses) -> bool:
+    """For use at every step. Only a spike that has made the grid costly is looked for."""
+    return marginal.grid.nodes.shape[1] > 400 and bool(spike(marginal, responses))

@@ -1,0 +1,79 @@
+"""Person scores, against the public functions on a fine grid."""
+
+from importlib import import_module
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binom
+
+import symirt
+from symirt.api.examples import ratings
+from tests.support import answers_of, by_node, rebuilt, small_fit
+
+GRID = np.linspace(-9, 9, 3601)[:, None]
+
+
+@pytest.mark.parametrize("model", ["brm", "bum", "baum", "three_pl", "gpcm", "variability"])
+def test_map_is_the_global_mode(model):
+    table, fit, options = small_fit(model)
+    _, nodes, weights = rebuilt(fit, table, 2401, options.get("censor"), reach=6)
+    scores = fit.score_persons(method="map").iloc[:, 0]
+    np.testing.assert_allclose(scores, nodes[weights.argmax(axis=1), 0], atol=0.005)
+
+
+@pytest.mark.parametrize("model", ["rasch", "two_pl", "gpcm"])
+def test_wle_maximises_likelihood_times_root_information(model):
+    table, fit, _ = small_fit(model)
+    information = import_module(f"symirt.generated.{model}").information(GRID, **fit.parameters)
+    totals = ~np.isnan(answers_of(table)) @ information.T
+    best = (by_node(model, fit.parameters, table, GRID) + np.log(totals) / 2).argmax(axis=1)
+    scores = fit.score_persons(method="wle")
+    assert not scores["is_map"].any()
+    np.testing.assert_allclose(scores["theta"], GRID[best, 0], atol=0.005)
+    np.testing.assert_allclose(
+        scores["theta_se"], totals[range(len(best)), best] ** -0.5, rtol=0.005
+    )
+
+
+def test_with_no_finite_wle_the_map_is_given_and_marked():
+    """One symmetric item carries no information at its peak, and most of it far away."""
+    known = symirt.from_items("bum", {"delta": [0.0], "lambda": [1.0], "tau": [0.0]})
+    wle, mode = (known.score_persons([[0.0]], method).iloc[0] for method in ("wle", "map"))
+    assert wle["is_map"] and wle["theta"] == mode["theta"]
+
+
+def test_two_equal_modes_are_marked_ambiguous():
+    items = {"delta": [-0.01, 0.0, 0.02], "lambda": [4.0] * 3, "tau": [2.0] * 3}
+    scores = symirt.from_items("bum", items).score_persons([[0.5] * 3, [0.82] * 3], "map")
+    assert list(scores["ambiguous"]) == [True, False]
+    assert abs(scores["theta"].iloc[0]) > 1.5
+
+
+def test_new_data_is_matched_by_name():
+    table, fit, _ = small_fit("gpcm")
+    pd.testing.assert_frame_equal(
+        fit.score_persons(table.iloc[:9, ::-1]), fit.persons[:9], atol=1e-4
+    )
+    alone = table.dropna().iloc[[0]].assign(item_1=np.nan, item_2=np.nan, item_3=np.nan)
+    _, nodes, weights = rebuilt(fit, alone)
+    score = fit.score_persons(alone[["item_4"]])["theta"].item()
+    assert score == pytest.approx((weights @ nodes).item(), abs=1e-4)
+
+
+@pytest.mark.parametrize("model", ["bum", "three_pl", "gpcm"])
+def test_known_items_score_like_the_fit(model):
+    table, fit, options = small_fit(model)
+    censor = {"censor": options["censor"]} if "censor" in options else {}
+    known = symirt.from_items(model, fit.items, trait_sd=fit.trait.sd, **censor)
+    pd.testing.assert_frame_equal(known.score_persons(table), fit.persons, atol=1e-4)
+
+
+@pytest.mark.parametrize("labels", [["a", "b"], [1, 2], [0.5, 1.5]])
+def test_groups_have_medians_with_order_statistic_intervals(labels):
+    table = ratings().assign(arm=np.resize(labels, 800))
+    fit = symirt.fit(table, "pcm", group="arm")
+    scores = np.sort(fit.persons["theta"][table["arm"] == labels[0]])
+    rank = int(binom.ppf(0.025, 400, 0.5))
+    expected = [400, np.median(scores), scores[rank - 1], scores[-rank]]
+    assert list(fit.groups.loc[labels[0]]) == pytest.approx(expected)

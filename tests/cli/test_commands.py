@@ -1,0 +1,142 @@
+"""`symirt fit` and `symirt score`, as a user runs them."""
+
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import symirt
+from symirt.api import examples
+from symirt.cli import main
+from symirt.cli.parser import COMMANDS
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    examples.ratings()[:200].assign(arm=["a", "b"] * 100).to_csv("ratings.csv", index=False)
+
+    def command(line):
+        status = main(line.split())
+        return status, *capsys.readouterr()
+
+    return command
+
+
+def test_fit_then_score(run):
+    status, out, _ = run("fit ratings.csv --model gpcm --items item_01:item_04 --group arm --out o")
+    fit = symirt.fit("ratings.csv", "gpcm", items="item_01:item_04")
+    assert status == 0 and f"{fit.log_likelihood:.3f}" in out
+    assert len(list(Path("o").iterdir())) == 5
+    scores = pd.read_csv(io.StringIO(run("score o ratings.csv --method wle")[1]))
+    np.testing.assert_allclose(scores["theta"], fit.score_persons(method="wle")["theta"], atol=1e-6)
+    assert len(json.loads(run("score o/fit.json ratings.csv --json")[1])) == 200
+
+    anchored = json.loads(
+        run("fit ratings.csv --model gpcm --exclude arm --fixed o/items.csv --json")[1]
+    )
+    assert anchored["items"][0]["alpha"] == pytest.approx(fit.items["alpha"].iloc[0])
+    assert anchored["items"][0]["alpha_se"] is None
+
+    run("fit ratings.csv --model pcm --items item_01:item_03 --out o")
+    assert not Path("o/groups.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "model", "options"),
+    [
+        ("--reverse auto --missing -9,1", "pcm", {"reverse": "auto", "missing": [-9, 1]}),
+        (
+            "--scale 1 5 --item-scale item_02 0 5",
+            "pcm",
+            {"scale": {"*": (1, 5), "item_02": (0, 5)}},
+        ),
+        (
+            "--trait-sd 2 --prior alpha 1 0.1",
+            "gpcm",
+            {"trait_sd": 2, "priors": {"alpha": (1, 0.1)}},
+        ),
+        (
+            "--scale -1 7 --no-priors --no-search",
+            "bum",
+            {"scale": (-1, 7), "priors": False, "search": False},
+        ),
+        ("--scale 1 5 --censor 0.1", "brm", {"scale": (1, 5), "censor": 0.1}),
+    ],
+)
+def test_options_mirror_the_function(run, line, model, options):
+    printed = json.loads(run(f"fit ratings.csv --model {model} --exclude arm --json {line}")[1])
+    fit = symirt.fit("ratings.csv", model, exclude="arm", **options)
+    assert (printed["log_posterior"], printed["trait"]["sd"]) == (fit.log_posterior, fit.trait.sd)
+
+
+def test_a_diary(run):
+    examples.diary()[:2240].to_excel("diary.xlsx", index=False)
+    out = run("fit diary.xlsx --model variability --person person --time beep --within day")[1]
+    assert f"{20 * 14 * 7 * 4:,} transitions" in out
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit ratings.csv --model gcpm", "Did you mean gpcm?"),
+        ("fit ratings.csv --model pcm --exclude amr", "--exclude names 'amr'"),
+        ("fit ratings.csv --model pcm", "--items"),
+        ("fit ratings.csv --model brm --exclude arm", "--scale"),
+        ("fit absent.csv --model pcm", "no file"),
+        ("fit ratings.csv --model pcm --exclude arm --out ratings.csv", "needs a folder"),
+        ("score ratings.csv ratings.csv", "not a saved fit"),
+        ("score fit.json ratings.csv --out ./ratings.csv", "overwrite"),
+    ],
+)
+def test_a_refusal_exits_with_2_and_names_the_commands_own_options(run, line, message):
+    status, out, error = run(line)
+    assert (status, out) == (2, "") and message in error and "=" not in error
+
+
+def test_the_input_is_never_overwritten(run):
+    before = Path("ratings.csv").rename("items.csv").read_bytes()
+    assert run("fit items.csv --model pcm --exclude arm --out .")[0] == 2
+    assert Path("items.csv").read_bytes() == before
+
+
+def test_an_interrupted_command_leaves_earlier_output_whole(run, monkeypatch):
+    run("fit ratings.csv --model pcm --items item_01:item_03 --out o")
+    before = {path: path.read_bytes() for path in Path("o").iterdir()}
+    write = Path.write_bytes
+
+    def interrupt(path, content):
+        if "report" in path.name:
+            raise KeyboardInterrupt
+        return write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", interrupt)
+    assert run("fit ratings.csv --model gpcm --items item_01:item_03 --out o")[0] == 130
+    assert {path: path.read_bytes() for path in Path("o").iterdir()} == before
+
+
+def test_a_fit_that_has_not_converged_exits_with_1(run):
+    table = (examples.ratings() > 2) * 1
+    table.assign(copy=table["item_01"]).to_csv("twice.csv", index=False)
+    status, out, _ = run("fit twice.csv --model 2pl")
+    assert status == 1 and "NOT CONVERGED" in out
+
+
+@pytest.mark.parametrize("width", [60, 140])
+def test_the_summary_fits_the_terminal(run, monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    lines = run("fit ratings.csv --model gpcm --group arm")[1].splitlines()
+    assert width - 30 < max(map(len, lines)) <= width
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_help_has_examples_and_loads_nothing_heavy(command):
+    line = [sys.executable, "-X", "importtime", "-m", "symirt", *command.split(), "--help"]
+    done = subprocess.run(line, capture_output=True, text=True, check=True)
+    assert f"examples:\n  symirt {command}" in done.stdout
+    assert not any(name in done.stderr for name in ("numpy", "sympy", "pandas"))
