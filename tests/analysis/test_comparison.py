@@ -18,9 +18,9 @@ def test_a_likelihood_ratio_where_nesting_is_proved(data):
 @pytest.mark.parametrize(
     ("smaller", "larger", "options", "obstacle"),
     [
-        ("two_pl", "three_pl", {}, "boundary"),
+        ("rlpe", "richards", {}, "boundary"),
         ("variability", "level_variability", {}, "boundary"),
-        ("two_pl", "rlpe", {}, "priors"),
+        ("three_pl", "richards", {}, "priors"),
         ("brm", "bum", {"reverse": []}, "not proved nested"),
     ],
 )

@@ -37,9 +37,10 @@ def test_wle_maximises_likelihood_times_root_information(model):
 
 
 def test_with_no_finite_wle_the_map_is_given_and_marked():
-    """One symmetric item carries no information at its peak, and most of it far away."""
-    known = symirt.from_items("bum", {"delta": [0.0], "lambda": [1.0], "tau": [0.0]})
-    wle, mode = (known.score_persons([[0.0]], method).iloc[0] for method in ("wle", "map"))
+    """From the lowest category an answer is its own step, so the two traits cannot be parted."""
+    fit, series = small_fit("level_variability")[1], pd.DataFrame({"item_1": [0, 0, 0, 2]})
+    series = series.assign(person=1, time=range(4))
+    wle, mode = (fit.score_persons(series, method).iloc[0] for method in ("wle", "map"))
     assert wle["is_map"] and wle["theta"] == mode["theta"]
 
 

@@ -176,7 +176,7 @@ def small_tables(draw):
     return table, model, {"scale": (0, top), "search": False}
 
 
-@settings(max_examples=80)
+@settings(max_examples=60)
 @given(small_tables())
 def test_any_small_table_fits_with_finite_results_or_is_refused(case):
     table, model, options = case

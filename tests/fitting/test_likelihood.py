@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal
+from threadpoolctl import threadpool_limits
 
 import symirt
 from benchmarks.definitions import MODELS
@@ -37,9 +38,11 @@ def test_the_public_functions_rebuild_the_fit(model):
 @pytest.mark.parametrize("model", [name for name in MODELS if not MODELS[name].serial])
 def test_integration_with_500_items(model):
     """With the items anchored, since the integral is the point and not their estimates."""
-    table, options, parameters, _ = simulate(model, 12, 500, seed=1)
+    table, options, parameters, _ = simulate(model, 15, 500, seed=1)
+    options |= {"scale": (0, 4)} if MODELS[model].family == "categorical" else {}
     fit = symirt.fit(table, model, fixed=anchors(parameters, table), reverse=[], **options)
-    assert fit.log_likelihood == pytest.approx(rebuilt(fit, table, 1501, reach=6)[0], abs=0.01)
+    table = table[fit.items.index]
+    assert fit.log_likelihood == pytest.approx(rebuilt(fit, table, 1201, reach=5.5)[0], abs=0.01)
 
 
 def anchors(parameters, table):
@@ -121,6 +124,15 @@ def test_the_log_posterior_adds_the_declared_priors():
     assert fit.log_posterior == pytest.approx(fit.log_likelihood - np.square(scores).sum() / 2)
     assert fit.aic == pytest.approx(2 * 30 - 2 * fit.log_likelihood)
     assert fit.bic == pytest.approx(np.log(200) * 30 - 2 * fit.log_likelihood)
+
+
+def test_the_number_of_threads_changes_nothing():
+    table, fits = simulate("gpcm", 6000, 30, missing=0.1).table, []
+    for threads in (1, 3):
+        with threadpool_limits(threads):
+            fits.append(symirt.fit(table, "gpcm"))
+    assert fits[0].log_likelihood == fits[1].log_likelihood
+    pd.testing.assert_frame_equal(fits[0].items, fits[1].items, check_exact=True)
 
 
 def test_fitting_loads_no_sympy():

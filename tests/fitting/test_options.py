@@ -40,6 +40,15 @@ def test_anchors_put_a_new_group_on_the_old_scale(table):
     np.testing.assert_allclose(new.items["alpha"], old.items["alpha"], rtol=0.12)
 
 
+def test_anchors_keep_a_category_that_the_new_group_never_chose(table):
+    old, high = symirt.fit(table, "pcm"), table[table.min(axis=1) > 1]
+    with pytest.raises(InputError, match="run from 2 to 5; give its ends with scale="):
+        symirt.fit(high, "pcm", fixed=old.items)
+    new = symirt.fit(high, "pcm", fixed=old.items, scale=(1, 5))
+    np.testing.assert_array_equal(new.parameters["beta"], old.parameters["beta"])
+    assert not new.warnings
+
+
 def test_the_unit_of_the_trait_only_rescales_the_slopes(table):
     one, two = (symirt.fit(table, "gpcm", trait_sd=sd) for sd in (1, 2))
     np.testing.assert_allclose(one.items["alpha"], 2 * two.items["alpha"], rtol=1e-4)

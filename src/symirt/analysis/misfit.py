@@ -6,7 +6,9 @@ import numpy as np
 
 from symirt.estimation import threads
 from symirt.estimation.estimate import Estimate
-from symirt.estimation.marginal import at_point, integrate
+from symirt.estimation.faults import is_degenerate
+from symirt.estimation.marginal import Marginal, at_point, integrate
+from symirt.estimation.newton import climb
 from symirt.estimation.sample import summarise
 from symirt.responses import Responses
 from symirt.runtime.types import Array
@@ -16,6 +18,7 @@ from .residuals import residuals, scores_by_row
 from .simulation import resimulate
 
 LEVEL = 0.05
+SIGNS = 3
 BANDS = 6  # of persons by score, across which an item's residuals should show no trend
 
 
@@ -24,35 +27,56 @@ def simulated_p(
 ) -> Array:
     """For each item, the share of data sets in which its worst sign of misfit is as extreme."""
     simulated = replicate(partial(_replication, estimate, responses), simulations, rng, n_jobs)
-    signs = np.array([_signs(estimate, responses), *simulated])
-    with np.errstate(all="ignore"):
-        # The real data is scaled along with the rest, so that under the model all are alike.
-        distances = (signs - signs.mean(axis=0)) / signs.std(axis=0)
-    distances[:, :2] = abs(distances[:, :2])
-    worst = np.nan_to_num(distances).max(axis=1)
-    return np.asarray((worst >= worst[0]).mean(axis=0))
+    rows = np.array([_signs(estimate, responses), *simulated]).transpose(2, 0, 1)
+    distances = _studentized(rows[..., :SIGNS], rows[..., SIGNS:][..., : simulations // 6])
+    distances[..., :2] = abs(distances[..., :2])
+    worst = distances.max(axis=2)
+    return np.asarray((worst >= worst[:, :1]).mean(axis=1))
+
+
+@np.errstate(all="ignore")
+def _studentized(signs: Array, estimates: Array) -> Array:
+    """Item × data set × sign, less the part that the item's own estimates predict.
+
+    The simulations' estimates scatter about the real ones. Left in, that part would put the real
+    data in the middle of them, and hide misfit.
+    """
+    signs, estimates = (np.nan_to_num(part, posinf=0, neginf=0) for part in (signs, estimates))
+    design = np.concatenate([np.ones_like(signs[..., :1]), estimates - estimates[:, :1]], axis=2)
+    solver = np.linalg.pinv(design)
+    leverage = np.einsum("jsp,jps->js", design, solver)[..., None]
+    left = (signs - design @ (solver @ signs)) / np.sqrt(1 - leverage)
+    return np.nan_to_num(left / np.sqrt(np.nanmean(left**2, axis=1, keepdims=True)))
 
 
 def _replication(estimate: Estimate, responses: Responses, rng: np.random.Generator) -> Array:
     return _signs(estimate, resimulate(estimate, responses, rng))
 
 
+def _refitted(marginal: Marginal, covariance: Array, responses: Responses) -> Marginal:
+    """Fitting absorbs some misfit, so simulated data is fitted too: in large samples, in a step."""
+    near = 0.002 * len(covariance)  # of the half per parameter that a whole fit gains
+    for steps in range(3):
+        gradient = marginal.gradient(2)
+        step = covariance @ gradient
+        if gradient @ step / 2 < near:
+            return marginal
+        if steps == 2 or abs(step).max() > 1:
+            break
+        moved = integrate(marginal.space, marginal.grid, marginal.after(step), marginal.value - 1)
+        if not moved.value > marginal.value:
+            break
+        marginal = moved
+    return climb(marginal, 8, near, partial(is_degenerate, responses=responses)).marginal
+
+
 @threads.engine()
 def _signs(estimate: Estimate, responses: Responses) -> Array:
-    """Sign × item: log outfit, log infit, and the trend of the residuals along the trait.
-
-    One Newton step stands in for refitting, which absorbs part of any misfit in the real data.
-    """
+    """By item: log outfit, log infit, the residuals' trend along the trait, and the estimates."""
     space, sample = estimate.space, summarise(estimate.model, responses)
     marginal = at_point(space, sample, estimate.point, 1.3)
     if len(space.free) and not estimate.faults:
-        step = estimate.covariance @ marginal.gradient(2)
-        for share in (1.0, 0.3):
-            point = marginal.after(share * step / max(abs(step).max() / 2, 1))
-            moved = integrate(space, marginal.grid, point, marginal.value - 1)
-            if moved.value > marginal.value:
-                marginal = moved
-                break
+        marginal = _refitted(marginal, estimate.covariance, responses)
     scores = sample.by_person(marginal.moments[0])
     found = residuals(
         Estimate(space, estimate.layout, marginal.point, estimate.covariance), responses, scores
@@ -63,4 +87,5 @@ def _signs(estimate: Estimate, responses: Responses) -> Array:
     bands = np.eye(BANDS)[np.searchsorted(cuts, first)]
     totals, spreads = (np.nan_to_num(part) @ bands for part in (found.deviation, found.variance))
     trend = np.nansum(totals**2 / spreads, axis=1)
-    return np.array([np.log(chi2 / count), np.log(squares / variances), np.cbrt(trend)])
+    signs = np.log(chi2 / count), np.log(squares / variances), np.cbrt(trend)
+    return np.array([*signs, *space.split(marginal.point)[0][: len(estimate.model.parameters)]])

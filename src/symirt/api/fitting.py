@@ -16,12 +16,13 @@ from symirt.estimation.setup import Settings
 from symirt.estimation.space import Space
 from symirt.progress import Progress, quiet
 from symirt.responses import Demands, Item, Layout, find, read
+from symirt.responses.categories import Ends
 from symirt.responses.names import select
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_scale
 from symirt.runtime.model import Model
 
 from . import registry
-from .options import item_frame, item_values, priors_for
+from .options import highest_categories, item_frame, item_values, priors_for
 from .results import Fit
 
 
@@ -140,8 +141,8 @@ def from_items(
     ends = None if scale is None else parse_scale(scale)
     margin = parse_censor(censor) * (resolved.family.kind == "slider")
     layout_items = [
-        Item(name, *_ends(resolved, row, ends), name in flipped, margin)
-        for name, (_, row) in zip(names, frame.iterrows(), strict=True)
+        Item(name, *_ends(resolved, name, top, ends), name in flipped, margin)
+        for name, top in zip(names, highest_categories(frame), strict=True)
     ]
     natural, scalars = item_values(resolved, frame, layout_items, "items"), len(resolved.parameters)
     for row, column in np.argwhere(np.isnan(natural[:scalars])):
@@ -155,21 +156,16 @@ def from_items(
     return Fit(Study(Estimate(space, layout, point, np.empty((0, 0)))))
 
 
-def _ends(model: Model, row: Any, scale: tuple[float, float] | None) -> tuple[float, float]:
+def _ends(model: Model, name: str, top: int, scale: Ends | None) -> Ends:
+    """`top` is the item's highest category that has a parameter."""
     if model.family.kind == "slider":
         return scale or (0.0, 1.0)
-    given = [
-        int(k) for name in row.dropna().index if (k := str(name).removeprefix("beta_")).isdigit()
-    ]
-    top = max(given, default=0) if model.intercepts else (model.family.categories or 1) - 1
-    if not top or (
-        scale
-        and (scale[1] - scale[0] < top or (model.family.categories and scale[1] - scale[0] != top))
-    ):
-        raise InputError(
-            f"{row.name} has {top + 1} categories, which is too few or does not fit scale="
-        )
-    return scale or (0.0, float(top))
+    if not (top := (model.family.categories or top + 1) - 1):
+        raise InputError(f"items gives no beta_1 for {name}")
+    low, high = scale or (0.0, float(top))
+    if high - low < top or (model.family.categories and high - low != top):
+        raise InputError(f"{name} has {top + 1} categories, which does not fit scale=")
+    return low, high
 
 
 def _trait(traits: int, mean: Any, sd: Any, correlation: float) -> Any:

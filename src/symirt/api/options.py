@@ -102,6 +102,7 @@ def item_values(
         *(f"beta_{k}" for k in range(size)),
     ]
     places = [names.index(find(str(name), names, option, "fitted item")) for name in frame.index]
+    _require_same_categories(frame, [items[place] for place in places], option)
     values = np.full((len(rows), len(names)), np.nan)
     for column in frame.columns:
         if not _is_derived(model, str(column)) and frame[column].notna().any():
@@ -113,9 +114,30 @@ def item_values(
             raise InputError(
                 f"{option}= gives {name} a {parameter.label} that is not {parameter.domain}"
             )
-    if (values[len(model.parameters) :] == np.inf).any():
-        raise InputError(f"{option}= gives a category parameter of +∞")
+    if model.intercepts:
+        intercepts = values[len(model.parameters) :]
+        if (intercepts == np.inf).any():
+            raise InputError(f"{option}= gives a category parameter of +∞")
+        if not model.centred and "beta_0" not in frame.columns:
+            intercepts[0, np.isfinite(intercepts).any(axis=0)] = 0
     return values
+
+
+def _require_same_categories(frame: pd.DataFrame, items: Sequence[Item], option: str) -> None:
+    """If the data lacks an end category, every parameter might be applied to the wrong one."""
+    for item, top in zip(items, highest_categories(frame), strict=True):
+        if top >= item.categories:
+            raise InputError(
+                f"{option}= gives {item.name} {top + 1} categories, but its answers run from "
+                f"{item.low:g} to {item.high:g}; give its ends with scale="
+            )
+
+
+def highest_categories(frame: pd.DataFrame) -> list[int]:
+    """For each item, the highest k that has a beta_k."""
+    ks = [str(name).removeprefix("beta_") for name in frame.columns]
+    numbers = np.array([int(k) if k.isdigit() else 0 for k in ks], int)
+    return [int(k) for k in (frame.notna().to_numpy() * numbers).max(axis=1, initial=0)]
 
 
 def _is_derived(model: Model, column: str) -> bool:

@@ -52,6 +52,8 @@ class Posterior:
         point, moves = self.estimate.point + shift, abs(shift)
         if moves.max() < DRIFT or moves[self._log_sds].max() + moves.max() / 5 < DRIFT:
             return kind(self.space, self.grid, point)
+        if moves[self._log_sds].max() > 2 * DRIFT:
+            return at_point(self.space, self.grid.sample, point)
         return integrate(self.space, self.grid, point, self.estimate.log_posterior - 50 - self.size)
 
     @np.errstate(all="ignore")

@@ -7,10 +7,22 @@ from symirt.responses import Responses
 from symirt.responses.words import listed
 from symirt.runtime.types import Array
 
+from . import normal
+from .marginal import Marginal
 from .newton import Summit
-from .spikes import spike
+from .spikes import is_lost_to_spike, spike
 
 INFLATION = 1e7  # of a variance over what it would be with everything else known
+
+
+def traits_coincide(marginal: Marginal) -> bool:
+    """Closer still, the grid would grow without limit."""
+    return abs(normal.moments(marginal.space.split(marginal.point)[1])[2]) > 0.998
+
+
+def is_degenerate(marginal: Marginal, responses: Responses) -> bool:
+    """Whether climbing on would only cost ever larger grids."""
+    return is_lost_to_spike(marginal, responses) or traits_coincide(marginal)
 
 
 def covariance_and_faults(summit: Summit, responses: Responses) -> tuple[Array, list[str]]:
@@ -27,6 +39,8 @@ def covariance_and_faults(summit: Summit, responses: Responses) -> tuple[Array, 
 
     if found := spike(marginal, responses):
         return unknown, [f"{found}; choose a model with fewer parameters"]
+    if traits_coincide(marginal):
+        return unknown, ["the correlation of the traits runs to ±1; choose a model with one trait"]
     if not np.isfinite(information).all():
         return unknown, ["the likelihood overflowed, so some estimate runs to infinity"]
     known = abs(marginal.known_information().diagonal()[space.free]) + 1e-100

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -16,15 +17,15 @@ from symirt.runtime.types import Array
 from . import starts, threads
 from .direction import is_conventional, is_symmetric, item_rises, mirrored
 from .estimate import Estimate
-from .faults import covariance_and_faults
+from .faults import covariance_and_faults, is_degenerate
 from .grid import GridLimit
 from .marginal import AGREEMENT, Marginal, at_point, integrate
 from .modes import peaks
 from .newton import Summit, climb
-from .sample import Sample, summarise
+from .sample import summarise
 from .setup import Settings, prepare
 from .solutions import SET_ASIDE, solutions
-from .spikes import is_lost_to_spike, spike
+from .spikes import spike
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,16 @@ def estimate(
     sample = summarise(model, responses)
     space, plain = prepare(sample, settings)
     is_searched = model.unfolding and not model.family.series and settings.start is None
+    is_searched &= bool(space.split(space.is_free)[0].any())
 
-    def has_spike(marginal: Marginal) -> bool:
+    def is_lost(marginal: Marginal) -> bool:
         progress(f"Fitting: log posterior {marginal.value:.3f}")
-        return is_lost_to_spike(marginal, responses)
+        return is_degenerate(marginal, responses)
 
     def climb_from(marginal: Marginal) -> Summit:
         if not np.isfinite(marginal.value):
             raise InputError(f"these answers are impossible under {model.name} at its start")
-        return _summit(marginal, plain, has_spike, settings.search)
+        return _summit(marginal, plain, is_lost, settings.search)
 
     notes: list[str] = []
     if is_searched:
@@ -75,7 +77,7 @@ def estimate(
     else:
         summit = climb_from(starts.monotone_start(space, sample, responses, plain))
     summit = _oriented(summit, responses, settings, is_searched)
-    summit, final, faults = _checked(summit, has_spike)
+    summit, final, faults = _checked(summit, is_lost)
     covariance, others = covariance_and_faults(summit, responses)
     result = Estimate(
         space,
@@ -89,7 +91,7 @@ def estimate(
         int(sample.weights.sum()),
         tuple(others or faults),
         responses.notes,
-        (*responses.warnings, *_unused_categories(sample, responses), *notes),
+        (*responses.warnings, *_unused_categories(final, responses), *notes),
     )
     return result, scores_of(final)
 
@@ -141,7 +143,12 @@ def _oriented(summit: Summit, responses: Responses, settings: Settings, searched
             + " solution in which it rises; choose another item for high=, or use reverse="
         )
     point = mirrored(space, marginal.point)
-    return climb(at_point(space, marginal.sample, point), 25)
+    return climb(
+        at_point(space, marginal.sample, point),
+        25,
+        None,
+        partial(is_degenerate, responses=responses),
+    )
 
 
 def _checked(
@@ -150,6 +157,8 @@ def _checked(
     """Take the last step on a finer grid, and carry on from there until the two grids agree."""
     for _ in range(6):
         marginal = summit.marginal
+        if give_up(marginal):
+            return summit, marginal, []
         point, value = marginal.point, marginal.value
         if summit.is_optimum and summit.step is not None:
             point, value = marginal.space.moved(point, summit.step), value + summit.gain
@@ -159,20 +168,21 @@ def _checked(
             break
         # Where the likelihood is flat, a grid's own small error can pass for a maximum.
         agrees = abs(finer.value - value) < AGREEMENT
-        if (agrees and (not summit.is_optimum or summit.holds_at(finer))) or give_up(finer):
+        if agrees and (not summit.is_optimum or summit.holds_at(finer)):
             return summit, finer, []
         summit = climb(finer, 25, None, give_up)
     return summit, summit.marginal, ["no grid is fine enough to integrate over the trait"]
 
 
-def _unused_categories(sample: Sample, responses: Responses) -> list[str]:
+def _unused_categories(marginal: Marginal, responses: Responses) -> list[str]:
+    sample = marginal.sample
     if not sample.model.intercepts:
         return []
     unused = [
         f"{item.high - k if item.reversed else item.low + k:g} of {item.name}"
-        for item, totals in zip(responses.layout.items, sample.totals.T.tolist(), strict=True)
+        for item, values in zip(responses.layout.items, marginal.table.intercepts.T, strict=True)
         for k in range(item.categories)
-        if not totals[k]
+        if values[k] == -np.inf
     ]
     verb = "moved to" if sample.model.family.series else "chose"
     message = f"Nobody {verb} category {listed(unused, 30)}: probability 0, and no estimate."

@@ -46,7 +46,7 @@ class Marginal(Joint):
         block, box = pair
         statistics = block.statistics(self.sample)
         weights, logs = self.posteriors(box, statistics)
-        part = (logs + box.log_cell) @ block.weights
+        part = float((logs + box.log_cell) @ block.weights)
         powers = self.grid.powers[:, box.places] @ weights
         mass = weights @ block.weights
         if self.sample.is_pooled:

@@ -69,7 +69,8 @@ def climb(
     """Step until under `gain_left` is to be had or, without it, to an optimum checked exactly."""
     damping, tolerance = 0.0, ROUGH
     is_costly = marginal.sample.units * len(marginal.space.free) ** 2 > COSTLY
-    here, gradient, values = None, np.empty(0), []
+    here: Summit | None = None
+    gradient, values = np.empty(0), []
     for steps in range(most_steps + 1):
         last, before, gradient = here, gradient, marginal.gradient(2)
         here = None

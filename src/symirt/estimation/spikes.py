@@ -34,19 +34,19 @@ def spike(marginal: Marginal, responses: Responses) -> str:
         nodes = np.searchsorted(links.nodes[0], places).clip(0, mean.shape[1] - 1)
         information = (np.gradient(mean, links.nodes[0], axis=1) ** 2 / variance)[:, nodes]
         shares = np.nan_to_num(information / information.sum(axis=0)).mean(axis=1)
-        if shares.max() > 0.9:
+        if shares.max() > 0.9 or pinned.sum() < FEWEST:
             name = responses.names[shares.argmax()]
-            return f"a spike of density fits {name} with no error, so that it alone sets the trait"
+            return f"a spike of density fits answers to {name} with no error at all"
     return ""
 
 
 def _pinned(marginal: Marginal) -> np.ndarray:
-    """The persons whom their answers place incredibly well, if they are more than a few."""
+    """The persons whom their answers place incredibly well, if they are one in twenty or more."""
     sample = marginal.sample
     unit = normal.moments(marginal.space.split(marginal.point)[1])[1][0]
     answers = sample.items.exposure(sample.statistics)[0].sum(axis=0)
     pinned = sample.by_person((unit / marginal.moments[1][0]) ** 2 / answers) > INCREDIBLE
-    return pinned & (pinned.sum() >= max(FEWEST, 0.05 * sample.units))
+    return pinned & (pinned.sum() >= 0.05 * sample.units)
 
 
 def _shared(responses: Responses, persons: np.ndarray) -> dict[int, float]:

@@ -25,11 +25,9 @@ def log_likelihood(x: Values, censor: Values, log_m: Values, log_n: Values, orde
     Where derivatives are asked for, the value itself may be left out.
     """
     censored = censor > 0
-    ends = (
-        ((x <= censor) & censored, (x >= 1 - censor) & censored)
-        if np.count_nonzero(censored)
-        else ()
-    )
+    ends = []
+    if np.count_nonzero(censored):
+        ends = [(x <= censor) & censored, (x >= 1 - censor) & censored]
     has_ends = any(map(np.count_nonzero, ends))
     normaliser = log_beta(log_m, log_n, order, value=has_ends or order == 0)
     m, n, log_x, log_rest = np.exp(log_m), np.exp(log_n), np.log(x), np.log1p(-x)

@@ -1,0 +1,42 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+
+import matplotlib
+import pytest
+
+from symirt.cli import main
+from tests.conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WITH_EXAMPLES = [page for page in PAGES if "```python" in page.read_text("utf-8")]
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
+    matplotlib.use("agg")
+    monkeypatch.chdir(shutil.copytree(ROOT / "docs" / "examples", tmp_path / "work"))
+    names, ran = {"__name__": "__main__"}, 0
+    for language, code in re.findall(r"```(python|sh)\n(.*?)```", page.read_text("utf-8"), re.S):
+        if language == "python":
+            exec(compile(code, page.name, "exec"), names)
+            ran += 1
+        for line in re.findall(r"^symirt ((?:fit|score) .*)", code.replace("\\\n", ""), re.M):
+            assert main(shlex.split(line, comments=True)) == 0, line
+    assert ran == page.read_text("utf-8").count("```python")
+    fits = [value for value in names.values() if getattr(value, "n_persons", 0)]
+    assert all(fit.converged for fit in fits)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([\w./-]+\.\w+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
