@@ -11,13 +11,14 @@ from symirt.runtime.types import Array
 from .estimate import Estimate, reported
 from .grid import GridLimit
 from .joint import Joint
-from .marginal import Marginal, at_point, integrate
+from .marginal import Marginal, at_point, glance, integrate
 from .sample import Sample
 
 # SDs for scalars with no prior of their own, whose posteriors might be improper. Those of slopes
 # are narrower, since the likelihood levels off as a slope grows.
 VAGUE, VAGUE_SLOPE = 10.0, 2.0
 DRIFT = 0.4  # of a log SD, within which the grid made at the estimate still holds
+FARTHEST = 15.0  # of a log SD; the sampler tries wilder points while it looks for a step size
 SAMPLES = ("chain", "draw")
 
 
@@ -52,23 +53,28 @@ class Posterior:
         point, moves = self.estimate.point + shift, abs(shift)
         if moves.max() < DRIFT or moves[self._log_sds].max() + moves.max() / 5 < DRIFT:
             return kind(self.space, self.grid, point)
-        if moves[self._log_sds].max() > 2 * DRIFT:
-            return at_point(self.space, self.grid.sample, point)
-        return integrate(self.space, self.grid, point, self.estimate.log_posterior - 50 - self.size)
+        grid, hopeless = self.grid, self.estimate.log_posterior - 50 - self.size
+        if shift[self._log_sds].min() < -2 * DRIFT:
+            # So narrow a normal may fall between the nodes.
+            grid = glance(self.space, grid.sample, point).grid
+        return integrate(self.space, grid, point, hopeless)
 
     @np.errstate(all="ignore")
     def log_density(self, white: Array) -> tuple[float, Array]:
+        nowhere = -np.inf, np.zeros(self.size)
+        if not abs(self.root[self._log_sds] @ white).max() < FARTHEST:
+            return nowhere
         try:
             marginal = self._at(white)
         except GridLimit:
-            return -np.inf, np.zeros(self.size)
+            return nowhere
         # Flat priors on the SDs and the correlation, carried onto their working scales.
         value = marginal.value + self._sd_slope @ white
         gradient = marginal.gradient() @ self._factor + self._sd_slope
         if len(self.estimate.model.traits) == 2:
             value -= 2 * np.log(np.cosh(marginal.point[-1]))
             gradient -= 2 * np.tanh(marginal.point[-1]) * self.root[-1]
-        return value, gradient
+        return (value, gradient) if np.isfinite(value + gradient.sum()) else nowhere
 
     def is_nearly_normal(self, rng: np.random.Generator) -> bool:
         """Whether its gradient is close to a standard normal's, at points typical of one."""

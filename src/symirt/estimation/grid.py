@@ -170,6 +170,9 @@ def _lattice(blocks: list[Block], sample: Sample) -> tuple[Array, list[Box]]:
     first = np.floor(np.array([block.low for block in blocks]) / (strides * finest))
     last = np.ceil(np.array([block.high for block in blocks]) / (strides * finest))
     _require_within_limit((last - first + 1).prod(axis=1).sum())
+    # Every place on the whole lattice, used or not, must have a number that fits an integer.
+    reach = np.maximum(abs(first * strides), abs(last * strides)).max(axis=0)
+    _require_within_limit((2 * reach + 1).prod() / 1e9)
     first, last = first.astype(np.intp), last.astype(np.intp)
     origin = (first * strides).min(axis=0)
     extent = (last * strides).max(axis=0) - origin + 1
