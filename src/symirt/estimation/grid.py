@@ -17,8 +17,9 @@ from symirt.runtime.types import Array, Values
 from .sample import Sample
 
 REACH = 7.5  # posterior SDs that a box extends past each of its units
-CACHE = 150_000  # numbers in a block's largest array
+CACHE = 400_000  # numbers in a block's largest array
 WORTH_SPLITTING = 3_000_000  # multiplications in a block's product
+WORTH_A_THREAD = 1_000_000  # the same
 KEPT_BYTES = 2**28  # of statistics, copied into block order once and not on every pass
 MOST_CELLS = 100_000_000  # of the coefficient table, and of the nodes of all blocks together
 
@@ -73,7 +74,7 @@ class Grid:
         self.nodes, self.boxes = _lattice(blocks, sample)
         rows = len(sample.varying) * len(sample.edges)
         work = np.prod(self.boxes[0].shape) * len(blocks[0].units) * (rows + 50)
-        self.heavy = bool(work > WORTH_SPLITTING)
+        self.heavy = bool(work > WORTH_A_THREAD)
 
     @cached_property
     def powers(self) -> Array:
@@ -135,7 +136,7 @@ def plan(
             box = np.minimum(box[0], cover[0]), np.maximum(box[1], cover[1])
         step = coarseness * spacing.take(units, axis=1).min(axis=1)
         kept = sample.columns(units) if keep else None
-        if kept and sample.units * rows < CACHE:
+        if kept and sample.units * rows < CACHE / 2:
             kept = [np.concatenate(kept, dtype=float)]
         blocks.append(Block(units, sample.weights[units], kept, *box, step))
     return Grid(sample, blocks, coarseness)
