@@ -79,3 +79,13 @@ def test_baum_reaches_the_best_known_on_shuffled_data(data, name, options, best_
     assert baum.converged
     assert baum.log_posterior > best_known - 0.5
     assert baum.aic < bum.aic - 1000
+
+
+def test_a_style_of_answering_is_set_aside_unless_asked_for(data):
+    table = pd.read_csv(data("anes2008_thermometers.csv"))[:300]
+    usual, highest = (symirt.fit(table, "baum", search=s, **ANES) for s in (True, "highest"))
+    extremity = (table.drop(columns="presvote") - 50).abs().mean(axis=1)
+    assert abs(usual.persons["theta"].corr(table["presvote"])) > 0.6
+    assert abs(highest.persons["theta"].corr(extremity)) > 0.7
+    assert highest.log_posterior > usual.log_posterior + 10
+    assert 'search="highest"' in " ".join(usual.warnings)

@@ -38,7 +38,7 @@ def fit(
     trait_sd: float | str | None = None,
     fixed: Any = None,
     start: Any = None,
-    search: bool = True,
+    search: bool | str = True,
     high: str | None = None,
     progress: Progress = quiet,
     **reading: Any,
@@ -62,7 +62,8 @@ def fit(
     start
         Starting values, laid out like `fixed`. They replace the global search.
     search
-        False for one local fit from the default start.
+        False for one local fit from the default start. "highest" takes the highest optimum even
+        if its trait is a style of answering, which is otherwise set aside.
     high
         An item that should rise with the trait.
     progress
@@ -84,6 +85,8 @@ def fit(
     >>> fit(known.simulate(2000, rng=1), "rasch").converged
     True
     """
+    if search not in (True, False, "highest"):
+        raise InputError(f'search= must be True, False or "highest", not {search!r}')
     resolved = registry.resolve(model)
     stale = registry.staleness(resolved)
     for message in stale:

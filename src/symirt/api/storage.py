@@ -59,7 +59,7 @@ def to_json(study: Study) -> str:
         "priors": estimate.space.priors,
         "trait_sd": settings.trait_sd,
         "fixed": None if settings.fixed is None else _listed(settings.fixed),
-        "search": bool(settings.search),
+        "search": settings.search,
         "point": _listed(estimate.point),
         "free": estimate.space.free.tolist(),
         "covariance": _listed(estimate.covariance[np.tril_indices(study.parameter_count)]),

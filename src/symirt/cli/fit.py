@@ -43,7 +43,7 @@ def _options(arguments: Namespace) -> dict[str, Any]:
         options["scale"] = others | {items: ends for items, *ends in arguments.item_scale}
     priors = {name: moments for name, *moments in arguments.prior or ()}
     options["priors"] = ({"*": None} if arguments.no_priors else {}) | priors
-    return options | {"search": not arguments.no_search}
+    return options | {"search": arguments.search or not arguments.no_search}
 
 
 def _record(result: Fit) -> dict[str, Any]:

@@ -57,7 +57,9 @@ READING = {
     "encoding": ("NAME", "the file's encoding, such as cp1252"),
 }
 LISTS = ("items", "exclude", "reverse", "missing", "within")
-_KEYWORDS = "|".join([*READING, "scale", "model", "high", "trait_sd", "fixed", "start", "priors"])
+_KEYWORDS = "|".join(
+    [*READING, "scale", "model", "high", "trait_sd", "fixed", "start", "priors", "search"]
+)
 _KEYWORD = re.compile(rf'(?<![\w-])({_KEYWORDS})=(?:"([^"]*)"|\(([^)]*)\)|\[([^]]*)\]|(\d+))?')
 
 
@@ -139,6 +141,7 @@ def _fit(parser: ArgumentParser) -> None:
     add("--fixed", type=Path, metavar="TABLE", help="anchor these items; laid out like items.csv")
     add("--start", type=Path, metavar="TABLE", help="starting values, laid out the same way")
     add("--no-search", action="store_true", help="one local fit, without the global search")
+    add("--search", choices=["highest"], help="take the highest optimum, even a response style")
 
 
 def _number_or_word(text: str) -> float | str:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from symirt.responses import Responses
 from symirt.runtime.types import Array, Values
 
-from .laws import law_at
+from .laws import moments_on
 from .marginal import Marginal
 from .orderings import centred
 from .sample import Sample
@@ -51,9 +51,7 @@ def is_conventional(marginal: Marginal) -> bool:
     located = [p.label in model.traits[0].shifts for p in model.parameters]
     if model.unfolding and any(located):
         return bool(links.natural[located.index(True)].sum() <= 0)
-    uncensored = sample.edges * (model.family.kind == "rating")
-    law = law_at(model, uncensored, links.natural, links.nodes, 0 if model.family.series else None)
     deviation = links.nodes[0] - np.average(links.nodes[0], weights=marginal.mass)
-    covariances = np.nan_to_num(law.moments()[0]) @ (marginal.mass * deviation)
+    covariances = np.nan_to_num(moments_on(marginal)[0]) @ (marginal.mass * deviation)
     # Items that balance exactly leave it to the one that follows the trait most closely.
     return bool(covariances.sum() + 1e-6 * covariances[abs(covariances).argmax()] > 0)

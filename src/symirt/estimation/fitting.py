@@ -63,7 +63,7 @@ def estimate(
     def climb_from(marginal: Marginal) -> Summit:
         if not np.isfinite(marginal.value):
             raise InputError(f"these answers are impossible under {model.name} at its start")
-        return _summit(marginal, plain, is_lost, settings.search)
+        return _summit(marginal, plain, is_lost, bool(settings.search))
 
     notes: list[str] = []
     if is_searched:
@@ -104,7 +104,8 @@ def _first_sound(
     if found := spike(best[0].marginal, responses):
         for summit, notes in islice(climbs, 4):
             if not spike(summit.marginal, responses):
-                return summit, list(dict.fromkeys([*notes, SET_ASIDE.format(found)]))
+                gain = best[0].marginal.value - summit.marginal.value
+                return summit, notes + [SET_ASIDE.format(gain, found)] * (gain > 0)
     return best
 
 

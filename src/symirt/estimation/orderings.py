@@ -30,7 +30,7 @@ def falling_items(responses: Responses) -> Array:
     """The items on the lesser side of the first principal component."""
     glance = responses.values[:, :: max(responses.values.shape[1] // GLANCE, 1)]
     table = centred(glance, responses.layout.demands.kind == "slider")[0]
-    loadings = _axes(table / (table.std(axis=1, keepdims=True) + 1e-12), 1)[:, 0]
+    loadings = _axes(_standard(table), 1)[:, 0]
     return loadings * loadings.sum() < 0
 
 
@@ -41,14 +41,35 @@ def orderings(responses: Responses, sample: Sample) -> list[Array]:
     profiles = filled / filled.sum(axis=0)
     masses = filled.sum(axis=1, keepdims=True) / filled.sum()
     departures = (profiles - masses) / np.sqrt(masses)
-    standard = table / (table.std(axis=1, keepdims=True) + 1e-12)
     by_profile = _axes(departures * np.sqrt(filled.sum(axis=0)), 2).T @ departures
-    loadings = _axes(standard, 1)[:, 0]
-    rising = np.copysign(1, loadings.sum()) * loadings @ standard
+    found = by_profile[0], _components(table)[0], *by_profile[1:]
+    return [_normal_scores(sample, scores) for scores in found]
+
+
+def unlikely_orderings(responses: Responses, sample: Sample) -> list[Array]:
+    """Real answers have more than one dimension, and a flexible model may prefer a lesser one.
+
+    One is how far a person's answers lie from the middle, which a model of the variance can use.
+    """
+    table, means = centred(responses.values, responses.layout.demands.kind == "slider")
+    first, second = _components(table)[[0, -1]]
+    middles = 0.5 if responses.layout.demands.kind == "slider" else sample.edges[:, None] / 2
+    extremity = _standard(abs(table + means - middles).mean(axis=0))
+    found = extremity, first - second, first + second, second, first + extremity, first - extremity
+    return [_normal_scores(sample, scores) for scores in found]
+
+
+def _standard(rows: Array) -> Array:
+    return rows / (rows.std(axis=-1, keepdims=True) + 1e-12)
+
+
+def _components(table: Array) -> Array:
+    """The first two principal components, each rising with most items."""
+    loadings = _axes(_standard(table), 2)
+    return _standard((np.copysign(1, loadings.sum(axis=0)) * loadings).T @ _standard(table))
+
+
+def _normal_scores(sample: Sample, scores: Array) -> Array:
     seen = sample.unit_of >= 0
-    found = []
-    for scores in (by_profile[0], rising, *by_profile[1:]):
-        ranks = scores[seen].argsort(kind="stable").argsort()
-        by_person = ndtri((ranks + 0.5) / len(ranks))
-        found.append(np.bincount(sample.unit_of[seen], by_person) / sample.weights)
-    return found
+    ranks = scores[seen].argsort(kind="stable").argsort()
+    return np.bincount(sample.unit_of[seen], ndtri((ranks + 0.5) / len(ranks))) / sample.weights

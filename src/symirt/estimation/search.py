@@ -6,6 +6,7 @@ every item alone from new starts, keeps what improves, and climbs again.
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,9 +18,11 @@ from symirt.runtime.types import Array
 from . import starts
 from .direction import is_symmetric
 from .grid import GridLimit
+from .laws import moments_on
 from .marginal import Marginal, at_point, integrate
 from .modes import switches
 from .newton import Summit, climb
+from .orderings import unlikely_orderings
 from .sample import summarise
 from .setup import Settings, prepare
 from .spikes import is_lost_to_spike, spike
@@ -27,6 +30,11 @@ from .spikes import is_lost_to_spike, spike
 COARSE = 1.7  # grid spacing in posterior SDs, while searching
 SAME = 0.3  # solutions whose log posteriors differ by less, and whose scores agree, are one
 ROUNDS = 8
+EXPLORED = 120  # unlikely orderings × items
+STYLE = (
+    "the trait explains under half as much of the answers, as when it follows how widely people "
+    'use the scale; search="highest" takes it'
+)
 STRETCHES = (0.7, -1.0, 1.4, 1.0)
 
 
@@ -44,6 +52,13 @@ class Solution:
         """Each unit's, on the first trait."""
         return self.summit.marginal.moments[0][0]
 
+    @cached_property
+    def explained(self) -> float:
+        """The variance of the expected answers along the trait, summed over the items."""
+        mass, means = self.summit.marginal.mass, np.nan_to_num(moments_on(self.summit.marginal)[0])
+        deviations = means - (means @ mass / mass.sum())[:, None]
+        return float((deviations**2 @ mass).sum() / mass.sum())
+
     def agreement(self, scores: Array) -> float:
         return float(np.corrcoef(self.scores, scores)[0, 1])
 
@@ -57,6 +72,7 @@ class Search:
         self.space, self.plain = prepare(self.sample, settings)
         self.visited: list[Solution] = []
         self.found: list[Solution] = []
+        self.takes_highest = settings.search == "highest"
         self._batches = 0
 
     def run(self, orderings: list[Array]) -> list[Solution]:
@@ -65,14 +81,15 @@ class Search:
         for index, scores in enumerate(orderings):
             self.progress(f"Searching from ordering {index + 1} of {len(orderings)}")
             if self._is_rugged or not either_way:
-                for direction in (1,) if either_way else (1, -1):
-                    self._chain(direction * scores)
+                if all(abs(np.corrcoef(scores, old)[0, 1]) < 0.97 for old in orderings[:index]):
+                    self._chains(scores)
             # Until a second optimum has been seen, only a very different ordering can lead to
             # one, and only if it does not start many times further down than the first did.
             elif not self._is_familiar(scores):
                 start = self._chain(scores, floor=floor)
                 floor = max(floor, start - 10 * (self.found[0].value - start) - 100)
         if self._is_rugged:
+            self._explore()
             self._stretch_best()
         self._switch_persons()
         return self.found
@@ -101,6 +118,17 @@ class Search:
                 raise
             return -np.inf
         return start.value
+
+    def _chains(self, scores: Array, rounds: int = ROUNDS) -> None:
+        for direction in (1,) if is_symmetric(self.space) else (1, -1):
+            self._chain(direction * scores, rounds)
+
+    def _explore(self) -> None:
+        """With many items the main dimension dominates, and each try costs more."""
+        count = max(EXPLORED // self.space.items, 2)
+        for scores in unlikely_orderings(self.responses, self.sample)[:count]:
+            self.progress("Searching along lesser dimensions")
+            self._chains(scores, 3)
 
     def _starts(self) -> Array:
         self._batches += 1
@@ -153,7 +181,17 @@ class Search:
         return Solution(summit, spike(summit.marginal, self.responses))
 
     def _keep(self, solution: Solution) -> None:
-        self.found = sorted([*self.found, solution], key=lambda s: (bool(s.spike), -s.value))
+        self.found.append(solution)
+        flaws = {id(other): self.flaw(other) for other in self.found}
+        self.found.sort(key=lambda s: (bool(s.spike), bool(flaws[id(s)]), -s.value))
+
+    def flaw(self, solution: Solution) -> str:
+        """Why a solution is not to be chosen, however high it is."""
+        if solution.spike or self.takes_highest or not self._is_rugged:
+            return solution.spike
+        if solution.explained < max(other.explained for other in self.found if not other.spike) / 2:
+            return STYLE
+        return ""
 
     @staticmethod
     def _is_same(one: Solution, other: Solution) -> bool:

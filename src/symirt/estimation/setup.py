@@ -27,7 +27,7 @@ class Settings:
     """Natural values, parameter × item, with NaN for those to estimate."""
     start: Array | None = None
     """Laid out like `fixed`."""
-    search: bool = True
+    search: bool | str = True
     high: int | None = None
     """The item that must rise with the trait."""
     simpler: Model | None = None

@@ -17,7 +17,7 @@ from .search import Search, Solution
 from .setup import Settings
 
 CLOSE = 5.0  # a different solution within this much of the best is reported
-SET_ASIDE = "A higher solution was set aside: in it {}."
+SET_ASIDE = "A solution {:,.1f} higher in log posterior was set aside: in it {}."
 MOST_PERSONS = 5000  # searched on; the final climb uses everyone
 
 
@@ -40,7 +40,7 @@ def solutions(
         at = int(np.flatnonzero(order == high)[0])
         chosen = [s for s in found if item_rises(arranged, search.sample, s.scores, at)] or found
     for rank, solution in enumerate(chosen):
-        notes = _rivals(chosen[rank:], either_way)
+        notes = _rivals(chosen[rank:], search)
         if high is not None:
             notes.append(
                 f"Having {responses.names[high]} rise with the trait cost "
@@ -49,7 +49,7 @@ def solutions(
         best = solution.summit.marginal.point
         point = best.copy()
         search.space.split(point)[0][:, order] = search.space.split(best)[0]
-        if rank == 0 or not solution.spike:
+        if rank == 0 or not search.flaw(solution):
             yield point, notes
 
 
@@ -65,19 +65,19 @@ def _canonical(responses: Responses) -> tuple[Responses, NDArray[np.intp]]:
     return Responses(layout, responses.values[order].take(rows, axis=1), kept, kept), order
 
 
-def _rivals(found: list[Solution], either_way: bool) -> list[str]:
+def _rivals(found: list[Solution], search: Search) -> list[str]:
+    either_way = is_symmetric(search.space)
     best, *others = found
     notes = []
     for other in others:
         agreement = other.agreement(best.scores)
         is_different = (abs(agreement) if either_way else agreement) < 0.95
-        if not other.spike and best.value - other.value < CLOSE and is_different:
+        if not search.flaw(other) and best.value - other.value < CLOSE and is_different:
             notes.append(
                 f"A clearly different solution came within {best.value - other.value:.1f} in log "
                 f"posterior; its scores correlate {agreement:.2f} with these."
             )
             break
-    spiked = next((other for other in others if other.spike and other.value > best.value), None)
-    if spiked and not best.spike:
-        notes.append(SET_ASIDE.format(spiked.spike))
-    return notes
+    highest = {search.flaw(other): other.value - best.value for other in reversed(others)}
+    aside = [SET_ASIDE.format(gain, flaw) for flaw, gain in highest.items() if flaw and gain > 0]
+    return notes if search.flaw(best) else notes + aside[-2:]

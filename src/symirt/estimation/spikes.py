@@ -7,12 +7,12 @@ from symirt.responses.words import listed
 from symirt.runtime.types import Array
 
 from . import normal
-from .laws import law_at
+from .laws import moments_on
 from .marginal import Marginal
 
 FEWEST = 5  # persons
 # An answer's information on a trait of unit SD. Real questionnaires give up to about 50.
-INCREDIBLE = 2000.0
+SUSPECT, INCREDIBLE = 2000.0, 20_000.0
 
 
 def spike(marginal: Marginal, responses: Responses) -> str:
@@ -20,15 +20,16 @@ def spike(marginal: Marginal, responses: Responses) -> str:
     sample, links = marginal.sample, marginal.table.links
     if sample.model.family.kind != "slider":
         return ""
-    mean, variance = law_at(sample.model, 0 * sample.edges, links.natural, links.nodes).moments()
-    pinned = _pinned(marginal)
-    heaps = _sharp_heaps(marginal, responses, mean, variance) or _shared(responses, pinned)
+    mean, variance = moments_on(marginal)
+    heaps = _sharp_heaps(marginal, responses, mean, variance)
+    heaps = heaps or _shared(responses, _pinned(marginal, SUSPECT))
     if heaps:
         where = [
             f"{responses.names[at]} at {decode(responses.layout.items[at], [x], 'slider')[0]:g}"
             for at, x in heaps.items()
         ]
         return f"a spike of density fits a heap of equal answers ({listed(where)})"
+    pinned = _pinned(marginal, INCREDIBLE)
     if pinned.any() and len(links.nodes) == 1:
         places = marginal.sample.by_person(marginal.moments[0][0])[pinned]
         nodes = np.searchsorted(links.nodes[0], places).clip(0, mean.shape[1] - 1)
@@ -40,12 +41,12 @@ def spike(marginal: Marginal, responses: Responses) -> str:
     return ""
 
 
-def _pinned(marginal: Marginal) -> np.ndarray:
-    """The persons whom their answers place incredibly well, if they are one in twenty or more."""
+def _pinned(marginal: Marginal, information: float) -> np.ndarray:
+    """The persons whom their answers place that well, if they are one in twenty or more."""
     sample = marginal.sample
     unit = normal.moments(marginal.space.split(marginal.point)[1])[1][0]
     answers = sample.items.exposure(sample.statistics)[0].sum(axis=0)
-    pinned = sample.by_person((unit / marginal.moments[1][0]) ** 2 / answers) > INCREDIBLE
+    pinned = sample.by_person((unit / marginal.moments[1][0]) ** 2 / answers) > information
     return pinned & (pinned.sum() >= 0.05 * sample.units)
 
 
