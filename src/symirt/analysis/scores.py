@@ -8,9 +8,9 @@ import pandas as pd
 from symirt.errors import InputError
 from symirt.estimation import threads
 from symirt.estimation.estimate import Estimate
-from symirt.estimation.fitting import Scores, scores_of
 from symirt.estimation.marginal import Marginal, settled
 from symirt.estimation.modes import peaks
+from symirt.estimation.persons import Scores, scores_of
 from symirt.estimation.sample import summarise
 from symirt.responses import Responses
 from symirt.runtime.types import Array

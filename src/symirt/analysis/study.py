@@ -10,7 +10,7 @@ import pandas as pd
 from symirt.errors import InputError
 from symirt.estimation import fitting
 from symirt.estimation.estimate import Estimate
-from symirt.estimation.fitting import Scores
+from symirt.estimation.persons import Scores
 from symirt.responses import Responses
 from symirt.runtime.types import Array
 

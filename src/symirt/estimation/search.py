@@ -76,7 +76,7 @@ class Search:
         self._batches = 0
 
     def run(self, orderings: list[Array]) -> list[Solution]:
-        """Where each chain ended, best first, with any spikes last."""
+        """Where each chain ended, best first, with any flawed solutions last."""
         either_way, floor = is_symmetric(self.space), -np.inf
         for index, scores in enumerate(orderings):
             self.progress(f"Searching from ordering {index + 1} of {len(orderings)}")
@@ -182,8 +182,7 @@ class Search:
 
     def _keep(self, solution: Solution) -> None:
         self.found.append(solution)
-        flaws = {id(other): self.flaw(other) for other in self.found}
-        self.found.sort(key=lambda s: (bool(s.spike), bool(flaws[id(s)]), -s.value))
+        self.found = sorted(self.found, key=lambda s: (bool(s.spike), bool(self.flaw(s)), -s.value))
 
     def flaw(self, solution: Solution) -> str:
         """Why a solution is not to be chosen, however high it is."""
