@@ -70,6 +70,20 @@ def test_known_items_score_like_the_fit(model):
     pd.testing.assert_frame_equal(known.score_persons(table), fit.persons, atol=1e-4)
 
 
+@pytest.mark.parametrize("style", [{}, {"sep": ";", "decimal": ",", "encoding": "utf-8-sig"}])
+def test_a_written_item_table_brings_its_scales_and_keying(tmp_path, style):
+    table = ratings().iloc[:200, :3].rename(columns={"item_01": "=1+1"})
+    fit = symirt.fit(table, "gpcm", reverse="item_02")
+    fit.write(tmp_path)
+    edited = pd.read_csv(tmp_path / "items.csv").assign(remarks="fine").rename(columns=str.upper)
+    edited.to_csv(tmp_path / "edited.csv", index=False, **style)
+    for name in ("items.csv", "edited.csv"):
+        scores = symirt.from_items("gpcm", tmp_path / name).score_persons(table)
+        pd.testing.assert_frame_equal(scores, fit.persons, atol=1e-4)
+    with pytest.raises(symirt.InputError, match="item_02 is reversed"):
+        symirt.fit(table, "gpcm", fixed=tmp_path / "edited.csv")
+
+
 @pytest.mark.parametrize("labels", [["a", "b"], [1, 2], [0.5, 1.5]])
 def test_groups_have_medians_with_order_statistic_intervals(labels):
     table = ratings().assign(arm=np.resize(labels, 800))

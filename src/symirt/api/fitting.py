@@ -17,7 +17,7 @@ from symirt.estimation.space import Space
 from symirt.progress import Progress, quiet
 from symirt.responses import Demands, Item, Layout, find, read
 from symirt.responses.categories import Ends
-from symirt.responses.names import select
+from symirt.responses.names import by_item, select
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_scale
 from symirt.runtime.model import Model
 
@@ -124,8 +124,9 @@ def from_items(
     Parameters
     ----------
     items
-        A table like `fit.items`, or a dict like `fit.parameters`. An empty category parameter
-        means a category of probability 0; an absent `beta_0` is 0.
+        A table or file like `fit.items`, or a dict like `fit.parameters`. An empty category
+        parameter means a category of probability 0; an absent `beta_0` is 0. The columns
+        `lowest`, `highest` and `reversed` of items.csv stand in for `scale` and `reverse`.
     scale
         The lowest and highest answer. By default sliders run 0-1 and ratings count from 0.
     trait_mean, trait_sd, correlation
@@ -140,11 +141,17 @@ def from_items(
     if resolved.intercepts and "beta_0" not in frame.columns:
         frame = frame.assign(beta_0=0.0)
     names = [str(name) for name in frame.index]
-    flipped = select(reverse, names, "reverse", "item")
-    ends = None if scale is None else parse_scale(scale)
+    if reverse is None and "reversed" in frame.columns:
+        reverse = list(frame.index[frame["reversed"] == 1])
+    if scale is None and {"lowest", "highest"} <= set(frame.columns):
+        scale = dict(zip(names, frame[["lowest", "highest"]].to_numpy(), strict=True))
+    flipped, ends = (
+        select(reverse, names, "reverse", "item"),
+        by_item(scale, names, "scale", parse_scale),
+    )
     margin = parse_censor(censor) * (resolved.family.kind == "slider")
     layout_items = [
-        Item(name, *_ends(resolved, name, top, ends), name in flipped, margin)
+        Item(name, *_ends(resolved, name, top, ends.get(name)), name in flipped, margin)
         for name, top in zip(names, highest_categories(frame), strict=True)
     ]
     natural, scalars = item_values(resolved, frame, layout_items, "items"), len(resolved.parameters)

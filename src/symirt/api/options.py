@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,16 @@ import pandas as pd
 from symirt.errors import InputError
 from symirt.estimation.space import Priors
 from symirt.responses import Item, find
+from symirt.responses.cells import is_number
 from symirt.responses.files import read_file
+from symirt.responses.names import fold, lookup, tidy
 from symirt.responses.options import Options
 from symirt.runtime import domains
 from symirt.runtime.model import Model
 from symirt.runtime.types import Array
+
+CODING = ("lowest", "highest", "reversed")  # columns of the written item table
+_SHARED = re.compile("|".join([*CODING, r"beta_\d+"]))
 
 
 def priors_for(model: Model, given: Any) -> Priors:
@@ -42,7 +48,14 @@ def priors_for(model: Model, given: Any) -> Priors:
 
 def _label(model: Model, name: str, option: str, others: Sequence[str] = ()) -> str:
     labels = {parameter.name: parameter.label for parameter in model.parameters}
-    return labels.get(name) or find(name, [*labels.values(), *others], option, "parameter")
+    known = [*labels.values(), *others]
+    return (
+        labels.get(name) or lookup(_heading(name), known) or find(name, known, option, "parameter")
+    )
+
+
+def _heading(column: object) -> str:
+    return fold(column).replace(" ", "_")
 
 
 def _numbers(values: Any, option: str) -> Array:
@@ -53,12 +66,17 @@ def _numbers(values: Any, option: str) -> Array:
 
 
 def _read_items(path: Path) -> pd.DataFrame:
-    """The items' names are in the column `item`, or else in the first."""
+    """The items' names are in the column `item`, or else in the first. Text columns are remarks."""
     table = read_file(path, Options())
-    key = "item" if "item" in table.names else table.names[0]
-    numeric = [name for name in table.names if name not in (key, "reversed", "misfit")]
-    names = [str(name) for name in table.column(key)]
-    return pd.DataFrame({name: table.numbers(name, ()) for name in numeric}, names)
+    key = lookup("item", table.names) or table.names[0]
+    columns = {
+        name: table.numbers(name, ())
+        for name in table.names
+        if name != key
+        and (fold(name) == "reversed" or table.column(name).dropna().map(is_number).any())
+    }
+    names = [tidy(name) for name in table.column(key)]
+    return pd.DataFrame(columns, names).dropna(how="all")
 
 
 def item_frame(given: Any, names: Sequence[str] | None, option: str) -> pd.DataFrame:
@@ -81,6 +99,7 @@ def item_frame(given: Any, names: Sequence[str] | None, option: str) -> pd.DataF
             raise InputError(f"{option} needs one value for each item: {error}") from error
     if isinstance(frame.index, pd.RangeIndex):
         frame = frame.set_axis(list(names or [f"item{k + 1}" for k in frame.index])[: len(frame)])
+    frame = frame.rename(columns=lambda c: h if _SHARED.fullmatch(h := _heading(c)) else c)
     if frame.index.has_duplicates:
         raise InputError(f"{option} has two rows for {frame.index[frame.index.duplicated()][0]}")
     return frame
@@ -102,7 +121,7 @@ def item_values(
         *(f"beta_{k}" for k in range(size)),
     ]
     places = [names.index(find(str(name), names, option, "fitted item")) for name in frame.index]
-    _require_same_categories(frame, [items[place] for place in places], option)
+    _require_same_coding(frame, [items[place] for place in places], option)
     values = np.full((len(rows), len(names)), np.nan)
     for column in frame.columns:
         if not _is_derived(model, str(column)) and frame[column].notna().any():
@@ -123,8 +142,11 @@ def item_values(
     return values
 
 
-def _require_same_categories(frame: pd.DataFrame, items: Sequence[Item], option: str) -> None:
+def _require_same_coding(frame: pd.DataFrame, items: Sequence[Item], option: str) -> None:
     """If the data lacks an end category, every parameter might be applied to the wrong one."""
+    for item, is_reversed in zip(items, frame.get("reversed", ()), strict=False):
+        if is_reversed == (not item.reversed):
+            raise InputError(f"{option}= and reverse= disagree on whether {item.name} is reversed")
     for item, top in zip(items, highest_categories(frame), strict=True):
         if top >= item.categories:
             raise InputError(
@@ -144,5 +166,6 @@ def _is_derived(model: Model, column: str) -> bool:
     """The columns of `fit.items` and of the written item table that are not parameters."""
     others = (*model.summaries, "outfit", "infit", "chi2", "df", "p", "p_simulated", "misfit")
     is_own = any(column == parameter.label for parameter in model.parameters)
-    is_extra = column in (*others, "lowest", "highest", "reversed")
-    return not is_own and (is_extra or column.endswith("_se") or column.startswith("threshold_"))
+    name = _heading(column)
+    is_extra = name in (*map(_heading, others), *CODING)
+    return not is_own and (is_extra or name.endswith("_se") or name.startswith("threshold_"))
