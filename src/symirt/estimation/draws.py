@@ -17,6 +17,7 @@ from .sample import Sample
 # SDs for scalars with no prior of their own, whose posteriors might be improper. Those of slopes
 # are narrower, since the likelihood levels off as a slope grows.
 VAGUE, VAGUE_SLOPE = 10.0, 2.0
+COARSE = 1.3  # spacing in posterior SDs, which errs by at most 2e-5 a person
 DRIFT = 0.4  # of a log SD, within which the grid made at the estimate still holds
 FARTHEST = 15.0  # of a log SD; the sampler tries wilder points while it looks for a step size
 SAMPLES = ("chain", "draw")
@@ -42,7 +43,7 @@ class Posterior:
         self.space = replace(estimate.space, priors=vague | estimate.space.priors)
         self.root = np.zeros((len(estimate.point), self.size))
         self.root[self.space.free] = self._factor = np.linalg.cholesky(estimate.covariance)
-        self.grid = at_point(self.space, sample, estimate.point).grid.scaled(1.1, 1.1)
+        self.grid = at_point(self.space, sample, estimate.point).grid.scaled(COARSE, 1.1)
         traits = len(estimate.model.traits)
         self._log_sds = slice(len(estimate.point) - 2 * traits + 1, None if traits == 1 else -1)
         self._sd_slope = self.root[self._log_sds].sum(axis=0)
@@ -126,9 +127,12 @@ def draw_persons(joint: Joint, out: Array, rng: np.random.Generator) -> None:
         column[block.units] = np.arange(len(block.units))
         persons = np.flatnonzero(column[sample.unit_of] >= 0)
         weights = joint.posteriors(box, block.statistics(sample))[0]
-        weights = weights.take(column[sample.unit_of[persons]], axis=1)
+        weights = weights.T[column[sample.unit_of[persons]]].T
         powers, spacing = joint.grid.powers[: 2 * traits, box.places], box.spacing[:, None]
         mean, square = (powers @ weights).reshape(2, traits, -1)
-        node = (weights.cumsum(axis=0)[:-1] < rng.random(len(persons))).sum(axis=0)
+        # Each person's weights sum to 1, so one running total serves them all.
+        each = np.arange(len(persons))
+        found = weights.T.cumsum().searchsorted(each + rng.random(len(each)))
+        node = (found - each * len(weights)).clip(0, len(weights) - 1)
         spread = powers[:traits, node] - mean + spacing * (rng.random(mean.shape) - 0.5)
         out[:, persons] = mean + spread / np.sqrt(1 + spacing**2 / (12 * abs(square - mean**2)))
