@@ -59,6 +59,13 @@ def unlikely_orderings(responses: Responses, sample: Sample) -> list[Array]:
     return [_normal_scores(sample, scores) for scores in found]
 
 
+def strength(responses: Responses, sample: Sample, scores: Array) -> float:
+    """The answers' sum of squares that a cubic in the units' scores explains."""
+    table = centred(responses.values, responses.layout.demands.kind == "slider")[0]
+    basis = np.linalg.qr(np.vander(scores[sample.unit_of], 4))[0]
+    return float(((table @ basis) ** 2).sum())
+
+
 def _standard(rows: Array) -> Array:
     return rows / (rows.std(axis=-1, keepdims=True) + 1e-12)
 

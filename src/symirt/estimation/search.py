@@ -22,7 +22,7 @@ from .laws import moments_on
 from .marginal import Marginal, at_point, integrate
 from .modes import switches
 from .newton import Summit, climb
-from .orderings import unlikely_orderings
+from .orderings import strength, unlikely_orderings
 from .sample import summarise
 from .setup import Settings, prepare
 from .spikes import is_lost_to_spike, spike
@@ -77,17 +77,16 @@ class Search:
 
     def run(self, orderings: list[Array]) -> list[Solution]:
         """Where each chain ended, best first, with any flawed solutions last."""
-        either_way, floor = is_symmetric(self.space), -np.inf
+        either_way = is_symmetric(self.space)
+        strengths = [strength(self.responses, self.sample, scores) for scores in orderings]
         for index, scores in enumerate(orderings):
             self.progress(f"Searching from ordering {index + 1} of {len(orderings)}")
             if self._is_rugged or not either_way:
                 if all(abs(np.corrcoef(scores, old)[0, 1]) < 0.97 for old in orderings[:index]):
                     self._chains(scores)
-            # Until a second optimum has been seen, only a very different ordering can lead to
-            # one, and only if it does not start many times further down than the first did.
-            elif not self._is_familiar(scores):
-                start = self._chain(scores, floor=floor)
-                floor = max(floor, start - 10 * (self.found[0].value - start) - 100)
+            # Until a second optimum has been seen, only a strong, new ordering can lead to one.
+            elif strengths[index] >= max(strengths) / 2 and not self._is_familiar(scores):
+                self._chain(scores)
         if self._is_rugged:
             self._explore()
             self._stretch_best()
@@ -105,19 +104,14 @@ class Search:
     def _is_familiar(self, scores: Array) -> bool:
         return any(abs(solution.agreement(scores)) > 0.8 for solution in self.found)
 
-    def _chain(self, scores: Array, rounds: int = ROUNDS, floor: float = -np.inf) -> float:
-        """Returns the value at its start. A start below `floor` is not followed."""
+    def _chain(self, scores: Array, rounds: int = ROUNDS) -> None:
         expected = starts.expected_at(self.space, self.sample, self.plain, scores)
         point = starts.with_items(self.space, self.plain, starts.best_of(expected, self._starts()))
         try:
-            start = at_point(self.space, self.sample, point, COARSE)
-            if not start.value < floor:
-                self._ascend(start, rounds)
+            self._ascend(at_point(self.space, self.sample, point, COARSE), rounds)
         except GridLimit:
             if not self.found:
                 raise
-            return -np.inf
-        return start.value
 
     def _chains(self, scores: Array, rounds: int = ROUNDS) -> None:
         for direction in (1,) if is_symmetric(self.space) else (1, -1):
