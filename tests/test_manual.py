@@ -4,8 +4,8 @@ import re
 import shlex
 import shutil
 
-import matplotlib
 import pytest
+from matplotlib import pyplot
 
 from symirt.cli import main
 from tests.conftest import ROOT
@@ -17,7 +17,7 @@ WITH_EXAMPLES = [page for page in PAGES if "```python" in page.read_text("utf-8"
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
-    matplotlib.use("agg")
+    pyplot.switch_backend("agg")
     monkeypatch.chdir(shutil.copytree(ROOT / "docs" / "examples", tmp_path / "work"))
     names, ran = {"__name__": "__main__"}, 0
     for language, code in re.findall(r"```(python|sh)\n(.*?)```", page.read_text("utf-8"), re.S):
@@ -26,6 +26,7 @@ def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
             ran += 1
         for line in re.findall(r"^symirt ((?:fit|score) .*)", code.replace("\\\n", ""), re.M):
             assert main(shlex.split(line, comments=True)) == 0, line
+    pyplot.close("all")
     assert ran == page.read_text("utf-8").count("```python")
     fits = [value for value in names.values() if getattr(value, "n_persons", 0)]
     assert all(fit.converged for fit in fits)
