@@ -105,6 +105,19 @@ def test_reliability_is_the_share_of_true_variance():
     )
 
 
+@pytest.mark.parametrize("model", ["rasch", "gpcm", "variability"])
+def test_latent_reliability_is_the_scores_variance_over_the_traits(model):
+    fit = small_fit(model)[1]
+    expected = fit.persons.iloc[:, 0].var(ddof=0) / fit.trait.sd**2
+    assert fit.reliability()["latent"] == pytest.approx(expected, abs=1e-4)
+
+
+def test_reliability_stays_below_1_when_the_traits_sd_is_fixed_too_low():
+    table, _, options = small_fit("brm")
+    fit = symirt.fit(table, "brm", trait_sd=0.7, fixed={"tau": 8}, **options)
+    assert fit.persons["theta"].var() > 0.7**2 and 0 < fit.reliability()["latent"] < 1
+
+
 def test_an_unfolding_items_peak_height_and_slopes():
     peaked = small_fit("baum")[1].items.dropna()
     assert len(peaked) >= 3

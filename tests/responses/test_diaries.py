@@ -101,3 +101,9 @@ def test_options_must_suit_the_model():
         read(diary(), RATING, **TIMED)
     with pytest.raises(InputError, match=r"'day'.*time="):
         read(diary(), DIARY, person="id")
+
+
+def test_an_id_typed_in_full_width_digits_is_the_same_person(tmp_path):
+    rows = ["id,a,b", "７,1,2", "7,2,1", "7,1,1", "8,2,2", "8,1,2"]
+    (tmp_path / "diary.csv").write_text("\n".join(rows), "utf-8")
+    assert list(read(tmp_path / "diary.csv", DIARY, person="id").persons) == [7, 8]

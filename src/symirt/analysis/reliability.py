@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from symirt.estimation import normal
 from symirt.estimation.estimate import Estimate
 
 
@@ -20,11 +19,19 @@ def latent(score_variance: float, trait_variance: float) -> float:
 @np.errstate(all="ignore")
 def reliability(estimate: Estimate, eap: pd.DataFrame, wle: pd.DataFrame) -> pd.DataFrame:
     """A row for each trait."""
-    rows = {
-        trait.name: {
-            "andrich": andrich(wle[trait.name].var(ddof=0), (wle[f"{trait.name}_se"] ** 2).mean()),
-            "latent": latent(eap[trait.name].var(ddof=0), sd**2),
+    rows = {}
+    for name in (trait.name for trait in estimate.model.traits):
+        spread, error = _variances(eap, name)
+        # The sum is the trait's variance at a maximum of the likelihood. Where a fixed SD restricts
+        # the model it is still that of these persons, and so keeps the ratio below 1.
+        rows[name] = {
+            "andrich": andrich(*_variances(wle, name)),
+            "latent": latent(spread, spread + error),
         }
-        for trait, sd in zip(estimate.model.traits, normal.moments(estimate.trait)[1], strict=True)
-    }
     return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def _variances(scores: pd.DataFrame, trait: str) -> tuple[float, float]:
+    """Of the scores, and of their errors on average."""
+    values, errors = scores[[trait, f"{trait}_se"]].dropna().to_numpy().T
+    return values.var(), (errors**2).mean()

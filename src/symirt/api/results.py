@@ -158,11 +158,19 @@ class Fit:
         """Write the estimates as JSON, without the responses or any person's id."""
         write_all({Path(path): storage.to_json(self._study)})
 
-    def write(self, folder: str | os.PathLike[str], *, progress: Progress = quiet) -> None:
-        """Write fit.json, items.csv, persons.csv and report.html, all or none of them."""
+    def write(
+        self, folder: str | os.PathLike[str], *, note: str = "", progress: Progress = quiet
+    ) -> None:
+        """Write fit.json, items.csv, persons.csv and report.html, all or none of them.
+
+        `note` is a sentence of your own, such as where the data is from, for the report to show.
+        """
         from symirt.report.folder import texts
 
-        files = {"fit.json": storage.to_json(self._study), **texts(self._study, progress=progress)}
+        study, estimate = self._study, self._study.estimate
+        if note:
+            study = replace(study, estimate=replace(estimate, notes=(note, *estimate.notes)))
+        files = {"fit.json": storage.to_json(study), **texts(study, progress=progress)}
         write_all({Path(folder) / name: text for name, text in files.items()})
         # An earlier fit's groups would pass for this one's.
         groups = Path(folder) / "groups.csv"

@@ -42,6 +42,8 @@ def run(arguments: Namespace) -> int:
     best = min(fits, key=lambda candidate: candidate.aic)
     print(f"\n4. Writing the report of {best.model}, which has the lowest AIC")
     with showing_progress("Writing") as progress:
-        best.write(arguments.out, progress=progress)
+        best.write(
+            arguments.out, note="These answers are simulated, from a BAUM.", progress=progress
+        )
     print(f"   Open {arguments.out / 'report.html'}")
     return not all(candidate.converged for candidate in fits)

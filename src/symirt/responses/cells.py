@@ -80,6 +80,6 @@ def _label(cell: Any, typed: bool) -> Any:
     if not typed:
         return text or None
     # 7 is a number, but 007 is a name, and may be another person's.
-    if whole := re.fullmatch(r"(0|-?[1-9]\d{0,17})(\.0)?", text):
+    if whole := re.fullmatch(r"(0|-?[1-9]\d{0,17})(\.0)?", unicodedata.normalize("NFKC", text)):
         return int(whole[1])
     return None if text in NO_LABEL else text
