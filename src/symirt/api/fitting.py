@@ -145,10 +145,8 @@ def from_items(
         reverse = list(frame.index[frame["reversed"] == 1])
     if scale is None and {"lowest", "highest"} <= set(frame.columns):
         scale = dict(zip(names, frame[["lowest", "highest"]].to_numpy(), strict=True))
-    flipped, ends = (
-        select(reverse, names, "reverse", "item"),
-        by_item(scale, names, "scale", parse_scale),
-    )
+    flipped = select(reverse, names, "reverse", "item")
+    ends = by_item(scale, names, "scale", parse_scale)
     margin = parse_censor(censor) * (resolved.family.kind == "slider")
     layout_items = [
         Item(name, *_ends(resolved, name, top, ends.get(name)), name in flipped, margin)

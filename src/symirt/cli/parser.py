@@ -37,7 +37,7 @@ The exit status is 1 if the fit has not converged, and 2 if it is refused.""",
     ),
     "demo": ("verify, generate, fit and report, on simulated data", "  symirt demo --out demo"),
 }
-# The options of `symirt.fit` that say how to read a table, and take one value.
+# The options of `symirt.fit` that say how to read a table.
 READING = {
     "items": ("ITEMS", "the columns to fit; by default, all"),
     "exclude": ("ITEMS", "columns to leave out"),
@@ -91,7 +91,8 @@ def parse(argv: Sequence[str]) -> Namespace:
     if "--version" in argv:
         import symirt
 
-        parser.exit(_printed(f"symirt {symirt.__version__}"))
+        print(f"symirt {symirt.__version__}")
+        parser.exit()
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     chooser = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     commands = {
@@ -110,11 +111,6 @@ def parse(argv: Sequence[str]) -> Namespace:
     commands["demo"].add_argument("--out", type=Path, default="symirt-demo", metavar="DIR")
     # argparse takes -9,99 for an option, unless it has a space in it.
     return parser.parse_args([f"{a} " if re.match(r"-\d.*,", a) else a for a in argv or ["-h"]])
-
-
-def _printed(text: str) -> int:
-    print(text)
-    return 0
 
 
 def _fit(parser: ArgumentParser) -> None:

@@ -11,8 +11,9 @@ from symirt.runtime.types import Array
 from .estimate import Estimate, reported
 from .grid import GridLimit
 from .joint import Joint
-from .marginal import Marginal, at_point, glance, integrate
+from .marginal import Marginal, at_point, integrate, trait_grid
 from .sample import Sample
+from .scales import slopes_of
 
 # SDs for scalars with no prior of their own, whose posteriors might be improper. Those of slopes
 # are narrower, since the likelihood levels off as a slope grows.
@@ -34,7 +35,7 @@ class Posterior:
             raise InputError(
                 f"a fit that has not converged cannot be sampled: {estimate.faults[0]}"
             )
-        slopes = {name for t in estimate.model.traits for name in t.scales if name not in t.shifts}
+        slopes = slopes_of(estimate.model)
         vague = {
             p.label: (0.0, VAGUE_SLOPE if p.label in slopes or p.domain != "real" else VAGUE)
             for p in estimate.model.parameters
@@ -57,7 +58,7 @@ class Posterior:
         grid, hopeless = self.grid, self.estimate.log_posterior - 50 - self.size
         if shift[self._log_sds].min() < -2 * DRIFT:
             # So narrow a normal may fall between the nodes.
-            grid = glance(self.space, grid.sample, point).grid
+            grid = trait_grid(self.space, grid.sample, point)
         return integrate(self.space, grid, point, hopeless)
 
     @np.errstate(all="ignore")

@@ -40,11 +40,13 @@ class Block:
 
     def statistics(self, sample: Sample) -> Array:
         parts = sample.columns(self.units) if self.kept is None else self.kept
-        return parts[0] if len(parts) == 1 and parts[0].dtype == float else _joined(parts, self)
+        return (
+            parts[0] if len(parts) == 1 and parts[0].dtype == float else _joined(parts, self.units)
+        )
 
 
-def _joined(parts: list[Values], block: Block) -> Array:
-    return np.concatenate(parts, dtype=float) if parts else np.empty((0, len(block.units)))
+def _joined(parts: list[Values], units: NDArray[np.intp]) -> Array:
+    return np.concatenate(parts, dtype=float) if parts else np.empty((0, len(units)))
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,7 @@ def plan(
         step = coarseness * spacing.take(units, axis=1).min(axis=1)
         kept = sample.columns(units) if keep else None
         if kept and sample.units * rows < CACHE / 2:
-            kept = [np.concatenate(kept, dtype=float)]
+            kept = [_joined(kept, units)]
         blocks.append(Block(units, sample.weights[units], kept, *box, step))
     return Grid(sample, blocks, coarseness)
 

@@ -152,11 +152,14 @@ class Marginal(Joint):
         return np.array(ends) > EDGE * self.grid.coarseness**6 / len(self.grid.blocks)
 
 
-def glance(space: Space, sample: Sample, point: Array) -> Marginal:
-    """On a grid for the traits' distribution, when nothing is known of the posteriors."""
+def trait_grid(space: Space, sample: Sample, point: Array) -> Grid:
+    """A grid for the traits' distribution, when nothing is known of the posteriors."""
     mean, sd, _ = normal.moments(space.split(point)[1])
-    grid = plain_grid(sample, mean - 6 * sd, mean + 6 * sd, 0.25 * len(mean) * sd)
-    return Marginal(space, grid, point)
+    return plain_grid(sample, mean - 6 * sd, mean + 6 * sd, 0.25 * len(mean) * sd)
+
+
+def glance(space: Space, sample: Sample, point: Array) -> Marginal:
+    return Marginal(space, trait_grid(space, sample, point), point)
 
 
 def at_point(space: Space, sample: Sample, point: Array, coarseness: float = 1.0) -> Marginal:

@@ -9,6 +9,11 @@ from symirt.runtime.types import Array
 NAMES = {"real": "{}", "positive": "log {}", "nonnegative": "log {}", "proportion": "logit {}"}
 
 
+def slopes_of(model: Model) -> set[str]:
+    """The parameters that absorb a change of a trait's unit, but not a shift of it."""
+    return {name for trait in model.traits for name in trait.scales if name not in trait.shifts}
+
+
 def to_natural(model: Model, working: Array) -> Array:
     """Rows are the scalar parameters, then the intercepts."""
     natural = working.copy()

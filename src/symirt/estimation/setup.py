@@ -12,7 +12,7 @@ from symirt.runtime.types import Array
 
 from . import normal
 from .sample import Sample
-from .scales import to_working
+from .scales import slopes_of, to_working
 from .space import Priors, Space
 
 MOST_PARAMETERS = 6000
@@ -57,11 +57,10 @@ def prepare(sample: Sample, settings: Settings) -> tuple[Space, Array]:
 
 def _plain(model: Model, priors: Priors) -> Array:
     """A prior's mean; else 1 for a slope, a small proportion, and 0 for the rest."""
-    values = []
+    values, slopes = [], slopes_of(model)
     for parameter in model.parameters:
         label = parameter.label
-        is_slope = any(label in t.scales and label not in t.shifts for t in model.traits)
-        default = {"real": float(is_slope), "proportion": -2.0}.get(parameter.domain, 0.0)
+        default = {"real": float(label in slopes), "proportion": -2.0}.get(parameter.domain, 0.0)
         values.append(priors[label][0] if label in priors else default)
     return np.array(values)
 

@@ -22,14 +22,14 @@ def spike(marginal: Marginal, responses: Responses) -> str:
         return ""
     mean, variance = moments_on(marginal)
     heaps = _sharp_heaps(marginal, responses, mean, variance)
-    heaps = heaps or _shared(responses, _pinned(marginal, SUSPECT))
+    suspect, pinned = _pinned(marginal)
+    heaps = heaps or _shared(responses, suspect)
     if heaps:
         where = [
             f"{responses.names[at]} at {decode(responses.layout.items[at], [x], 'slider')[0]:g}"
             for at, x in heaps.items()
         ]
         return f"a spike of density fits a heap of equal answers ({listed(where)})"
-    pinned = _pinned(marginal, INCREDIBLE)
     if pinned.any() and len(links.nodes) == 1:
         places = marginal.sample.by_person(marginal.moments[0][0])[pinned]
         nodes = np.searchsorted(links.nodes[0], places).clip(0, mean.shape[1] - 1)
@@ -41,13 +41,14 @@ def spike(marginal: Marginal, responses: Responses) -> str:
     return ""
 
 
-def _pinned(marginal: Marginal, information: float) -> np.ndarray:
-    """The persons whom their answers place that well, if they are one in twenty or more."""
+def _pinned(marginal: Marginal) -> list[np.ndarray]:
+    """The persons placed suspiciously well, and incredibly well; nobody if under one in twenty."""
     sample = marginal.sample
     unit = normal.moments(marginal.space.split(marginal.point)[1])[1][0]
     answers = sample.items.exposure(sample.statistics)[0].sum(axis=0)
-    pinned = sample.by_person((unit / marginal.moments[1][0]) ** 2 / answers) > information
-    return pinned & (pinned.sum() >= 0.05 * sample.units)
+    information = sample.by_person((unit / marginal.moments[1][0]) ** 2 / answers)
+    groups = information > SUSPECT, information > INCREDIBLE
+    return [group & (group.sum() >= 0.05 * sample.units) for group in groups]
 
 
 def _shared(responses: Responses, persons: np.ndarray) -> dict[int, float]:
