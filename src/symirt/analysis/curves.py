@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from symirt.estimation import normal
 from symirt.estimation.estimate import Estimate
 from symirt.estimation.laws import law_at
-from symirt.runtime.model import Law
+from symirt.runtime.family import Law
 from symirt.runtime.types import Array
 
 from .information import contexts, item_information

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from symirt.responses import Layout
-from symirt.runtime.model import Law, Model
+from symirt.runtime.family import Law
+from symirt.runtime.model import Model
 from symirt.runtime.types import Array, Values
 
 from .laws import law_at

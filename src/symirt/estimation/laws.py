@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from symirt.runtime.model import Law, Model
+from symirt.runtime.family import Law
+from symirt.runtime.model import Model
 from symirt.runtime.types import Array
 
 from .joint import Joint

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from symirt.responses import Layout, Responses, transitions
-from symirt.runtime.model import Items, Model
+from symirt.runtime.family import Items
+from symirt.runtime.model import Model
 from symirt.runtime.types import Array, Values
 
 PROBE = 2000  # persons looked at to see whether pooling would pay

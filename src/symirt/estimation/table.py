@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symirt.runtime.model import Items
+from symirt.runtime.family import Items
 from symirt.runtime.types import Array, Values
 
 from .links import Links

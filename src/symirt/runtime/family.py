@@ -1,0 +1,90 @@
+"""What a family of response laws gives the engine.
+
+A family turns links into a law, and writes its log likelihood as Σ statistic(response) ·
+coefficient. Arrays run over items, then over grid nodes or persons.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+import numpy as np
+
+from .types import Array, Values
+
+
+class Table(Protocol):
+    """Coefficients on a grid. `counts` is the statistics' expected total at each node."""
+
+    @property
+    def value(self) -> Array:
+        """Statistic × item × node."""
+
+    def differentiated(self, counts: Array, order: int) -> "Table":
+        """The same table, ready for the methods below; `curvature` needs order 2."""
+
+    def slopes(self, statistic: int) -> tuple[dict[int, Values], Array | None]:
+        """One coefficient's derivatives: by each link it depends on, and by the intercepts."""
+
+    def gradient(self, counts: Array) -> tuple[Array, Array]:
+        """Of Σ counts·value: by link (link × item × node), and by intercept (category × item)."""
+
+    def curvature(self, counts: Array) -> tuple[Array, Array, Array]:
+        """Link × link × item × node; link × category × item × node; item × category × category."""
+
+
+class Law(Protocol):
+    """The distribution of each response, given its links."""
+
+    def moments(self) -> tuple[Array, Array]:
+        """The mean and variance of `measure`."""
+
+    def measure(self, x: Array) -> Array:
+        """The part of a response that residuals compare."""
+
+    def information(self) -> Array:
+        """Link × link × ...: Fisher information on the links."""
+
+    def below(self, x: Values) -> Array:
+        """P(X ≤ x)."""
+
+    def density(self, x: Values) -> Array:
+        """The density, or the probability, of x."""
+
+    def quantile(self, probability: Values) -> Array:
+        """The lowest response x with P(X ≤ x) ≥ probability."""
+
+    def draw(self, rng: np.random.Generator) -> Array: ...
+
+
+class Items(Protocol):
+    """A family, given each item's edge: its censoring point, or its highest category."""
+
+    def statistics(self, x: Values, series: Values | None) -> tuple[list[Values], Array]:
+        """Each statistic (item × person), and the category totals that multiply the intercepts.
+
+        `series` is None, or (previous responses, each row's person, the number of persons).
+        """
+
+    def exposure(self, statistics: Sequence[Values]) -> list[Values]:
+        """How many responses each person gave to each item, for each previous category."""
+
+    def table(self, links: Sequence[Values], intercepts: Array, needed: Values) -> Table:
+        """Only where `needed` (statistic × item × node, broadcast) must a coefficient be right."""
+
+    def law(self, links: Sequence[Values], intercepts: Array, previous: Values) -> Law: ...
+
+
+class Family(Protocol):
+    @property
+    def kind(self) -> Literal["slider", "rating"]: ...
+
+    @property
+    def categories(self) -> int | None:
+        """The number of categories, where the model fixes it."""
+
+    @property
+    def series(self) -> bool:
+        """Whether a response depends on the previous one."""
+
+    def items(self, edges: Array, categories: int = 0) -> Items:
+        """Intercepts come in as many rows as the widest item needs, or `categories` if more."""
