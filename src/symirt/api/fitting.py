@@ -15,9 +15,9 @@ from symirt.estimation.scales import to_working
 from symirt.estimation.setup import Settings
 from symirt.estimation.space import Space
 from symirt.progress import Progress, quiet
+from symirt.reading.names import by_item, select
 from symirt.responses import Demands, Item, Layout, find, read
 from symirt.responses.categories import Ends
-from symirt.responses.names import by_item, select
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_scale
 from symirt.runtime.model import Model
 

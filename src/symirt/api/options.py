@@ -12,11 +12,11 @@ import pandas as pd
 
 from symirt.errors import InputError
 from symirt.estimation.space import Priors
+from symirt.reading.cells import is_number
+from symirt.reading.files import read_file
+from symirt.reading.names import fold, lookup, tidy
+from symirt.reading.options import FileOptions
 from symirt.responses import Item, find
-from symirt.responses.cells import is_number
-from symirt.responses.files import read_file
-from symirt.responses.names import fold, lookup, tidy
-from symirt.responses.options import Options
 from symirt.runtime import domains
 from symirt.runtime.model import Model
 from symirt.runtime.types import Array
@@ -67,7 +67,7 @@ def _numbers(values: Any, option: str) -> Array:
 
 def _read_items(path: Path) -> pd.DataFrame:
     """The items' names are in the column `item`, or else in the first. Text columns are remarks."""
-    table = read_file(path, Options())
+    table = read_file(path, FileOptions())
     key = lookup("item", table.names) or table.names[0]
     columns = {
         name: table.numbers(name, ())

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri
 
+from symirt.reading.words import listed
 from symirt.responses import Responses
-from symirt.responses.words import listed
 from symirt.runtime.types import Array
 
 from . import normal

@@ -8,8 +8,8 @@ import numpy as np
 
 from symirt.errors import InputError
 from symirt.progress import Progress, quiet
+from symirt.reading.words import listed
 from symirt.responses import Responses
-from symirt.responses.words import listed
 from symirt.runtime.model import Model
 
 from . import starts, threads

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from symirt.reading.words import listed
 from symirt.responses import Responses, decode
-from symirt.responses.words import listed
 from symirt.runtime.types import Array
 
 from . import normal

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from symirt.errors import InputError
-from symirt.responses.names import as_list
+from symirt.reading.names import as_list
 from symirt.runtime.types import Array
 
 from .item_plots import unit_scale

@@ -8,7 +8,7 @@ import pandas as pd
 from symirt.analysis.misfit import LEVEL
 from symirt.analysis.study import Study
 from symirt.progress import Progress
-from symirt.responses.words import counted, listed
+from symirt.reading.words import counted, listed
 
 from .lettering import symbol
 from .observed import thinned

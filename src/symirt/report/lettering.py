@@ -9,8 +9,8 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.textpath import text_to_path
 
+from symirt.reading.names import tidy
 from symirt.responses import Item
-from symirt.responses.names import tidy
 
 
 def symbol(name: str) -> str:

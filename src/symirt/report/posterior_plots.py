@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from symirt.errors import InputError
-from symirt.responses.names import select
+from symirt.reading.names import select
 from symirt.runtime.types import Array
 
 from .lettering import number, shortened, symbol, title

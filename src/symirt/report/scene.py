@@ -11,8 +11,8 @@ from symirt.analysis.curves import Curves
 from symirt.analysis.study import Study
 from symirt.errors import InputError
 from symirt.estimation import normal
+from symirt.reading.names import select
 from symirt.responses import Item, decode, find
-from symirt.responses.names import select
 from symirt.runtime.types import Array
 
 from .lettering import symbol

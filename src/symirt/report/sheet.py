@@ -13,8 +13,8 @@ from matplotlib.legend import Legend
 from matplotlib.ticker import MaxNLocator
 
 from symirt.errors import InputError
+from symirt.reading.words import counted
 from symirt.responses import Item
-from symirt.responses.words import counted
 
 from .lettering import number, plain, title_within
 

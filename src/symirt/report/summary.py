@@ -11,7 +11,7 @@ from symirt.analysis.study import Study
 from symirt.analysis.tables import trait_distribution
 from symirt.estimation.estimate import Estimate
 from symirt.estimation.scales import NAMES
-from symirt.responses.words import counted
+from symirt.reading.words import counted
 
 
 class Summary(str):

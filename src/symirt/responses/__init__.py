@@ -1,7 +1,7 @@
-"""Files and tables in, checked responses out."""
+"""A table becomes coded answers, with their persons and groups."""
 
+from symirt.reading.names import find
 from symirt.responses.diary import transitions
-from symirt.responses.names import find
 from symirt.responses.reading import read
 from symirt.responses.rereading import reread
 from symirt.responses.types import MISSING, Demands, Item, Layout, Responses

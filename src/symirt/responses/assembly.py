@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.reading.table import Table
+from symirt.reading.words import listed
 from symirt.responses import diary, ratings, sliders
 from symirt.responses.keying import present
 from symirt.responses.options import Options
 from symirt.responses.persons import Remarks, one_row_each
-from symirt.responses.table import Table
 from symirt.responses.types import Demands, Item, Layout, Responses
-from symirt.responses.words import listed
 
 
 def arrange(table: Table, values: NDArray[Any], layout: Layout, options: Options) -> Responses:

@@ -5,11 +5,11 @@ from itertools import pairwise
 from statistics import median_low
 
 from symirt.errors import InputError
+from symirt.reading.words import CHOOSE, listed, span
 from symirt.responses import limits
 from symirt.responses.persons import Remarks
 from symirt.responses.ratings import Ratings
 from symirt.responses.types import Demands, Item
-from symirt.responses.words import CHOOSE, listed, span
 
 Ends = tuple[float, float]
 

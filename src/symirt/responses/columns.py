@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from symirt.errors import InputError
-from symirt.responses.files import read_file
-from symirt.responses.names import find, fold, lookup, select
+from symirt.reading.files import read_file
+from symirt.reading.names import find, fold, lookup, select
+from symirt.reading.table import Table, as_frame
+from symirt.reading.words import listed
 from symirt.responses.options import Options
-from symirt.responses.table import Table, as_frame
-from symirt.responses.words import listed
 
 _BACKGROUND = re.compile(
     r"((.*[ _.-])|p|case|user|person|subj|subject|participant|respondent|response|student)?id"
@@ -27,7 +27,7 @@ _COUNTER_ROWS = 12
 
 def open_table(data: Any, options: Options, names: Callable[[int], Sequence[str]]) -> Table:
     if isinstance(data, str | os.PathLike):
-        table = read_file(Path(os.path.expanduser(data)), options)
+        table = read_file(Path(os.path.expanduser(data)), options.file)
     else:
         table = Table.of(as_frame(data, names), decimal=options.decimal)
     for level, name in enumerate(table.index.names):

@@ -7,6 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.reading.table import Table
+from symirt.reading.times import read_times
+from symirt.reading.words import counted, listed, shown
 from symirt.responses.options import Options
 from symirt.responses.persons import (
     Remarks,
@@ -17,10 +20,7 @@ from symirt.responses.persons import (
     require,
     same_as_previous,
 )
-from symirt.responses.table import Table
-from symirt.responses.times import read_times
 from symirt.responses.types import MISSING, Responses
-from symirt.responses.words import counted, listed, shown
 
 _SHORT_SERIES = 10
 _SLACK = 1 + 1e-9

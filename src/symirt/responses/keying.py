@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.reading.words import listed
 from symirt.responses.types import MISSING
-from symirt.responses.words import listed
 
 _BLOCK_CELLS = 2**16
 _SAMPLE_ROWS = 2000

@@ -3,19 +3,10 @@
 from symirt.errors import InputError
 from symirt.responses.types import Demands
 
-COLUMNS = 20_000
 ITEMS = 2_000
 CELLS = 500_000_000
 CATEGORIES = 101
 DIARY_CATEGORIES = 21
-
-
-def check_columns(columns: int) -> None:
-    if columns > COLUMNS:
-        raise InputError(
-            f"The table has {columns:,} columns; the limit is {COLUMNS:,}. "
-            "Persons go in rows and items in columns."
-        )
 
 
 def check_size(items: int, rows: int) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.reading.table import Table
 from symirt.responses import limits
 from symirt.responses.options import Options
 from symirt.responses.persons import (
@@ -17,7 +18,6 @@ from symirt.responses.persons import (
     require,
     same_as_previous,
 )
-from symirt.responses.table import Table
 
 
 def item_names(table: Table, item: str) -> list[str]:

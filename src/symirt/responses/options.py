@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from symirt.errors import InputError
-from symirt.responses.names import as_list
+from symirt.reading.names import as_list
+from symirt.reading.options import FileOptions
+from symirt.reading.table import Code
 from symirt.responses.types import Demands, Layout
-
-Code = float | str
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,16 @@ class Options:
         """The columns that are not items."""
         named = (self.person, self.group, self.time, *self.within, self.item, self.response)
         return [name for name in named if name is not None]
+
+    @property
+    def file(self) -> FileOptions:
+        return FileOptions(
+            sheet=self.sheet,
+            decimal=self.decimal,
+            encoding=self.encoding,
+            ids=tuple(name for name in (self.person, self.item) if name is not None),
+            labelled=tuple(name for name in (self.group, self.item) if name is not None),
+        )
 
     @property
     def gap(self) -> float:

@@ -7,10 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
-from symirt.responses.names import fold
+from symirt.reading.names import fold
+from symirt.reading.table import Table
+from symirt.reading.words import counted, listed, shown
 from symirt.responses.options import Options
-from symirt.responses.table import Table
-from symirt.responses.words import counted, listed, shown
 
 _WIDESPREAD = 0.2
 """Past this share of rows, repeats come from the design and not from accidents."""

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.reading.table import Table
+from symirt.reading.words import CHOOSE, shown, span
 from symirt.responses import limits
-from symirt.responses.table import Table
 from symirt.responses.types import MISSING, Item
-from symirt.responses.words import CHOOSE, shown, span
 
 _EMPTY = -128
 _BLOCK_ROWS = 4096

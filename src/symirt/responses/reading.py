@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.reading.names import as_list, by_item, find, select
+from symirt.reading.table import Table, default_names
+from symirt.reading.words import listed
 from symirt.responses import categories, columns, keying, limits, long, ratings, sliders
 from symirt.responses.assembly import arrange_usable, keyed, remarked
-from symirt.responses.names import as_list, by_item, find, select
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_missing, parse_scale
 from symirt.responses.persons import Remarks
-from symirt.responses.table import Table, default_names
 from symirt.responses.types import Demands, Item, Responses
-from symirt.responses.words import listed
 
 
 def read(

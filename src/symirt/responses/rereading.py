@@ -9,14 +9,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.reading.names import lookup
+from symirt.reading.table import Table, default_names
+from symirt.reading.words import counted, listed
 from symirt.responses import columns, limits, long, ratings, sliders
 from symirt.responses.assembly import arrange, keyed, remarked
-from symirt.responses.names import lookup
 from symirt.responses.options import Options
 from symirt.responses.persons import Remarks
-from symirt.responses.table import Table, default_names
 from symirt.responses.types import Layout, Responses
-from symirt.responses.words import counted, listed
 
 
 def reread(table: Any, layout: Layout) -> Responses:

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.reading.table import Table
+from symirt.reading.words import CHOOSE, listed, shown, span
 from symirt.responses.persons import Remarks
 from symirt.responses.ratings import refuse_outside
-from symirt.responses.table import Table
 from symirt.responses.types import Item
-from symirt.responses.words import CHOOSE, listed, shown, span
 
 CENSOR = 0.005
 

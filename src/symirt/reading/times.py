@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
-from symirt.responses import cells
-from symirt.responses.table import Table
+from symirt.reading import cells
+from symirt.reading.table import Table
 
 
 def read_times(table: Table, name: str, max_gap: float | str | None) -> NDArray[np.float64]:

@@ -11,10 +11,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
-from symirt.responses import cells, limits
-from symirt.responses.names import fold, tidy
-from symirt.responses.options import Code
-from symirt.responses.words import CHOOSE, shown
+from symirt.reading import cells
+from symirt.reading.names import fold, tidy
+from symirt.reading.words import CHOOSE, shown
+
+Code = float | str
+"""A cell's value, as an option names it."""
+
+COLUMNS = 20_000
 
 _ADVICE = (
     "Answers must be numeric codes. If this one means no answer, declare it with missing=; "
@@ -36,7 +40,7 @@ class Table:
 
     @classmethod
     def of(cls, frame: pd.DataFrame, **details: Any) -> "Table":
-        limits.check_columns(frame.shape[1])
+        check_columns(frame.shape[1])
         if len(frame) == 0:
             raise InputError("The table has no rows of data.")
         named = [(_name(label), column) for label, column in frame.items()]
@@ -108,6 +112,14 @@ class Table:
         return np.array([*read, math.nan])[codes]
 
 
+def check_columns(columns: int) -> None:
+    if columns > COLUMNS:
+        raise InputError(
+            f"The table has {columns:,} columns; the limit is {COLUMNS:,}. "
+            "Persons go in rows and items in columns."
+        )
+
+
 def _name(label: object) -> str:
     return tidy(" ".join(map(str, label)) if isinstance(label, tuple) else label)
 
@@ -131,7 +143,7 @@ def as_frame(data: Any, names: Callable[[int], Sequence[str]]) -> pd.DataFrame:
             f"column per item. This {type(data).__name__} is not: {error}"
         ) from error
     if isinstance(frame.columns, pd.RangeIndex):
-        limits.check_columns(frame.shape[1])
+        check_columns(frame.shape[1])
         frame.columns = pd.Index(names(frame.shape[1]), dtype=object)
     return frame
 

@@ -10,17 +10,17 @@ from typing import Any
 import pandas as pd
 
 from symirt.errors import InputError
-from symirt.responses.cells import is_number
-from symirt.responses.delimited import read_delimited
-from symirt.responses.header import HEAD, find_header, trim
-from symirt.responses.names import find, lookup
-from symirt.responses.options import Options
-from symirt.responses.table import Table
+from symirt.reading.cells import is_number
+from symirt.reading.delimited import read_delimited
+from symirt.reading.header import HEAD, find_header, trim
+from symirt.reading.names import find, lookup
+from symirt.reading.options import FileOptions
+from symirt.reading.table import Table
 
 _UNSUPPORTED = {".xls", ".ods", ".numbers", ".dta", ".rds", ".rdata", ".json", ".zip", ".gz"}
 
 
-def read_file(path: Path, options: Options) -> Table:
+def read_file(path: Path, options: FileOptions) -> Table:
     suffix = path.suffix.lower()
     if suffix in _UNSUPPORTED:
         raise InputError(f"{suffix} files are not read. Save it as CSV, xlsx, sav or Parquet.")
@@ -37,7 +37,7 @@ def read_file(path: Path, options: Options) -> Table:
         ) from error
 
 
-def _read_workbook(path: Path, options: Options) -> Table:
+def _read_workbook(path: Path, options: FileOptions) -> Table:
     import openpyxl
 
     # openpyxl warns of styles and extensions that it skips, which hold no data.
@@ -87,23 +87,23 @@ def _value(cell: Any) -> Any:
     return None if cell.value == "" else cell.value
 
 
-def _read_spss(path: Path, options: Options) -> Table:
+def _read_spss(path: Path, options: FileOptions) -> Table:
     import pyreadstat
 
     # By default, the values that the file declares missing come back as NaN.
     frame, details = pyreadstat.read_sav(str(path), encoding=options.encoding)
-    for role in (options.group, options.item):
-        if role is not None and (name := lookup(role, list(frame))) is not None:
+    for role in options.labelled:
+        if (name := lookup(role, list(frame))) is not None:
             labels = details.variable_value_labels.get(name, {})
             frame[name] = [labels.get(code, code) for code in frame[name]]
     return Table.of(frame, from_file=True, decimal=options.decimal)
 
 
-def _read_parquet(path: Path, options: Options) -> Table:
+def _read_parquet(path: Path, options: FileOptions) -> Table:
     return Table.of(pd.read_parquet(path), decimal=options.decimal)
 
 
-_READERS: dict[str, Callable[[Path, Options], Table]] = {
+_READERS: dict[str, Callable[[Path, FileOptions], Table]] = {
     ".xlsx": _read_workbook,
     ".xlsm": _read_workbook,
     ".sav": _read_spss,

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from symirt.responses.names import fold, tidy
+from symirt.reading.names import fold, tidy
 
 NO_LABEL = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL", "#NULL!", ".")
 NO_ANSWER = {*map(fold, NO_LABEL), "n.a.", "none", "missing", "-", "--", "–", "—", "?"}

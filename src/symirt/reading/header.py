@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from symirt.responses.cells import is_number, number
-from symirt.responses.names import fold, tidy
-from symirt.responses.table import default_names
-from symirt.responses.words import counted
+from symirt.reading.cells import is_number, number
+from symirt.reading.names import fold, tidy
+from symirt.reading.table import default_names
+from symirt.reading.words import counted
 
 HEAD = 60
 """How many rows are searched for the header."""

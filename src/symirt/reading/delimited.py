@@ -10,12 +10,11 @@ from pathlib import Path
 import pandas as pd
 
 from symirt.errors import InputError
-from symirt.responses import limits
-from symirt.responses.cells import NO_LABEL
-from symirt.responses.header import HEAD, find_header, trim
-from symirt.responses.names import fold
-from symirt.responses.options import Options
-from symirt.responses.table import Table
+from symirt.reading.cells import NO_LABEL
+from symirt.reading.header import HEAD, find_header, trim
+from symirt.reading.names import fold
+from symirt.reading.options import FileOptions
+from symirt.reading.table import Table, check_columns
 
 _TOP = 2**21
 """How many characters are searched for the separator."""
@@ -28,7 +27,7 @@ _ENCODINGS = (
 )
 
 
-def read_delimited(path: Path, options: Options) -> Table:
+def read_delimited(path: Path, options: FileOptions) -> Table:
     text, notes = _text(path, options.encoding)
     top = io.StringIO(text[:_TOP], newline=None)
     separator = max(_SEPARATORS, key=lambda separator: _regularity(top, separator))
@@ -40,12 +39,11 @@ def read_delimited(path: Path, options: Options) -> Table:
     rows = _head(lines, separator)
     if not any(cell.strip() for row in rows for cell in row):
         raise InputError(f"{path.name} holds no table.")
-    limits.check_columns(max(map(len, rows)))
+    check_columns(max(map(len, rows)))
     header = find_header(rows)
     decimal = options.decimal or _decimal(rows[header.start :], separator)
     width = max(map(len, [header.names, *rows[header.start :]]))
-    # Read as numbers, the ids 1.1 and 1.10 would be one person.
-    ids = {fold(name) for name in (options.person, options.item) if name is not None}
+    ids = {fold(name) for name in options.ids}
     _head(lines, separator, header.start)  # Leaves `lines` at the first row of data.
     body = pd.read_csv(
         lines,

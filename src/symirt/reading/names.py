@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pandas.api.types import is_list_like
 
 from symirt.errors import InputError
-from symirt.responses.words import listed, shown
+from symirt.reading.words import listed, shown
 
 T = TypeVar("T")
 
