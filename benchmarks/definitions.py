@@ -64,6 +64,10 @@ def gpcm(x, theta, alpha):
     return alpha * theta * x
 
 
+def rating_scale(x, theta, delta):
+    return x * (theta - delta)
+
+
 def variability(x, eta, previous):
     return eta * abs(x - previous)
 
@@ -130,10 +134,11 @@ MODELS = {
     for family, formulas in {
         "beta": [brm, bum, baum, baum_free],
         "binary": [richards, rlpe, three_pl, two_pl, rasch],
-        "categorical": [pcm, gpcm, variability, level_variability],
+        "categorical": [pcm, gpcm, rating_scale, variability, level_variability],
     }.items()
     for formula in formulas
 }
+FITTED = [name for name in MODELS if name != "rating_scale"]  # the engine has no ties
 
 
 def intercepts(point):

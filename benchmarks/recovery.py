@@ -13,14 +13,14 @@ from scipy.stats import norm
 
 import symirt
 from benchmarks import console
-from benchmarks.definitions import MODELS
+from benchmarks.definitions import FITTED, MODELS
 from benchmarks.replicate import OPTIONS, replicate
 from benchmarks.simulated import UNFOLDING, as_point, as_start, draw_traits, hosoya, simulate
 
 JUDGED_BY_CURVES = ("richards", "rlpe", "three_pl", "baum", "baum_free")
 SIZES = {"beta": (500, 12), "binary": (2_000, 20), "categorical": (500, 6)}
 DESIGNS = {
-    name: (name, partial(simulate, name, *SIZES[model.family])) for name, model in MODELS.items()
+    name: (name, partial(simulate, name, *SIZES[MODELS[name].family])) for name in FITTED
 } | {"hosoya": ("variability", hosoya)}
 
 

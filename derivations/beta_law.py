@@ -9,10 +9,13 @@ from symirt.symbolic import (
     Facts,
     MaxEnt,
     Positive,
+    beta_model,
     claim,
+    exp,
     log,
     positive,
     real,
+    theta,
 )
 
 m, n = positive("m n")
@@ -45,6 +48,20 @@ def moments() -> Facts:
         Equal(law.mean(x), mean),
         Equal(law.variance(x), variance),
         Equal(variance, m * n / ((m + n) ** 2 * (m + n + 1))),
+    ]
+
+
+@claim("symirt")
+def precision() -> Facts:
+    """Multiplying both shapes by e^η leaves the mean as it is, and multiplies m + n by e^η. So a
+    person's precision η changes only how closely their answers follow the curves.
+    """
+    sharpened = beta_model("any", m * exp(theta), n, [m, n]).adjusted
+    assert sharpened is not None
+    first, second = (shape.subs(theta, 0) for shape in sharpened.expressions.values())
+    return [
+        Equal(mean.subs({m: first, n: second}, simultaneous=True), mean),
+        Equal(first + second, (m + n) * exp(sharpened.second_trait)),
     ]
 
 

@@ -6,6 +6,7 @@ mistaken for a stable one.
 
 from symirt.symbolic import (
     Abs,
+    Adjustment,
     Equal,
     Expr,
     Facts,
@@ -40,7 +41,10 @@ level_variability = rating_model(
 
 law = MaxEnt(categories(), {move: eta}, counts=True)
 variability = rating_model(
-    "variability", law, description="Hosoya's (2012) model of intraindividual variability."
+    "variability",
+    law,
+    description="Hosoya's (2012) model of intraindividual variability.",
+    adjustment=Adjustment("level", level_variability, "how high or low the answers usually are"),
 ).nested_in(level_variability, {theta: 0})
 
 

@@ -33,6 +33,13 @@ pcm = rating_model("pcm", law, description="The partial credit model (Masters 19
     gpcm, {alpha: 1}
 )
 
+rating_scale = pcm.restrict(
+    "rating_scale",
+    {intercept(x): intercept(x) - x * delta},
+    description="The rating scale model (Andrich 1978).",
+    shared=[intercept],
+)
+
 weight = exp(theta * x + intercept(x))
 
 
@@ -50,6 +57,23 @@ def gpcm_form() -> Facts:
         Equal(gpcm_law.probability(x), scaled / total(scaled)),
         Equal(gpcm_law.information(theta), alpha**2 * gpcm_law.variance(x)),
     ]
+
+
+@claim("Andrich (1978)")
+def rating_scale_form() -> Facts:
+    """Giving each item one location δ, and all items the same β, makes p ∝ exp(x(θ − δ) + βₓ)."""
+    tied, printed = (
+        exp(rating_scale.expressions["exponent"]),
+        exp(x * (theta - delta) + intercept(x)),
+    )
+    return Equal(tied / total(tied), printed / total(printed))
+
+
+@claim("symirt")
+def rating_scale_ends() -> Facts:
+    """Adding c·x to βₓ and c to δ changes nothing, so β may be made 0 at both ends."""
+    exponent, c = rating_scale.expressions["exponent"], real("c")
+    return Equal(exponent.subs({intercept(x): intercept(x) + c * x, delta: delta + c}), exponent)
 
 
 @claim(f"{HOSOYA}, equations 9 and 10")

@@ -20,6 +20,7 @@ from .runtime.model import Model, Parameter, Trait
 from .runtime.special import logistic, logistic_entropy, logistic_slope, softplus
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("delta", "lambda_", "tau", "alpha", "beta", "gamma")
 
 
@@ -520,6 +521,191 @@ def _link_curvatures(
     }
 
 
+def _adjusted_link_values(
+    theta: Values,
+    precision: Values,
+    delta: Values,
+    lambda_: Values,
+    tau: Values,
+    alpha: Values,
+    beta: Values,
+    gamma: Values,
+) -> Values:
+    # Operations: 19
+    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    z = theta - delta
+    precision_plus_tau = tau + precision
+    log_m = lambda_ + precision_plus_tau + (alpha - v) * z
+    log_n = precision_plus_tau + gamma / beta * softplus(beta * z) - v * z
+    return [log_m, log_n]
+
+
+def _adjusted_link_slopes(
+    theta: Values,
+    precision: Values,
+    delta: Values,
+    lambda_: Values,
+    tau: Values,
+    alpha: Values,
+    beta: Values,
+    gamma: Values,
+) -> Values:
+    # Operations: 35
+    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    log_m_by_theta = alpha - v
+    v_by_alpha = gamma / 8 + 1 / 4
+    z = theta - delta
+    z_v_by_alpha = v_by_alpha * z
+    log_m_by_alpha = z - z_v_by_alpha
+    log_m_by_beta = -z_v_by_alpha
+    v_by_gamma = alpha / 8 + beta / 8
+    z_v_by_gamma = v_by_gamma * z
+    log_m_by_gamma = -z_v_by_gamma
+    beta_z = beta * z
+    log_n_by_theta = gamma * logistic(beta_z) - v
+    log_n_by_alpha = -z_v_by_alpha
+    log_n_by_beta = -z_v_by_alpha - gamma / beta**2 * logistic_entropy(beta_z)
+    log_n_by_gamma = softplus(beta_z) / beta - z_v_by_gamma
+    return [
+        [log_m_by_theta, 1, -log_m_by_theta, 1, 1, log_m_by_alpha, log_m_by_beta, log_m_by_gamma],
+        [log_n_by_theta, 1, -log_n_by_theta, 0, 1, log_n_by_alpha, log_n_by_beta, log_n_by_gamma],
+    ]
+
+
+def _adjusted_link_curvatures(
+    theta: Values,
+    precision: Values,
+    delta: Values,
+    lambda_: Values,
+    tau: Values,
+    alpha: Values,
+    beta: Values,
+    gamma: Values,
+) -> Values:
+    # Operations: 33
+    v_by_alpha = gamma / 8 + 1 / 4
+    v_by_gamma = alpha / 8 + beta / 8
+    z = theta - delta
+    scaled_z = z / 8
+    beta_z = beta * z
+    gamma_logistic_slope_beta_z = gamma * logistic_slope(beta_z)
+    logistic_entropy_beta_z = logistic_entropy(beta_z)
+    return {
+        (0, 3, 0): v_by_alpha - 1,
+        (0, 4, 0): v_by_alpha,
+        (0, 5, 0): v_by_gamma,
+        (0, 5, 3): -scaled_z,
+        (0, 5, 4): -scaled_z,
+        (1, 0, 0): beta * gamma_logistic_slope_beta_z,
+        (1, 3, 0): v_by_alpha,
+        (1, 4, 0): v_by_alpha - gamma_logistic_slope_beta_z * z,
+        (1, 4, 4): z**2 / beta * gamma_logistic_slope_beta_z
+        + 2 * gamma / beta**3 * logistic_entropy_beta_z,
+        (1, 5, 0): v_by_gamma - logistic(beta_z),
+        (1, 5, 3): -scaled_z,
+        (1, 5, 4): -logistic_entropy_beta_z / beta**2 - scaled_z,
+    }
+
+
+_ADJUSTED = Model(
+    name="baum",
+    formula=(
+        "X ~ Beta(m, n)\n"
+        "m = exp(alpha*z + lambda + precision + tau - v*z)\n"
+        "n = (exp(beta*z) + 1)**(gamma/beta)*exp(precision + tau - v*z)\n"
+        "v = (alpha/2 + beta/2)*(gamma + 2)/4\n"
+        "z = theta - delta"
+    ),
+    digest="c624d814cb5d",
+    family=beta_family.Beta(),
+    traits=(
+        Trait(
+            name="theta",
+            shifts=("delta",),
+            scales=(),
+            has_slope=True,
+            independent=False,
+            description="",
+        ),
+        Trait(
+            name="precision",
+            shifts=("tau",),
+            scales=(),
+            has_slope=False,
+            independent=True,
+            description="how closely answers follow their curves",
+        ),
+    ),
+    parameters=(
+        Parameter(
+            name="delta",
+            label="delta",
+            domain="real",
+            prior=(0.0, 3.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="lambda_",
+            label="lambda",
+            domain="real",
+            prior=(0.0, 10.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="tau", label="tau", domain="real", prior=(0.0, 10.0), shared=False, constraint=None
+        ),
+        Parameter(
+            name="alpha",
+            label="alpha",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="beta",
+            label="beta",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="gamma",
+            label="gamma",
+            domain="nonnegative",
+            prior=(0.6931471805599453, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+    ),
+    links=_adjusted_link_values,
+    link_slopes=_adjusted_link_slopes,
+    link_curvatures=_adjusted_link_curvatures,
+    linear=False,
+    sufficient=False,
+    unimodal=False,
+    rising=False,
+    unfolding=True,
+    mirror=None,
+    nested_in={"4ffbbce5cebe": True},
+    starts_from="bum",
+    processes={},
+    summaries={
+        "peak": item_peak,
+        "height": item_height,
+        "left_slope": item_left_slope,
+        "right_slope": item_right_slope,
+    },
+    sources={
+        "beta_law.py": "2c7e53019ecc",
+        "inhibition.py": "aa1d34936677",
+        "unfolding.py": "d14bd73a464b",
+    },
+)
+
 MODEL = Model(
     name="baum",
     formula=(
@@ -529,16 +715,61 @@ MODEL = Model(
         "v = (alpha/2 + beta/2)*(gamma + 2)/4\n"
         "z = theta - delta"
     ),
+    digest="55be39e4bd50",
     family=beta_family.Beta(),
-    traits=(Trait(name="theta", shifts=("delta",), scales=(), has_slope=True),),
+    traits=(
+        Trait(
+            name="theta",
+            shifts=("delta",),
+            scales=(),
+            has_slope=True,
+            independent=False,
+            description="",
+        ),
+    ),
     parameters=(
-        Parameter(name="delta", label="delta", domain="real", prior=(0.0, 3.0)),
-        Parameter(name="lambda_", label="lambda", domain="real", prior=(0.0, 10.0)),
-        Parameter(name="tau", label="tau", domain="real", prior=(0.0, 10.0)),
-        Parameter(name="alpha", label="alpha", domain="positive", prior=(0.0, 1.0)),
-        Parameter(name="beta", label="beta", domain="positive", prior=(0.0, 1.0)),
         Parameter(
-            name="gamma", label="gamma", domain="nonnegative", prior=(0.6931471805599453, 1.0)
+            name="delta",
+            label="delta",
+            domain="real",
+            prior=(0.0, 3.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="lambda_",
+            label="lambda",
+            domain="real",
+            prior=(0.0, 10.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="tau", label="tau", domain="real", prior=(0.0, 10.0), shared=False, constraint=None
+        ),
+        Parameter(
+            name="alpha",
+            label="alpha",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="beta",
+            label="beta",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="gamma",
+            label="gamma",
+            domain="nonnegative",
+            prior=(0.6931471805599453, 1.0),
+            shared=False,
+            constraint=None,
         ),
     ),
     links=_link_values,
@@ -546,10 +777,11 @@ MODEL = Model(
     link_curvatures=_link_curvatures,
     linear=False,
     sufficient=False,
+    unimodal=False,
     rising=False,
     unfolding=True,
     mirror=None,
-    nested_in={"baum_free": True},
+    nested_in={"6bf0d8e941a5": True},
     starts_from="bum",
     processes={"x": process_x, "y": process_y},
     summaries={
@@ -559,8 +791,9 @@ MODEL = Model(
         "right_slope": item_right_slope,
     },
     sources={
-        "beta_law.py": "a06f027f1960",
+        "beta_law.py": "2c7e53019ecc",
         "inhibition.py": "aa1d34936677",
         "unfolding.py": "d14bd73a464b",
     },
+    adjusted=_ADJUSTED,
 )

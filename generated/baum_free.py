@@ -19,6 +19,7 @@ from .runtime.model import Model, Parameter, Trait
 from .runtime.special import logistic, logistic_entropy, logistic_slope, softplus
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("delta", "lambda_", "tau", "alpha", "beta", "gamma", "v")
 
 
@@ -531,6 +532,179 @@ def _link_curvatures(
     }
 
 
+def _adjusted_link_values(
+    theta: Values,
+    precision: Values,
+    delta: Values,
+    lambda_: Values,
+    tau: Values,
+    alpha: Values,
+    beta: Values,
+    gamma: Values,
+    v: Values,
+) -> Values:
+    # Operations: 13
+    z = theta - delta
+    precision_plus_tau = tau + precision
+    log_m = lambda_ + precision_plus_tau + (alpha - v) * z
+    log_n = precision_plus_tau + gamma / beta * softplus(beta * z) - v * z
+    return [log_m, log_n]
+
+
+def _adjusted_link_slopes(
+    theta: Values,
+    precision: Values,
+    delta: Values,
+    lambda_: Values,
+    tau: Values,
+    alpha: Values,
+    beta: Values,
+    gamma: Values,
+    v: Values,
+) -> Values:
+    # Operations: 17
+    log_m_by_theta = alpha - v
+    z = theta - delta
+    beta_z = beta * z
+    log_n_by_theta = gamma * logistic(beta_z) - v
+    log_n_by_beta = -gamma / beta**2 * logistic_entropy(beta_z)
+    log_n_by_gamma = softplus(beta_z) / beta
+    return [
+        [log_m_by_theta, 1, -log_m_by_theta, 1, 1, z, 0, 0, -z],
+        [log_n_by_theta, 1, -log_n_by_theta, 0, 1, 0, log_n_by_beta, log_n_by_gamma, -z],
+    ]
+
+
+def _adjusted_link_curvatures(
+    theta: Values,
+    precision: Values,
+    delta: Values,
+    lambda_: Values,
+    tau: Values,
+    alpha: Values,
+    beta: Values,
+    gamma: Values,
+    v: Values,
+) -> Values:
+    # Operations: 22
+    z = theta - delta
+    beta_z = beta * z
+    gamma_logistic_slope_beta_z = gamma * logistic_slope(beta_z)
+    logistic_entropy_beta_z = logistic_entropy(beta_z)
+    return {
+        (0, 3, 0): -1,
+        (0, 6, 0): 1,
+        (1, 0, 0): beta * gamma_logistic_slope_beta_z,
+        (1, 4, 0): -gamma_logistic_slope_beta_z * z,
+        (1, 4, 4): z**2 / beta * gamma_logistic_slope_beta_z
+        + 2 * gamma / beta**3 * logistic_entropy_beta_z,
+        (1, 5, 0): -logistic(beta_z),
+        (1, 5, 4): -logistic_entropy_beta_z / beta**2,
+        (1, 6, 0): 1,
+    }
+
+
+_ADJUSTED = Model(
+    name="baum_free",
+    formula=(
+        "X ~ Beta(m, n)\n"
+        "m = exp(alpha*z + lambda + precision + tau - v*z)\n"
+        "n = (exp(beta*z) + 1)**(gamma/beta)*exp(precision + tau - v*z)\n"
+        "z = theta - delta"
+    ),
+    digest="4ffbbce5cebe",
+    family=beta_family.Beta(),
+    traits=(
+        Trait(
+            name="theta",
+            shifts=("delta",),
+            scales=("delta", "alpha", "beta", "gamma", "v"),
+            has_slope=True,
+            independent=False,
+            description="",
+        ),
+        Trait(
+            name="precision",
+            shifts=("tau",),
+            scales=(),
+            has_slope=False,
+            independent=True,
+            description="how closely answers follow their curves",
+        ),
+    ),
+    parameters=(
+        Parameter(
+            name="delta",
+            label="delta",
+            domain="real",
+            prior=(0.0, 3.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="lambda_",
+            label="lambda",
+            domain="real",
+            prior=(0.0, 10.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="tau", label="tau", domain="real", prior=(0.0, 10.0), shared=False, constraint=None
+        ),
+        Parameter(
+            name="alpha",
+            label="alpha",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="beta",
+            label="beta",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="gamma",
+            label="gamma",
+            domain="nonnegative",
+            prior=(0.6931471805599453, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="v", label="v", domain="positive", prior=(0.0, 1.0), shared=False, constraint=None
+        ),
+    ),
+    links=_adjusted_link_values,
+    link_slopes=_adjusted_link_slopes,
+    link_curvatures=_adjusted_link_curvatures,
+    linear=False,
+    sufficient=False,
+    unimodal=False,
+    rising=False,
+    unfolding=True,
+    mirror=None,
+    nested_in={},
+    starts_from="bum",
+    processes={},
+    summaries={
+        "peak": item_peak,
+        "height": item_height,
+        "left_slope": item_left_slope,
+        "right_slope": item_right_slope,
+    },
+    sources={
+        "beta_law.py": "2c7e53019ecc",
+        "inhibition.py": "aa1d34936677",
+        "unfolding.py": "d14bd73a464b",
+    },
+)
+
 MODEL = Model(
     name="baum_free",
     formula=(
@@ -539,6 +713,7 @@ MODEL = Model(
         "n = (exp(beta*z) + 1)**(gamma/beta)*exp(tau - v*z)\n"
         "z = theta - delta"
     ),
+    digest="6bf0d8e941a5",
     family=beta_family.Beta(),
     traits=(
         Trait(
@@ -546,24 +721,64 @@ MODEL = Model(
             shifts=("delta",),
             scales=("delta", "alpha", "beta", "gamma", "v"),
             has_slope=True,
+            independent=False,
+            description="",
         ),
     ),
     parameters=(
-        Parameter(name="delta", label="delta", domain="real", prior=(0.0, 3.0)),
-        Parameter(name="lambda_", label="lambda", domain="real", prior=(0.0, 10.0)),
-        Parameter(name="tau", label="tau", domain="real", prior=(0.0, 10.0)),
-        Parameter(name="alpha", label="alpha", domain="positive", prior=(0.0, 1.0)),
-        Parameter(name="beta", label="beta", domain="positive", prior=(0.0, 1.0)),
         Parameter(
-            name="gamma", label="gamma", domain="nonnegative", prior=(0.6931471805599453, 1.0)
+            name="delta",
+            label="delta",
+            domain="real",
+            prior=(0.0, 3.0),
+            shared=False,
+            constraint=None,
         ),
-        Parameter(name="v", label="v", domain="positive", prior=(0.0, 1.0)),
+        Parameter(
+            name="lambda_",
+            label="lambda",
+            domain="real",
+            prior=(0.0, 10.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="tau", label="tau", domain="real", prior=(0.0, 10.0), shared=False, constraint=None
+        ),
+        Parameter(
+            name="alpha",
+            label="alpha",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="beta",
+            label="beta",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="gamma",
+            label="gamma",
+            domain="nonnegative",
+            prior=(0.6931471805599453, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="v", label="v", domain="positive", prior=(0.0, 1.0), shared=False, constraint=None
+        ),
     ),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,
     linear=False,
     sufficient=False,
+    unimodal=False,
     rising=False,
     unfolding=True,
     mirror=None,
@@ -577,8 +792,9 @@ MODEL = Model(
         "right_slope": item_right_slope,
     },
     sources={
-        "beta_law.py": "a06f027f1960",
+        "beta_law.py": "2c7e53019ecc",
         "inhibition.py": "aa1d34936677",
         "unfolding.py": "d14bd73a464b",
     },
+    adjusted=_ADJUSTED,
 )

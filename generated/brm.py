@@ -19,6 +19,7 @@ from .runtime.model import Model, Parameter, Trait
 from .runtime.special import logistic, logistic_slope
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("delta", "tau")
 
 
@@ -163,30 +164,124 @@ def _link_curvatures(theta: Values, delta: Values, tau: Values) -> Values:
     return {}
 
 
+def _adjusted_link_values(theta: Values, precision: Values, delta: Values, tau: Values) -> Values:
+    # Operations: 6
+    z = theta - delta
+    half_z = z / 2
+    precision_plus_half_tau = tau / 2 + precision
+    log_m = half_z + precision_plus_half_tau
+    log_n = precision_plus_half_tau - half_z
+    return [log_m, log_n]
+
+
+def _adjusted_link_slopes(theta: Values, precision: Values, delta: Values, tau: Values) -> Values:
+    # Operations: 8
+    return [[1 / 2, 1, -1 / 2, 1 / 2], [-1 / 2, 1, 1 / 2, 1 / 2]]
+
+
+def _adjusted_link_curvatures(
+    theta: Values, precision: Values, delta: Values, tau: Values
+) -> Values:
+    # Operations: 0
+    return {}
+
+
+_ADJUSTED = Model(
+    name="brm",
+    formula=(
+        "X ~ Beta(m, n)\n"
+        "m = exp(precision + tau/2 + z/2)\n"
+        "n = exp(precision + tau/2 - z/2)\n"
+        "z = theta - delta"
+    ),
+    digest="ecba654d99f5",
+    family=beta_family.Beta(),
+    traits=(
+        Trait(
+            name="theta",
+            shifts=("delta",),
+            scales=(),
+            has_slope=False,
+            independent=False,
+            description="",
+        ),
+        Trait(
+            name="precision",
+            shifts=("tau",),
+            scales=(),
+            has_slope=False,
+            independent=True,
+            description="how closely answers follow their curves",
+        ),
+    ),
+    parameters=(
+        Parameter(
+            name="delta", label="delta", domain="real", prior=None, shared=False, constraint=None
+        ),
+        Parameter(
+            name="tau", label="tau", domain="real", prior=None, shared=False, constraint=None
+        ),
+    ),
+    links=_adjusted_link_values,
+    link_slopes=_adjusted_link_slopes,
+    link_curvatures=_adjusted_link_curvatures,
+    linear=False,
+    sufficient=False,
+    unimodal=False,
+    rising=True,
+    unfolding=False,
+    mirror=None,
+    nested_in={"4ffbbce5cebe": False},
+    starts_from=None,
+    processes={},
+    summaries={},
+    sources={
+        "beta_law.py": "2c7e53019ecc",
+        "inhibition.py": "aa1d34936677",
+        "unfolding.py": "d14bd73a464b",
+    },
+)
+
 MODEL = Model(
     name="brm",
     formula=("X ~ Beta(m, n)\nm = exp(tau/2 + z/2)\nn = exp(tau/2 - z/2)\nz = theta - delta"),
+    digest="687f30a48a51",
     family=beta_family.Beta(),
-    traits=(Trait(name="theta", shifts=("delta",), scales=(), has_slope=False),),
+    traits=(
+        Trait(
+            name="theta",
+            shifts=("delta",),
+            scales=(),
+            has_slope=False,
+            independent=False,
+            description="",
+        ),
+    ),
     parameters=(
-        Parameter(name="delta", label="delta", domain="real", prior=None),
-        Parameter(name="tau", label="tau", domain="real", prior=None),
+        Parameter(
+            name="delta", label="delta", domain="real", prior=None, shared=False, constraint=None
+        ),
+        Parameter(
+            name="tau", label="tau", domain="real", prior=None, shared=False, constraint=None
+        ),
     ),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,
     linear=False,
     sufficient=False,
+    unimodal=False,
     rising=True,
     unfolding=False,
     mirror=None,
-    nested_in={"baum_free": False},
+    nested_in={"6bf0d8e941a5": False},
     starts_from=None,
     processes={},
     summaries={},
     sources={
-        "beta_law.py": "a06f027f1960",
+        "beta_law.py": "2c7e53019ecc",
         "inhibition.py": "aa1d34936677",
         "unfolding.py": "d14bd73a464b",
     },
+    adjusted=_ADJUSTED,
 )

@@ -19,6 +19,7 @@ from .runtime.model import Model, Parameter, Trait
 from .runtime.special import log_two_cosh, logistic, logistic_slope
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("delta", "lambda_", "tau")
 
 
@@ -201,25 +202,153 @@ def _link_curvatures(theta: Values, delta: Values, lambda_: Values, tau: Values)
     return {(1, 0, 0): 4 * logistic_slope(2 * z)}
 
 
+def _adjusted_link_values(
+    theta: Values, precision: Values, delta: Values, lambda_: Values, tau: Values
+) -> Values:
+    # Operations: 5
+    log_m = lambda_ + precision
+    z = theta - delta
+    log_n = tau + precision + log_two_cosh(z)
+    return [log_m, log_n]
+
+
+def _adjusted_link_slopes(
+    theta: Values, precision: Values, delta: Values, lambda_: Values, tau: Values
+) -> Values:
+    # Operations: 3
+    z = theta - delta
+    log_n_by_theta = np.tanh(z)
+    return [[0, 1, 0, 1, 0], [log_n_by_theta, 1, -log_n_by_theta, 0, 1]]
+
+
+def _adjusted_link_curvatures(
+    theta: Values, precision: Values, delta: Values, lambda_: Values, tau: Values
+) -> Values:
+    # Operations: 4
+    z = theta - delta
+    return {(1, 0, 0): 4 * logistic_slope(2 * z)}
+
+
+_ADJUSTED = Model(
+    name="bum",
+    formula=(
+        "X ~ Beta(m, n)\n"
+        "m = exp(lambda + precision)\n"
+        "n = (exp(2*z) + 1)*exp(precision + tau - z)\n"
+        "z = theta - delta"
+    ),
+    digest="efa7fe0dbff0",
+    family=beta_family.Beta(),
+    traits=(
+        Trait(
+            name="theta",
+            shifts=("delta",),
+            scales=(),
+            has_slope=False,
+            independent=False,
+            description="",
+        ),
+        Trait(
+            name="precision",
+            shifts=("lambda", "tau"),
+            scales=(),
+            has_slope=False,
+            independent=True,
+            description="how closely answers follow their curves",
+        ),
+    ),
+    parameters=(
+        Parameter(
+            name="delta",
+            label="delta",
+            domain="real",
+            prior=(0.0, 3.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="lambda_",
+            label="lambda",
+            domain="real",
+            prior=(0.0, 10.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="tau", label="tau", domain="real", prior=(0.0, 10.0), shared=False, constraint=None
+        ),
+    ),
+    links=_adjusted_link_values,
+    link_slopes=_adjusted_link_slopes,
+    link_curvatures=_adjusted_link_curvatures,
+    linear=False,
+    sufficient=False,
+    unimodal=False,
+    rising=False,
+    unfolding=True,
+    mirror=("delta",),
+    nested_in={"4ffbbce5cebe": True},
+    starts_from=None,
+    processes={},
+    summaries={
+        "peak": item_peak,
+        "height": item_height,
+        "left_slope": item_left_slope,
+        "right_slope": item_right_slope,
+    },
+    sources={
+        "beta_law.py": "2c7e53019ecc",
+        "inhibition.py": "aa1d34936677",
+        "unfolding.py": "d14bd73a464b",
+    },
+)
+
 MODEL = Model(
     name="bum",
     formula=("X ~ Beta(m, n)\nm = exp(lambda)\nn = (exp(2*z) + 1)*exp(tau - z)\nz = theta - delta"),
+    digest="7fd4d5406df0",
     family=beta_family.Beta(),
-    traits=(Trait(name="theta", shifts=("delta",), scales=(), has_slope=False),),
+    traits=(
+        Trait(
+            name="theta",
+            shifts=("delta",),
+            scales=(),
+            has_slope=False,
+            independent=False,
+            description="",
+        ),
+    ),
     parameters=(
-        Parameter(name="delta", label="delta", domain="real", prior=(0.0, 3.0)),
-        Parameter(name="lambda_", label="lambda", domain="real", prior=(0.0, 10.0)),
-        Parameter(name="tau", label="tau", domain="real", prior=(0.0, 10.0)),
+        Parameter(
+            name="delta",
+            label="delta",
+            domain="real",
+            prior=(0.0, 3.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="lambda_",
+            label="lambda",
+            domain="real",
+            prior=(0.0, 10.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="tau", label="tau", domain="real", prior=(0.0, 10.0), shared=False, constraint=None
+        ),
     ),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,
     linear=False,
     sufficient=False,
+    unimodal=False,
     rising=False,
     unfolding=True,
     mirror=("delta",),
-    nested_in={"baum_free": True},
+    nested_in={"6bf0d8e941a5": True},
     starts_from=None,
     processes={"x": process_x, "y": process_y},
     summaries={
@@ -229,8 +358,9 @@ MODEL = Model(
         "right_slope": item_right_slope,
     },
     sources={
-        "beta_law.py": "a06f027f1960",
+        "beta_law.py": "2c7e53019ecc",
         "inhibition.py": "aa1d34936677",
         "unfolding.py": "d14bd73a464b",
     },
+    adjusted=_ADJUSTED,
 )

@@ -14,6 +14,7 @@ from .runtime.elementwise import over_categories, symmetric
 from .runtime.model import Model, Parameter, Trait
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("alpha", "beta")
 
 
@@ -151,16 +152,32 @@ def _statistics(category: Values, previous: Values, highest: Values) -> Values:
 MODEL = Model(
     name="gpcm",
     formula=("P(X = x) ∝ exp(exponent)\nexponent = alpha*theta*x + beta(x)"),
+    digest="30b65004f0cd",
     family=categorical_family.Categorical(_statistics, categories=None, series=False),
-    traits=(Trait(name="theta", shifts=("beta",), scales=("alpha",), has_slope=True),),
-    parameters=(Parameter(name="alpha", label="alpha", domain="real", prior=None),),
-    intercepts=Parameter(name="beta", label="beta", domain="real"),
-    centred=False,
+    traits=(
+        Trait(
+            name="theta",
+            shifts=("beta",),
+            scales=("alpha",),
+            has_slope=True,
+            independent=False,
+            description="",
+        ),
+    ),
+    parameters=(
+        Parameter(
+            name="alpha", label="alpha", domain="real", prior=None, shared=False, constraint=None
+        ),
+    ),
+    intercepts=Parameter(
+        name="beta", label="beta", domain="real", prior=None, shared=False, constraint="first"
+    ),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,
     linear=True,
     sufficient=False,
+    unimodal=True,
     rising=False,
     unfolding=False,
     mirror=("alpha",),
@@ -171,6 +188,6 @@ MODEL = Model(
     sources={
         "causal_chain.py": "ed722d91329f",
         "jaynes.py": "0716f97c1dd9",
-        "ratings.py": "436899ef9b6b",
+        "ratings.py": "d4c483b158d1",
     },
 )

@@ -16,6 +16,7 @@ from .runtime.elementwise import over_categories, symmetric
 from .runtime.model import Model, Parameter, Trait
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("beta",)
 
 
@@ -161,19 +162,29 @@ def _statistics(category: Values, previous: Values, highest: Values) -> Values:
 MODEL = Model(
     name="level_variability",
     formula=("P(X = x) ∝ exp(exponent)\nexponent = eta*Abs(previous - x) + theta*x + beta(x)"),
+    digest="967fe3a633a4",
     family=categorical_family.Categorical(_statistics, categories=None, series=True),
     traits=(
-        Trait(name="theta", shifts=("beta",), scales=(), has_slope=False),
-        Trait(name="eta", shifts=(), scales=(), has_slope=False),
+        Trait(
+            name="theta",
+            shifts=("beta",),
+            scales=(),
+            has_slope=False,
+            independent=False,
+            description="",
+        ),
+        Trait(name="eta", shifts=(), scales=(), has_slope=False, independent=False, description=""),
     ),
     parameters=(),
-    intercepts=Parameter(name="beta", label="beta", domain="real"),
-    centred=True,
+    intercepts=Parameter(
+        name="beta", label="beta", domain="real", prior=None, shared=False, constraint="sum"
+    ),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,
     linear=True,
     sufficient=True,
+    unimodal=True,
     rising=True,
     unfolding=False,
     mirror=None,
@@ -181,5 +192,5 @@ MODEL = Model(
     starts_from=None,
     processes={},
     summaries={},
-    sources={"diaries.py": "eb04f94f9591", "jaynes.py": "0716f97c1dd9"},
+    sources={"diaries.py": "2e142000539a", "jaynes.py": "0716f97c1dd9"},
 )

@@ -14,6 +14,7 @@ from .runtime.elementwise import over_categories, symmetric
 from .runtime.model import Model, Parameter, Trait
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("beta",)
 
 
@@ -128,26 +129,38 @@ def _statistics(category: Values, previous: Values, highest: Values) -> Values:
 MODEL = Model(
     name="pcm",
     formula=("P(X = x) ∝ exp(exponent)\nexponent = theta*x + beta(x)"),
+    digest="2a62291242d4",
     family=categorical_family.Categorical(_statistics, categories=None, series=False),
-    traits=(Trait(name="theta", shifts=("beta",), scales=(), has_slope=False),),
+    traits=(
+        Trait(
+            name="theta",
+            shifts=("beta",),
+            scales=(),
+            has_slope=False,
+            independent=False,
+            description="",
+        ),
+    ),
     parameters=(),
-    intercepts=Parameter(name="beta", label="beta", domain="real"),
-    centred=False,
+    intercepts=Parameter(
+        name="beta", label="beta", domain="real", prior=None, shared=False, constraint="first"
+    ),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,
     linear=True,
     sufficient=True,
+    unimodal=True,
     rising=True,
     unfolding=False,
     mirror=None,
-    nested_in={"gpcm": True},
+    nested_in={"30b65004f0cd": True},
     starts_from=None,
     processes={},
     summaries={},
     sources={
         "causal_chain.py": "ed722d91329f",
         "jaynes.py": "0716f97c1dd9",
-        "ratings.py": "436899ef9b6b",
+        "ratings.py": "d4c483b158d1",
     },
 )

@@ -15,6 +15,7 @@ from .runtime.model import Model, Parameter, Trait
 from .runtime.special import logistic, logistic_slope, softplus
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("delta",)
 
 
@@ -129,18 +130,33 @@ def _statistics(category: Values, previous: Values, highest: Values) -> Values:
 MODEL = Model(
     name="rasch",
     formula=("P(X = 1) = p\np = 1 - 1/(exp(z) + 1)\nz = theta - delta"),
+    digest="0595f65db4cb",
     family=categorical_family.Categorical(_statistics, categories=2, series=False),
-    traits=(Trait(name="theta", shifts=("delta",), scales=(), has_slope=False),),
-    parameters=(Parameter(name="delta", label="delta", domain="real", prior=None),),
+    traits=(
+        Trait(
+            name="theta",
+            shifts=("delta",),
+            scales=(),
+            has_slope=False,
+            independent=False,
+            description="",
+        ),
+    ),
+    parameters=(
+        Parameter(
+            name="delta", label="delta", domain="real", prior=None, shared=False, constraint=None
+        ),
+    ),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,
     linear=True,
     sufficient=True,
+    unimodal=True,
     rising=True,
     unfolding=False,
     mirror=None,
-    nested_in={"richards": False, "two_pl": True},
+    nested_in={"f1d1d13f9f99": False, "1aa3843b494a": True},
     starts_from=None,
     processes={"x": process_x, "y": process_y},
     summaries={},

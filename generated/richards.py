@@ -17,6 +17,7 @@ from .runtime.model import Model, Parameter, Trait
 from .runtime.special import log1mexp, logistic, logistic_entropy, logistic_slope, odds, softplus
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("delta", "alpha", "beta", "guess")
 
 
@@ -309,16 +310,50 @@ MODEL = Model(
     formula=(
         "P(X = 1) = p\np = -(1 - guess)/(exp(alpha*z) + 1)**(beta/alpha) + 1\nz = theta - delta"
     ),
+    digest="f1d1d13f9f99",
     family=categorical_family.Categorical(_statistics, categories=2, series=False),
     traits=(
-        Trait(name="theta", shifts=("delta",), scales=("delta", "alpha", "beta"), has_slope=True),
+        Trait(
+            name="theta",
+            shifts=("delta",),
+            scales=("delta", "alpha", "beta"),
+            has_slope=True,
+            independent=False,
+            description="",
+        ),
     ),
     parameters=(
-        Parameter(name="delta", label="delta", domain="real", prior=(0.0, 3.0)),
-        Parameter(name="alpha", label="alpha", domain="positive", prior=(0.0, 1.0)),
-        Parameter(name="beta", label="beta", domain="positive", prior=(0.0, 1.0)),
         Parameter(
-            name="guess", label="guess", domain="proportion", prior=(-1.3862943611198906, 1.0)
+            name="delta",
+            label="delta",
+            domain="real",
+            prior=(0.0, 3.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="alpha",
+            label="alpha",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="beta",
+            label="beta",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="guess",
+            label="guess",
+            domain="proportion",
+            prior=(-1.3862943611198906, 1.0),
+            shared=False,
+            constraint=None,
         ),
     ),
     links=_link_values,
@@ -326,6 +361,7 @@ MODEL = Model(
     link_curvatures=_link_curvatures,
     linear=False,
     sufficient=False,
+    unimodal=False,
     rising=True,
     unfolding=False,
     mirror=None,

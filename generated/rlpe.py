@@ -17,6 +17,7 @@ from .runtime.model import Model, Parameter, Trait
 from .runtime.special import log1mexp, logistic, logistic_entropy, logistic_slope, odds, softplus
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("delta", "alpha", "beta")
 
 
@@ -246,24 +247,54 @@ def _statistics(category: Values, previous: Values, highest: Values) -> Values:
 MODEL = Model(
     name="rlpe",
     formula=("P(X = 1) = p\np = 1 - 1/(exp(alpha*z) + 1)**(beta/alpha)\nz = theta - delta"),
+    digest="75dfd9854cdb",
     family=categorical_family.Categorical(_statistics, categories=2, series=False),
     traits=(
-        Trait(name="theta", shifts=("delta",), scales=("delta", "alpha", "beta"), has_slope=True),
+        Trait(
+            name="theta",
+            shifts=("delta",),
+            scales=("delta", "alpha", "beta"),
+            has_slope=True,
+            independent=False,
+            description="",
+        ),
     ),
     parameters=(
-        Parameter(name="delta", label="delta", domain="real", prior=(0.0, 3.0)),
-        Parameter(name="alpha", label="alpha", domain="positive", prior=(0.0, 1.0)),
-        Parameter(name="beta", label="beta", domain="positive", prior=(0.0, 1.0)),
+        Parameter(
+            name="delta",
+            label="delta",
+            domain="real",
+            prior=(0.0, 3.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="alpha",
+            label="alpha",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
+        Parameter(
+            name="beta",
+            label="beta",
+            domain="positive",
+            prior=(0.0, 1.0),
+            shared=False,
+            constraint=None,
+        ),
     ),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,
     linear=False,
     sufficient=False,
+    unimodal=False,
     rising=True,
     unfolding=False,
     mirror=None,
-    nested_in={"richards": False},
+    nested_in={"f1d1d13f9f99": False},
     starts_from=None,
     processes={"x": process_x, "y": process_y},
     summaries={},

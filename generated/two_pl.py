@@ -15,6 +15,7 @@ from .runtime.model import Model, Parameter, Trait
 from .runtime.special import logistic, logistic_slope, softplus
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("delta", "alpha")
 
 
@@ -153,21 +154,36 @@ def _statistics(category: Values, previous: Values, highest: Values) -> Values:
 MODEL = Model(
     name="two_pl",
     formula=("P(X = 1) = p\np = 1 - 1/(exp(alpha*z) + 1)\nz = theta - delta"),
+    digest="1aa3843b494a",
     family=categorical_family.Categorical(_statistics, categories=2, series=False),
-    traits=(Trait(name="theta", shifts=("delta",), scales=("delta", "alpha"), has_slope=True),),
+    traits=(
+        Trait(
+            name="theta",
+            shifts=("delta",),
+            scales=("delta", "alpha"),
+            has_slope=True,
+            independent=False,
+            description="",
+        ),
+    ),
     parameters=(
-        Parameter(name="delta", label="delta", domain="real", prior=None),
-        Parameter(name="alpha", label="alpha", domain="real", prior=None),
+        Parameter(
+            name="delta", label="delta", domain="real", prior=None, shared=False, constraint=None
+        ),
+        Parameter(
+            name="alpha", label="alpha", domain="real", prior=None, shared=False, constraint=None
+        ),
     ),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,
     linear=True,
     sufficient=False,
+    unimodal=True,
     rising=False,
     unfolding=False,
     mirror=("delta", "alpha"),
-    nested_in={"richards": False},
+    nested_in={"f1d1d13f9f99": False},
     starts_from=None,
     processes={"x": process_x, "y": process_y},
     summaries={},

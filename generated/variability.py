@@ -16,6 +16,7 @@ from .runtime.elementwise import over_categories, symmetric
 from .runtime.model import Model, Parameter, Trait
 from .runtime.types import Values
 
+PROTOCOL = 2
 PARAMETERS = ("beta",)
 
 
@@ -141,25 +142,87 @@ def _statistics(category: Values, previous: Values, highest: Values) -> Values:
     return [abs(previous - category)]
 
 
+def _adjusted_link_values(eta: Values, level: Values) -> Values:
+    # Operations: 0
+    return [level, eta]
+
+
+def _adjusted_link_slopes(eta: Values, level: Values) -> Values:
+    # Operations: 0
+    return [[0, 1], [1, 0]]
+
+
+def _adjusted_link_curvatures(eta: Values, level: Values) -> Values:
+    # Operations: 0
+    return {}
+
+
+def _adjusted_statistics(category: Values, previous: Values, highest: Values) -> Values:
+    # Operations: 2
+    return [category, abs(previous - category)]
+
+
+_ADJUSTED = Model(
+    name="variability",
+    formula=("P(X = x) ∝ exp(exponent)\nexponent = eta*Abs(previous - x) + level*x + beta(x)"),
+    digest="1c79be3cbecd",
+    family=categorical_family.Categorical(_adjusted_statistics, categories=None, series=True),
+    traits=(
+        Trait(name="eta", shifts=(), scales=(), has_slope=False, independent=False, description=""),
+        Trait(
+            name="level",
+            shifts=("beta",),
+            scales=(),
+            has_slope=False,
+            independent=False,
+            description="how high or low the answers usually are",
+        ),
+    ),
+    parameters=(),
+    intercepts=Parameter(
+        name="beta", label="beta", domain="real", prior=None, shared=False, constraint="sum"
+    ),
+    links=_adjusted_link_values,
+    link_slopes=_adjusted_link_slopes,
+    link_curvatures=_adjusted_link_curvatures,
+    linear=True,
+    sufficient=True,
+    unimodal=True,
+    rising=False,
+    unfolding=False,
+    mirror=None,
+    nested_in={},
+    starts_from=None,
+    processes={},
+    summaries={},
+    sources={"diaries.py": "2e142000539a", "jaynes.py": "0716f97c1dd9"},
+)
+
 MODEL = Model(
     name="variability",
     formula=("P(X = x) ∝ exp(exponent)\nexponent = eta*Abs(previous - x) + beta(x)"),
+    digest="3b14a6e7cfa1",
     family=categorical_family.Categorical(_statistics, categories=None, series=True),
-    traits=(Trait(name="eta", shifts=(), scales=(), has_slope=False),),
+    traits=(
+        Trait(name="eta", shifts=(), scales=(), has_slope=False, independent=False, description=""),
+    ),
     parameters=(),
-    intercepts=Parameter(name="beta", label="beta", domain="real"),
-    centred=True,
+    intercepts=Parameter(
+        name="beta", label="beta", domain="real", prior=None, shared=False, constraint="sum"
+    ),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,
     linear=True,
     sufficient=True,
+    unimodal=True,
     rising=False,
     unfolding=False,
     mirror=None,
-    nested_in={"level_variability": False},
+    nested_in={"967fe3a633a4": False},
     starts_from=None,
     processes={},
     summaries={},
-    sources={"diaries.py": "eb04f94f9591", "jaynes.py": "0716f97c1dd9"},
+    sources={"diaries.py": "2e142000539a", "jaynes.py": "0716f97c1dd9"},
+    adjusted=_ADJUSTED,
 )

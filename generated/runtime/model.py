@@ -11,6 +11,11 @@ from typing import Any, Literal
 from .family import Family
 from .types import Values
 
+PROTOCOL = 2
+"""Each generated module states it. Raise it when older modules can no longer be fitted."""
+
+Constraint = Literal["first", "sum", "ends"]
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -21,6 +26,10 @@ class Parameter:
     domain: Literal["real", "positive", "nonnegative", "proportion"]
     prior: tuple[float, float] | None = None
     """A normal's mean and SD: on the log scale if positive, the logit scale if a proportion."""
+    shared: bool = False
+    """Whether all items have one value. The engine ties them; no generated function changes."""
+    constraint: Constraint | None = None
+    """What identifies the intercepts: the lowest is 0, their sum is 0, or both ends are 0."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,10 @@ class Trait:
     """The item parameters that absorb a change of its unit. With none, its SD is identified."""
     has_slope: bool
     """Whether the response curve absorbs a change of unit, so that the SD is 1 by default."""
+    independent: bool = False
+    """Whether its correlation with the first trait is fixed at 0."""
+    description: str = ""
+    """What an adjustment's trait is, in a few words."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +53,8 @@ class Model:
 
     name: str
     formula: str
+    digest: str
+    """A hash of the formula alone: its name, priors and shared parameters do not enter."""
     family: Family
     traits: tuple[Trait, ...]
     parameters: tuple[Parameter, ...]
@@ -52,12 +67,12 @@ class Model:
     """Second derivatives that are not zero, by (link, parameter, an earlier or the same one)."""
     intercepts: Parameter | None = None
     """The vector of category parameters, if there is one."""
-    centred: bool = False
-    """Whether the intercepts sum to zero; otherwise the lowest is zero."""
     linear: bool = False
-    """Whether the log odds of categories are linear in the traits, so posteriors have one mode."""
+    """Whether the log odds of categories are linear in the traits."""
     sufficient: bool = False
     """Whether, further, no item has slopes of its own, so that sums over items are sufficient."""
+    unimodal: bool = False
+    """Whether every posterior is proved to have one mode."""
     rising: bool = False
     """Whether every item's curve must rise with the first trait."""
     unfolding: bool = False
@@ -65,7 +80,9 @@ class Model:
     mirror: tuple[str, ...] | None = None
     """The parameters whose change of sign gives the same law on the first trait reversed."""
     nested_in: Mapping[str, bool] = field(default_factory=dict)
-    """The models proved to hold this one, and whether it lies inside them and not on an edge."""
+    """By digest, the models proved to hold this one, and whether it lies off their edges."""
+    adjusted: "Model | None" = None
+    """The same items with a second trait that protects the first. It has no `processes`."""
     starts_from: str | None = None
     processes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     """The processes of its differential equations, as functions like `icc`."""

@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 import symirt
-from benchmarks.definitions import MODELS
+from benchmarks.definitions import FITTED, MODELS
 from symirt.api.examples import ratings
 from tests.support import answers_of, small_fit
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", FITTED)
 def test_simulated_answers_have_the_models_mean(model):
     fit, functions = small_fit(model)[1], import_module(f"symirt.generated.{model}")
     traits = [0.4, -0.3][: len(fit.trait.names)]

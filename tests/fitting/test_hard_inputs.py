@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import symirt
-from benchmarks.definitions import MODELS
+from benchmarks.definitions import FITTED, MODELS
 from benchmarks.simulated import simulate
 from symirt import InputError
 from tests.support import answers_of, rebuilt, small_fit
@@ -68,7 +68,7 @@ def test_shuffling_changes_nothing(model):
     pd.testing.assert_frame_equal(other.persons.loc[fit.persons.index], fit.persons, atol=1e-3)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", FITTED)
 @pytest.mark.parametrize("method", ["eap", "map", "wle"])
 def test_extreme_persons_get_finite_scores(model, method):
     table, fit, _ = small_fit(model)
@@ -164,7 +164,7 @@ def test_past_a_limit_comes_a_refusal_within_a_cap_on_memory_and_time(table, mes
 
 @st.composite
 def small_tables(draw):
-    model = draw(st.sampled_from(list(MODELS)))
+    model = draw(st.sampled_from(FITTED))
     rng = np.random.default_rng(draw(st.integers(0, 10**6)))
     rows, items = draw(st.integers(1, 30)), draw(st.integers(1, 5))
     top = {"binary": 1, "beta": draw(st.sampled_from([3, 10, 100]))}.get(MODELS[model].family, 3)

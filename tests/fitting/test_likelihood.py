@@ -12,7 +12,7 @@ from scipy.stats import multivariate_normal
 from threadpoolctl import threadpool_limits
 
 import symirt
-from benchmarks.definitions import MODELS
+from benchmarks.definitions import FITTED, MODELS
 from benchmarks.simulated import as_start, simulate
 from tests.support import rebuilt, small_fit
 
@@ -21,7 +21,7 @@ def nodes_for(model):
     return 161 if model == "level_variability" else 1201
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", FITTED)
 def test_the_public_functions_rebuild_the_fit(model):
     table, fit, options = small_fit(model)
     value, nodes, weights = rebuilt(fit, table, nodes_for(model), options.get("censor"))
@@ -35,7 +35,7 @@ def test_the_public_functions_rebuild_the_fit(model):
     np.testing.assert_allclose(errors, np.sqrt(weights @ nodes**2 - mean**2)[scored], atol=1e-3)
 
 
-@pytest.mark.parametrize("model", [name for name in MODELS if not MODELS[name].serial])
+@pytest.mark.parametrize("model", [name for name in FITTED if not MODELS[name].serial])
 def test_integration_with_500_items(model):
     """With the items anchored, since the integral is the point and not their estimates."""
     table, options, parameters, _ = simulate(model, 15, 500, seed=1)

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import symirt
-from benchmarks.definitions import MODELS
+from benchmarks.definitions import FITTED
 from symirt import InputError
 from symirt.api.examples import ratings
 from tests.support import small_fit
@@ -18,7 +18,7 @@ from tests.support import small_fit
 RELEASED = Path(__file__).parent / "format_1"
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", FITTED)
 def test_a_loaded_fit_is_the_same_fit(model, tmp_path):
     table, fit, _ = small_fit(model)
     fit.save(tmp_path / "fit.json")
@@ -31,7 +31,7 @@ def test_a_loaded_fit_is_the_same_fit(model, tmp_path):
     pd.testing.assert_frame_equal(whole.item_fit(0), fit.item_fit(0), atol=1e-3, rtol=1e-3)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", FITTED)
 def test_a_fit_in_format_1_opens_whole(model):
     expected = json.loads((RELEASED / "expected.json").read_text())[model]
     fit = symirt.load(RELEASED / f"{model}.json")

@@ -80,11 +80,11 @@ def _test(
 
 def _obstacle(null: Estimate, other: Estimate) -> str:
     """Why twice the log likelihood ratio need not be χ², if there is a reason."""
-    is_same = null.model.formula == other.model.formula
+    is_same = null.model.digest == other.model.digest
     keyings = [{item.name for item in e.layout.items if item.reversed} for e in (null, other)]
-    if not (is_same or other.model.name in null.model.nested_in):
+    if not (is_same or other.model.digest in null.model.nested_in):
         return "not proved nested"
-    if not (is_same or null.model.nested_in[other.model.name]):
+    if not (is_same or null.model.nested_in[other.model.digest]):
         return "nested on a boundary"
     if null.space.priors or other.space.priors:
         return "fitted under priors"

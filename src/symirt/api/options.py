@@ -137,7 +137,7 @@ def item_values(
         intercepts = values[len(model.parameters) :]
         if (intercepts == np.inf).any():
             raise InputError(f"{option}= gives a category parameter of +∞")
-        if not model.centred and "beta_0" not in frame.columns:
+        if not model.family.series and "beta_0" not in frame.columns:
             intercepts[0, np.isfinite(intercepts).any(axis=0)] = 0
     return values
 

@@ -88,6 +88,12 @@ def model_claims(model: Model) -> Iterator[Claim]:
     yield made("bounds", bounds[model.family], partial(_bounds, model))
     statement = "The stable links that code is generated from equal the definition."
     yield made("rewrite", statement, partial(_rewrite, model))
+    if model.protection and model.adjusted:
+        name = model.protection.name
+        statement = f"Where its second trait, {name}, is 0, the adjusted model is {model.name}."
+        yield made("adjustment", statement, partial(_adjustment, model, model.adjusted))
+        statement = "The stable links of the adjusted model equal its definition."
+        yield made("adjusted_rewrite", statement, partial(_rewrite, model.adjusted))
     for nesting in model.nestings:
         given = ", ".join(f"{symbol} → {value}" for symbol, value in nesting.substitution.items())
         statement = f"{model.name} is {nesting.parent.name} with {given}."
@@ -122,6 +128,10 @@ def _rewrite(model: Model) -> Facts:
     stable += intercept(category) if model.has_intercepts else 0
     raw = model.expressions["exponent"]
     return Equal(stable - stable.subs(category, 0), raw - raw.subs(category, 0))
+
+
+def _adjustment(model: Model, adjusted: Model) -> Facts:
+    return _nested(model, Nesting(adjusted, {adjusted.second_trait: 0}))
 
 
 def _nested(model: Model, nesting: Nesting) -> Facts:

@@ -14,9 +14,7 @@ from symirt.symbolic.time_limit import DEFAULT_SECONDS, OutOfTime, time_limit, t
 
 from .agreement import largest_disagreement
 from .checks import model_claims, require_well_formed
-from .properties import find_properties
 from .render import render_model
-from .stabilise import stabilise
 
 Row = tuple[Claim, Outcome]
 
@@ -62,8 +60,7 @@ def generate(model: Model, file: Derivation | None, seconds: float = DEFAULT_SEC
     """The module of a model whose claims have been verified."""
     try:
         with time_limit(seconds):
-            links = stabilise(model)
-            source = render_model(model, links, find_properties(model, links), file)
+            source = render_model(model, file)
             return Generated(model.name, source, largest_disagreement(model, run_generated(source)))
     except OutOfTime:
         raise DerivationError(f"{model.name}: {too_slow(seconds)}") from None

@@ -60,7 +60,6 @@ class Functions:
     def __init__(self, model: Model, links: Links) -> None:
         self.model, self.links = model, links
         self.names = {
-            **{trait: trait.name for trait in model.traits},
             **argument_names(model),
             response: "x",
             censor: "censor",
@@ -82,13 +81,17 @@ class Functions:
         names = [name for name in names if name != "transition_matrix" or self.model.series]
         return [self._of_family(name, name, self._arguments(name), PUBLIC[name]) for name in names]
 
-    def for_engine(self) -> list[Function]:
+    def for_engine(self, prefix: str) -> list[Function]:
         variables = [*self.model.traits, *self.model.parameters]
-        functions = [self._of_family(f"_{name}", name, variables, None) for name in FOR_ENGINE]
+        functions = [
+            self._of_family(f"{prefix}_{name}", name, variables, None) for name in FOR_ENGINE
+        ]
         if self.links.statistics:
             names = {category: "category", previous: "previous", highest: "highest"}
             result = list(self.links.statistics)
-            functions.append(self._make("_statistics", names, Steps(self.links), result, None))
+            functions.append(
+                self._make(f"{prefix}_statistics", names, Steps(self.links), result, None)
+            )
         return functions
 
     def extras(self, prefix: str, expressions: Any, variables: list[Expr]) -> list[Function]:

@@ -9,12 +9,13 @@ from symirt.files import write_all
 from symirt.modules import HEADER
 
 from .driver import Generated
+from .render import formatted
 
 INIT = f'{HEADER}. Do not edit.\n"""Item response functions. They need only NumPy and SciPy."""\n'
 
 
 def contents(folder: Path, modules: Iterable[Generated]) -> dict[Path, str]:
-    texts = {folder / f"{module.name}.py": module.source for module in modules}
+    texts = {folder / f"{module.name}.py": formatted(module.source) for module in modules}
     for path in sorted(Path(runtime.__file__).parent.glob("*.py")):
         header = f"{HEADER} from symirt/runtime/{path.name}. Do not edit.\n"
         texts[folder / "runtime" / path.name] = header + path.read_text("utf-8")

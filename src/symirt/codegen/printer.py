@@ -24,11 +24,11 @@ GLOBALS = {
 
 
 def argument_names(model: Model) -> dict[Expr, str]:
-    """Each parameter's name in Python: its own, with `_` added where that is taken."""
-    taken = GLOBALS | {"x", "censor", "previous", *(trait.name for trait in model.traits)}
+    """Each variable's name in Python: its own, with `_` added where that is taken."""
+    taken = GLOBALS | {"x", "censor", "previous"}
     taken |= {"beta"} if model.has_intercepts else set()
     names = {}
-    for parameter in model.parameters:
+    for parameter in (*model.traits, *model.parameters):
         name = re.sub(r"\W", "_", parameter.name)
         name = name if name.isidentifier() else f"_{name}"
         while name in taken or keyword.iskeyword(name):

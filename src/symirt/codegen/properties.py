@@ -9,7 +9,7 @@ import sympy as sp
 from scipy.special import expit, softmax
 
 from symirt.errors import DerivationError
-from symirt.runtime.model import Trait
+from symirt.runtime.model import Constraint, Trait
 from symirt.runtime.types import Array
 from symirt.symbolic import Model, intercept
 from symirt.symbolic.primitives import defined
@@ -25,7 +25,9 @@ NEGLIGIBLE = 1e-8
 @dataclass(frozen=True)
 class Properties:
     traits: tuple[Trait, ...]
+    constraint: Constraint
     linear: bool
+    unimodal: bool
     sufficient: bool
     rising: bool
     unfolding: bool
@@ -34,12 +36,16 @@ class Properties:
 
 def find_properties(model: Model, links: Links) -> Properties:
     natural = _natural(model, links)
+    constraint = _constraint(model, natural)
+    symbols = [*model.parameters, *_intercepts(model)[: -1 if constraint == "ends" else None]]
     slopes = [sp.diff(entry, trait) for entry in natural for trait in model.traits]
     linear = model.family != "beta" and not any(slope.has(*model.traits) for slope in slopes)
     rises = _rises(model, natural)
     return Properties(
-        traits=_traits(model, natural),
+        traits=_traits(model, natural, symbols),
+        constraint=constraint,
         linear=linear,
+        unimodal=linear,
         sufficient=linear and not any(slope.has(*model.parameters) for slope in slopes),
         rising=bool(rises.all()),
         unfolding=not linear and bool((rises.any(axis=1) & ~rises.all(axis=1)).any()),
@@ -105,8 +111,18 @@ def _columns(model: Model, natural: list[Expr], variables: list[Expr], unit: Exp
     return _evaluate(model, entries, 1, 0.8).reshape(len(variables), -1).T
 
 
-def _traits(model: Model, natural: list[Expr]) -> tuple[Trait, ...]:
-    symbols = [*model.parameters, *_intercepts(model)]
+def _constraint(model: Model, natural: list[Expr]) -> Constraint:
+    """Shared intercepts are 0 at both ends if an item's own parameter absorbs their trend."""
+    if intercept in model.shared and model.parameters:
+        own = _intercepts(model)
+        trend = _columns(model, natural, own) @ np.arange(1, len(own) + 1)
+        columns = _columns(model, natural, list(model.parameters))
+        if np.allclose(columns @ np.linalg.lstsq(columns, trend)[0], trend):
+            return "ends"
+    return "sum" if model.series else "first"
+
+
+def _traits(model: Model, natural: list[Expr], symbols: list[Expr]) -> tuple[Trait, ...]:
     names = [symbol.name.partition("[")[0] for symbol in symbols]
     _require_identified(model, _columns(model, natural, symbols), symbols)
 

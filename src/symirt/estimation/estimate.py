@@ -64,7 +64,7 @@ class Estimate:
 def reported(model: Model, working: Array) -> Array:
     """Natural values (parameter × …), with intercepts summing to zero if the model has them so."""
     natural = to_natural(model, working)
-    if model.centred:
+    if model.family.series:
         intercepts = natural[len(model.parameters) :]
         intercepts -= intercepts.mean(axis=0, where=np.isfinite(intercepts))
     return natural

@@ -72,7 +72,9 @@ def _intercepts(sample: Sample, fixed: Array) -> tuple[Array, NDArray[np.bool_]]
     used[lowest, each] = True
     logs = np.log(np.maximum(sample.totals, 1))
     is_free = used & np.isnan(fixed)
-    is_anchored = np.isfinite(fixed).any(axis=0) & (sample.model.centred | np.isfinite(fixed[0]))
+    is_anchored = np.isfinite(fixed).any(axis=0) & (
+        sample.model.family.series | np.isfinite(fixed[0])
+    )
     is_free[lowest, each] &= is_anchored
     if (used & (fixed == -np.inf) & (sample.totals > 0)).any():
         raise InputError("fixed= gives probability 0 to a category that someone chose")

@@ -74,7 +74,7 @@ def given_start(space: Space, plain: Array, natural: Array) -> Array:
     """The analyst's values where they are given and free, and the plain ones elsewhere."""
     given, working = to_working(space.model, natural), space.split(plain)[0]
     is_free, scalars = space.split(space.is_free)[0], len(space.model.parameters)
-    if space.model.centred:
+    if space.model.family.series:
         # Only their differences count, so they are moved to agree with the one that is held.
         gaps = np.where(is_free, np.nan, working - given)[scalars:]
         given[scalars:] += np.nan_to_num(gaps[np.isfinite(gaps).argmax(axis=0), range(space.items)])

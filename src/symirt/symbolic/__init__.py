@@ -4,7 +4,7 @@ from sympy import Abs, Eq, Rational, exp, log, oo, sqrt
 
 from .claims import Equal, Facts, Positive, check, claim, erratum, note
 from .maxent import UNIT_INTERVAL, MaxEnt, categories, intercept
-from .models import Model, beta_model, binary_model, rating_model
+from .models import Adjustment, Model, beta_model, binary_model, rating_model
 from .ode import System, process, rate
 from .symbols import (
     Expr,
@@ -24,6 +24,7 @@ from .symbols import (
 __all__ = [
     "UNIT_INTERVAL",
     "Abs",
+    "Adjustment",
     "Eq",
     "Equal",
     "Expr",

@@ -1,8 +1,10 @@
 """A model is a family plus scalar expressions."""
 
+import hashlib
 import keyword
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import sympy as sp
@@ -10,24 +12,69 @@ import sympy as sp
 from symirt.errors import DerivationError
 
 from .maxent import MaxEnt, intercept
-from .symbols import RESPONSE, Expr, domain, eta, exact, previous, theta
+from .prover import is_positive, is_zero
+from .symbols import RESPONSE, Expr, category, domain, eta, exact, off_the_edges, previous, theta
 
 HYPERBOLIC = (sp.cosh, sp.sinh, sp.tanh)
 
 
 @dataclass(frozen=True)
 class Nesting:
+    """The claim that `parent`, with this substitution, is another model."""
+
     parent: "Model"
     substitution: Mapping[Expr, Expr]
 
     @property
+    def is_restriction(self) -> bool:
+        """A parameter is one number for each item, so it cannot depend on a trait or an answer."""
+        return not any(
+            value.has(theta, eta, previous) or (symbol.is_Symbol and value.has(category))
+            for symbol, value in self.substitution.items()
+        )
+
+    @property
     def interior(self) -> bool:
-        """Whether the smaller model stays off the edges of the larger, as a χ² test needs."""
-        for symbol, value in self.substitution.items():
-            inside = domain(symbol) == "real" or (value.is_nonnegative and value != 0)
-            if symbol in self.parent.traits or not inside:
-                return False
+        """Whether the χ² test holds: no value is on an edge, and every parameter still matters."""
+        inside = all(
+            symbol not in self.parent.traits and _is_inside(symbol, off_the_edges(value))
+            for symbol, value in self.substitution.items()
+        )
+        return inside and all(map(self._matters, self.parent.parameters))
+
+    def _matters(self, parameter: Expr) -> bool:
+        slopes = (e.diff(parameter) for e in self.parent.expressions.values())
+        return any(slope.subs(self.substitution, simultaneous=True) != 0 for slope in slopes)
+
+
+def _is_inside(parameter: Expr, value: Expr) -> bool:
+    if domain(parameter) == "real":
         return True
+    return is_positive(value) and (domain(parameter) != "proportion" or is_positive(1 - value))
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """A second trait: a difference between people that would otherwise pass for the model's own.
+
+    Parameters
+    ----------
+    name
+        What tables call the second trait.
+    by
+        How it enters, as whichever of `theta` and `eta` the model does not use. This is a
+        substitution for parameters, such as `{alpha: alpha * exp(eta)}`, or a whole model with
+        both traits. Where the second trait is 0, it must give the model itself.
+    description
+        What the second trait is, in a few words.
+    independent
+        Whether its correlation with the first trait is fixed at 0.
+    """
+
+    name: str
+    by: "Model | Mapping[Expr, Expr]"
+    description: str = ""
+    independent: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +94,10 @@ class Model:
         Functions of the item parameters to report with standard errors, by name.
     starts_from
         The name of a simpler built-in model whose fit gives starting scores.
+    shared
+        The parameters that have one value for all items; `intercept` for the category parameters.
+    adjustment
+        An `Adjustment`. Without one, a beta model with one trait gets `precision`.
     """
 
     name: str
@@ -59,9 +110,13 @@ class Model:
     processes: Mapping[str, Expr] = field(default_factory=dict)
     summaries: Mapping[str, Expr] = field(default_factory=dict)
     starts_from: str | None = None
+    shared: Sequence[Expr] = ()
+    adjustment: Adjustment | None = None
     nestings: tuple[Nesting, ...] = ()
     shorthand: tuple[Mapping[str, Expr], Mapping[Expr, Expr]] | None = None
     """The expressions with each constrained parameter under its name, and what it stands for."""
+    second_trait: Expr = None
+    """Set only in `adjusted`, where it is the symbol of the adjustment's trait."""
 
     def __post_init__(self) -> None:
         name = self.name
@@ -71,17 +126,27 @@ class Model:
                 f"{name!r} cannot name a module; start with a letter, use letters, digits and _, "
                 "and avoid Python's keywords"
             )
-        given = self.parameters
-        object.__setattr__(self, "parameters", [*given] if isinstance(given, Iterable) else [given])
+        for part in ("parameters", "shared"):
+            given = getattr(self, part)
+            is_several = isinstance(given, Iterable) and not isinstance(given, str)
+            object.__setattr__(self, part, [*given] if is_several else [given])
         for part in ("expressions", "processes", "summaries"):
             object.__setattr__(self, part, _exact(getattr(self, part)))
+        for symbol in self.shared:
+            if symbol not in [*self.parameters, *[intercept] * self.has_intercepts]:
+                raise DerivationError(
+                    f"{name} shares {symbol!r}, which is not a parameter's symbol"
+                )
+        if self.adjustment is not None:
+            _require_second_trait(self)
 
     def has(self, symbol: Expr) -> bool:
         return any(expression.has(symbol) for expression in self.expressions.values())
 
     @property
     def traits(self) -> tuple[Expr, ...]:
-        return tuple(trait for trait in (theta, eta) if self.has(trait))
+        own = [trait for trait in (theta, eta) if self.has(trait)]
+        return (*own, self.second_trait) if self.second_trait else tuple(own)
 
     @property
     def series(self) -> bool:
@@ -95,10 +160,56 @@ class Model:
     def known_symbols(self) -> set[Expr]:
         return {*self.traits, *self.parameters, *(RESPONSE if self.family == "rating" else ())}
 
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the formula. Its name, priors and shared parameters do not enter."""
+        parameters = [(parameter.name, domain(parameter)) for parameter in self.parameters]
+        formula = (self.family, self.categories, self.traits, parameters, dict(self.expressions))
+        return hashlib.sha256(sp.sstr(formula).encode()).hexdigest()[:12]
+
+    @cached_property
+    def protection(self) -> Adjustment | None:
+        """The adjustment that the model declares, or else that of its family."""
+        if self.adjustment or len(self.traits) != 1 or self.family != "beta":
+            return self.adjustment
+        [other] = {theta, eta} - {*self.traits}
+
+        def sharpened(shapes: Mapping[str, Expr]) -> dict[str, Expr]:
+            return {key: sp.exp(other) * shape for key, shape in shapes.items()}
+
+        shorthand = self.shorthand and (sharpened(self.shorthand[0]), self.shorthand[1])
+        by = replace(self, expressions=sharpened(self.expressions), shorthand=shorthand)
+        return Adjustment("precision", by, "how closely answers follow their curves", True)
+
+    @cached_property
+    def adjusted(self) -> "Model | None":
+        """The model with its adjustment's trait, which comes second and has the trait's name."""
+        if self.protection is None:
+            return None
+        label = self.protection.name
+        while label in [str(symbol) for symbol in (theta, eta, *self.parameters)]:
+            label += "_"
+        [other], second = {theta, eta} - {*self.traits}, sp.Symbol(label, real=True)
+        larger = _with_second_trait(self, self.protection)
+        short = larger.shorthand
+        return replace(
+            self,
+            expressions=_substituted(larger.expressions, {other: second}),
+            shorthand=short and (_substituted(short[0], {other: second}), short[1]),
+            second_trait=second,
+            adjustment=None,
+            processes={},
+            nestings=tuple(
+                Nesting(nesting.parent.adjusted, nesting.substitution)
+                for nesting in self.nestings
+                if nesting.parent.adjusted and _holds_when_adjusted(self, nesting)
+            ),
+        )
+
     def restrict(self, name: str, substitution: Mapping[Expr, Expr], **changes: Any) -> "Model":
         """The model in which some parameters are replaced, by numbers or by expressions."""
-        substitution = _exact(substitution)
-        if unknown := set(substitution) - {*self.parameters, *self.traits}:
+        substitution, intercepts = _exact(substitution), [intercept(category)] * self.has_intercepts
+        if unknown := set(substitution) - {*self.parameters, *self.traits, *intercepts}:
             raise DerivationError(
                 f"{self.name} has no parameter {min(map(str, unknown))} with that domain; "
                 "import the symbol from the file that defines the model"
@@ -110,11 +221,12 @@ class Model:
         kept = [p for p in candidates if p in used]
         added = sorted(used & set(renamed.values()) - {*kept, theta, eta, *RESPONSE}, key=str)
         parameters = changes.get("parameters", kept + added)
-        named = {s: e for s, e in substitution.items() if e.args and s not in used}
-        others = {s: e for s, e in substitution.items() if s not in named and s not in self.traits}
+        named = {s: e for s, e in substitution.items() if s.is_Symbol and e.args and s not in used}
+        others = {s: e for s, e in substitution.items() if s not in named and s in self.parameters}
         is_plain = len(named) + len(others) == len(substitution) and not any(
             symbol.name in renamed or value.has(*self.traits) for symbol, value in named.items()
         )
+        shared = [renamed.get(str(p), p) if p != intercept else p for p in self.shared]
         inherited: dict[str, Any] = {
             "shorthand": (_substituted(self.expressions, others), named) if is_plain else None,
             "parameters": parameters,
@@ -122,9 +234,16 @@ class Model:
             "priors": {p: prior for p, prior in self.priors.items() if p in parameters},
             "processes": _substituted(self.processes, substitution),
             "summaries": _substituted(self.summaries, substitution),
+            "shared": [p for p in shared if p in parameters or p == intercept],
+            "adjustment": None,
             "nestings": (Nesting(self, substitution),),
         }
-        return replace(self, name=name, expressions=expressions, **(inherited | changes))
+        model = replace(self, name=name, expressions=expressions, **(inherited | changes))
+        if self.adjustment and "adjustment" not in changes and model.traits == self.traits:
+            larger = _with_second_trait(self, self.adjustment).restrict(name, substitution)
+            if len(larger.traits) == 2 and {*larger.parameters} == {*model.parameters}:
+                return replace(model, adjustment=replace(self.adjustment, by=larger))
+        return model
 
     def nested_in(self, parent: "Model", substitution: Mapping[Expr, Expr]) -> "Model":
         """Claim that `parent` with this substitution is this model."""
@@ -133,12 +252,49 @@ class Model:
         return replace(self, nestings=(*self.nestings, Nesting(parent, _exact(substitution))))
 
     def ancestors(self) -> dict[str, bool]:
-        """Each model that holds this one, and whether it does so away from its edges."""
+        """By digest, each model that holds this one, and whether it does so off its edges."""
         found: dict[str, bool] = {}
-        for nesting in self.nestings:
-            for name, inside in {nesting.parent.name: True, **nesting.parent.ancestors()}.items():
-                found[name] = found.get(name, False) or (inside and nesting.interior)
+        for nesting in (nesting for nesting in self.nestings if nesting.is_restriction):
+            parent, interior = nesting.parent, nesting.interior
+            for digest, inside in {parent.digest: True, **parent.ancestors()}.items():
+                found[digest] = found.get(digest, False) or (inside and interior)
         return found
+
+
+def _with_second_trait(model: Model, adjustment: Adjustment) -> Model:
+    """The model in both `theta` and `eta` that an adjustment describes."""
+    if isinstance(adjustment.by, Model):
+        return adjustment.by
+    return replace(model, adjustment=None).restrict(model.name, adjustment.by)
+
+
+def _require_second_trait(model: Model) -> None:
+    adjustment = model.adjustment
+    if not (isinstance(adjustment, Adjustment) and str(adjustment.name).isidentifier()):
+        raise DerivationError(
+            f"{model.name}: give adjustment=Adjustment(name, by), named by a word"
+        )
+    if len(model.traits) != 1:
+        raise DerivationError(f"{model.name} can have an adjustment only if it has one trait")
+    larger = _with_second_trait(model, adjustment)
+    items = [(m.family, m.categories, m.has_intercepts, {*m.parameters}) for m in (model, larger)]
+    if len(larger.traits) != 2 or items[0] != items[1] or larger.series != model.series:
+        raise DerivationError(
+            f"{model.name}: the adjustment {adjustment.name} must use both theta and eta, "
+            "with the model's own kind of response and its own parameters"
+        )
+
+
+def _holds_when_adjusted(model: Model, nesting: Nesting) -> bool:
+    """Whether a nesting is proved to survive the adjustment of both models."""
+    parent, ours, theirs = nesting.parent, model.protection, nesting.parent.protection
+    if not (ours and theirs) or (ours.name, ours.independent) != (theirs.name, theirs.independent):
+        return False
+    if not (model.adjustment or parent.adjustment):
+        return model.traits == parent.traits  # the family's own, which acts on any formula alike
+    larger = _substituted(_with_second_trait(parent, theirs).expressions, nesting.substitution)
+    smaller = _with_second_trait(model, ours).expressions
+    return all(key in larger and is_zero(larger[key] - smaller[key]) for key in smaller)
 
 
 def _exact(expressions: Mapping[Any, Expr]) -> dict[Any, Expr]:
