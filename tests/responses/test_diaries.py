@@ -55,7 +55,6 @@ def test_dates_need_a_duration(form):
     [
         (["01/02/2024", "02/02/2024", "03/02/2024"], "1 day", "day or the month"),
         (["2024-01-01", "soon", "2024-01-03"], "1 day", "'soon' in row 1"),
-        ([1, None, 3], None, "empty in row 1"),
         ([1, 1.5, 2], None, "not a counter"),
         ([1, 2, 3], "3h", "must be a number"),
         ([1, 2, 3], -1, "positive"),

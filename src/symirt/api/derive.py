@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path
 
 import symirt
@@ -48,8 +49,7 @@ def select(names: Sequence[str], seconds: float, checkout: Path | None) -> Selec
     models: list[Model] = []
     built_in = [name for name in names if not is_file_name(name)]
     if built_in or not names:
-        root = checkout or Path(symirt.__file__).parent
-        files = read_folder(root / "derivations", seconds)
+        files = read_folder(checkout / "derivations" if checkout else _installed(), seconds)
         models = [model for file in files for model in file.models]
         if built_in:
             wanted = {known_name(name, [model.name for model in models]) for name in built_in}
@@ -66,6 +66,11 @@ def select(names: Sequence[str], seconds: float, checkout: Path | None) -> Selec
     if twice := [name for name in taken if taken.count(name) > 1]:
         raise InputError(f"two models are named {twice[0]}; rename one")
     return Selection(files, models, seconds)
+
+
+def _installed() -> Path:
+    """The derivations' folder, which an editable install keeps outside the package's own."""
+    return Path(str(resources.files("symirt.derivations")))
 
 
 def generate(

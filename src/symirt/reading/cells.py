@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from symirt.reading.names import fold, tidy
 
 NO_LABEL = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL", "#NULL!", ".")
-NO_ANSWER = {*map(fold, NO_LABEL), "n.a.", "none", "missing", "-", "--", "–", "—", "?"}
+NO_ANSWER = {*map(fold, NO_LABEL), "n.a.", "missing", "-", "--", "–", "—", "?"}
+"""All of these are in docs/data.md. "None" is not among them: it is often the lowest answer."""
 
 _TRUTH = {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
@@ -28,7 +29,7 @@ def number(cell: object, decimal: str | None = None) -> float | None:
     """The cell's number, NaN if it holds no answer, and None if it holds anything else."""
     if isinstance(cell, float | np.floating):
         return float(cell)
-    text = _bare(cell)
+    text = "" if cell is None else _bare(cell)
     if text in NO_ANSWER:
         return math.nan
     if decimal and _GROUPED[decimal].fullmatch(text):

@@ -1,10 +1,9 @@
-"""CSV and TSV files."""
+"""CSV and TSV files, and columns separated by spaces."""
 
 import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -12,43 +11,46 @@ import pandas as pd
 from symirt.errors import InputError
 from symirt.reading.cells import NO_LABEL
 from symirt.reading.header import HEAD, find_header, trim
+from symirt.reading.lines import join_quoted, place_blanks, split
 from symirt.reading.names import fold
 from symirt.reading.options import FileOptions
 from symirt.reading.table import Table, check_columns
+from symirt.reading.text import read_text
+from symirt.reading.words import counted
 
-_TOP = 2**21
+_TOP = 2**20
 """How many characters are searched for the separator."""
+_TOP_LINES = 300
+"""And how many lines: more than `HEAD`, since a question's text may take several."""
 # On a tie the earlier wins: a file with semicolons may have as many decimal commas.
 _SEPARATORS = "\t;,| "
-# A table of numbers has few letters to judge by, so only what spreadsheets save is considered.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp932", "cp949", "gb18030"),
-)
 
 
 def read_delimited(path: Path, options: FileOptions) -> Table:
-    text, notes = _text(path, options.encoding)
-    top = io.StringIO(text[:_TOP], newline=None)
+    text, notes = read_text(path, options.encoding)
+    top = text[:_TOP].split("\n")[:_TOP_LINES]
     separator = max(_SEPARATORS, key=lambda separator: _regularity(top, separator))
-    # Spreadsheets leave rows of bare separators below a table. Higher up, such a row is a person.
-    table = text.rstrip(separator + " \r\n")
-    if separator in text[len(table) :].lstrip(separator + " "):
-        notes.append("The empty rows below the table were skipped.")
-    lines = io.StringIO(table, newline=None)
-    rows = _head(lines, separator)
-    if not any(cell.strip() for row in rows for cell in row):
+    lines = _without_empty_end(text, separator, notes)
+    if not any(line.strip(separator + ' "') for line in lines[:HEAD]):
         raise InputError(f"{path.name} holds no table.")
+    lines, strays = join_quoted(lines, separator)
+    if strays:
+        notes.append(f"Took {counted(strays, 'unclosed quote')} as text.")
+    if separator == " " and (placed := place_blanks(lines)):
+        lines, separator = placed, "\t"
+
+    rows = [split(line, separator) for line in lines[:HEAD]]
     check_columns(max(map(len, rows)))
+    if _lacks_corner(rows):
+        rows[0].insert(0, "")
     header = find_header(rows)
     decimal = options.decimal or _decimal(rows[header.start :], separator)
-    width = max(map(len, [header.names, *rows[header.start :]]))
     ids = {fold(name) for name in options.ids}
-    _head(lines, separator, header.start)  # Leaves `lines` at the first row of data.
+    below = lines[header.start :]
     body = pd.read_csv(
-        lines,
+        io.BytesIO("\n".join(below).encode()),
         sep=separator,
-        names=range(width),
+        names=range(max(map(len, [header.names, *rows[header.start :]]))),
         dtype={c: object for c, name in enumerate(header.names) if fold(name) in ids},
         decimal=decimal or ".",
         na_values=list(NO_LABEL),
@@ -57,40 +59,43 @@ def read_delimited(path: Path, options: FileOptions) -> Table:
         low_memory=False,
     )
     _refuse_long_rows(body, len(header.names))
-    frame, trimmed = trim(body, header)
+    if blank := len(below) - len(body):
+        notes.append(f"Skipped {counted(blank, 'blank line')}.")
+    frame, trimmed = trim(body, header, decimal)
     return Table.of(frame, from_file=True, decimal=decimal, notes=notes + trimmed)
 
 
-def _text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
-    import chardet
-
-    raw = path.read_bytes()
-    name = (
-        encoding
-        or chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
-    )
-    if name is None:
-        raise InputError(
-            f"{path.name} is not plain text. Save it as CSV, or name its encoding with encoding=."
-        )
-    note = f"The file was read as {name}; if names look wrong, set encoding=."
-    sure = encoding or name.lower().startswith(("utf", "ascii"))
-    return raw.decode(name).removeprefix("\ufeff"), [] if sure else [note]
-
-
-def _head(lines: io.StringIO, separator: str, count: int = HEAD) -> list[list[str]]:
-    lines.seek(0)
-    return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), count))
-
-
-def _regularity(lines: io.StringIO, separator: str) -> float:
-    """How many rows a separator splits into the same number of cells."""
+def _regularity(lines: list[str], separator: str) -> float:
+    """How many lines a separator splits into the same number of cells."""
     try:
-        widths = Counter(len(row) for row in _head(lines, separator) if len(row) > 1)
-    except csv.Error:  # Under the wrong separator, a quote may never close.
+        widths = Counter(len(split(line, separator)) for line in lines if separator in line)
+    except csv.Error:  # Under the wrong separator, a cell may outgrow csv.field_size_limit().
         return 0
+    del widths[1]
     # Spaces are common inside cells too.
     return max(widths.values(), default=0) / (2 if separator == " " else 1)
+
+
+def _without_empty_end(text: str, separator: str, notes: list[str]) -> list[str]:
+    """Spreadsheets leave rows of bare separators at the end. Higher up, such a row is a person."""
+    lines, empty = text.split("\n"), 0
+    while lines and not lines[-1].strip(separator + " "):
+        empty += bool(lines.pop().strip(" "))
+    if empty:
+        notes.append(f"Skipped {counted(empty, 'empty row')} below the table.")
+    return lines
+
+
+def _lacks_corner(rows: list[list[str]]) -> bool:
+    """R's write.table gives its column of row names no place in the header."""
+    header, *below = rows
+    below = [row for row in below if row]
+    return (
+        all(len(row) == len(header) + 1 for row in below)
+        and any(row[-1].strip() for row in below)
+        and len({row[0] for row in below}) == len(below)
+        and len(header) > 1
+    )
 
 
 def _decimal(rows: list[list[str]], separator: str) -> str | None:

@@ -32,6 +32,10 @@ class Table:
     index: pd.Index
     repeated: set[str] = field(default_factory=set)
     """Names that several columns share, which is a fault only if they are used."""
+    faults: dict[str, str] = field(default_factory=dict)
+    """For each column that could not be read, the refusal that its use meets."""
+    value_labels: dict[str, dict[float, str]] = field(default_factory=dict)
+    """By column, the words that an SPSS or Stata file gives to its codes."""
     from_file: bool = False
     decimal: str | None = None
     notes: list[str] = field(default_factory=list)
@@ -54,6 +58,8 @@ class Table:
     def column(self, name: str) -> pd.Series:
         if name in self.repeated:
             raise InputError(f"Several columns are named {name!r}. Give each its own name.")
+        if name in self.faults:
+            raise InputError(self.faults[name])
         return self.columns[name]
 
     def row(self, position: int, name: str | None = None) -> str:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from symirt.errors import InputError
 from symirt.reading.table import Table
-from symirt.reading.times import read_times
+from symirt.reading.times import DAY, Times, read_times
 from symirt.reading.words import counted, listed, shown
 from symirt.responses.options import Options
 from symirt.responses.persons import (
@@ -17,7 +17,6 @@ from symirt.responses.persons import (
     drop_repeats,
     groups_of,
     identify,
-    require,
     same_as_previous,
 )
 from symirt.responses.types import MISSING, Responses
@@ -36,21 +35,31 @@ def occasions(table: Table, answered: NDArray[np.bool_], options: Options) -> Ro
     else:
         owner, persons = identify(table, options.person, answered, remarks)
     keys = [owner, *(_ranks(*identify(table, name, answered)) for name in options.within)]
-    times = _times(table, owner, answered, options, remarks)
-    order = np.flatnonzero(answered)
+    read = _times(table, owner, options, remarks)
+    times = read.elapsed
+    warn_of_untimed(answered & np.isnan(times), options.time, remarks)
+    order = np.flatnonzero(answered & ~np.isnan(times))
     order = order[np.lexsort([key[order] for key in (times, *reversed(keys))])]
-    if empty := len(answered) - len(order):
+    if empty := int((~answered).sum()):
         remarks.notes.append(f"Dropped {counted(empty, 'row')} with no answers.")
     same = same_as_previous(*(key[order] for key in (*keys, times)))
     named = [name for name in (options.person, *options.within, options.time) if name is not None]
     order = drop_repeats(table, order, same, named, options, remarks)
 
-    times, reach = times[order], options.gap * _SLACK
+    times, reach = _in_order(read, order, options), options.gap * _SLACK
     follows = same_as_previous(*(key[order] for key in keys))
     follows[1:] &= np.diff(times) <= reach
     skips = (follows[1:-1] & follows[2:] & (times[2:] - times[:-2] <= reach)).any()
     groups = groups_of(table, options.group, owner, persons, remarks)
     return Rows(order, persons, groups, remarks, owner[order], follows, times if skips else None)
+
+
+def warn_of_untimed(untimed: NDArray[np.bool_], time: str | None, remarks: Remarks) -> None:
+    if untimed.any():
+        remarks.warnings.append(
+            f"{time!r} is empty in {counted(int(untimed.sum()), 'row')} with answers. "
+            "They join no transition."
+        )
 
 
 def _ranks(codes: NDArray[np.intp], labels: pd.Index) -> NDArray[np.intp]:
@@ -59,22 +68,24 @@ def _ranks(codes: NDArray[np.intp], labels: pd.Index) -> NDArray[np.intp]:
     return np.append(order.argsort(), -1)[codes]
 
 
-def _times(
-    table: Table,
-    owner: NDArray[np.intp],
-    answered: NDArray[np.bool_],
-    options: Options,
-    remarks: Remarks,
-) -> NDArray[np.float64]:
+def _times(table: Table, owner: NDArray[np.intp], options: Options, remarks: Remarks) -> Times:
     if options.time is None:
         remarks.notes.append(
             "There is no time= column, so row order is taken as time, and a row with no answers "
             "breaks the chain."
         )
-        return pd.Series(owner).groupby(owner).cumcount().to_numpy().astype(np.float64)
-    times = read_times(table, options.time, options.max_gap)
-    require(table, options.time, answered & np.isnan(times))
-    return times
+        return Times(pd.Series(owner).groupby(owner).cumcount().to_numpy().astype(np.float64))
+    return read_times(table, options.time, options.max_gap)
+
+
+def _in_order(times: Times, order: NDArray[np.intp], options: Options) -> NDArray[np.float64]:
+    """The sorted rows' times. Where gaps are in days, one of 25 hours by the clock change is 24."""
+    elapsed = times.elapsed[order]
+    if times.zones is None or options.gap % DAY:
+        return elapsed
+    zones = times.zones[order]
+    set_back = np.minimum(np.diff(zones, prepend=zones[:1]), 0)
+    return elapsed + np.cumsum(np.where(np.diff(elapsed, prepend=0) > DAY, set_back, 0))
 
 
 def transitions(responses: Responses) -> tuple[NDArray[np.int8], NDArray[np.int8]]:

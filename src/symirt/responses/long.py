@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from symirt.errors import InputError
 from symirt.reading.table import Table
 from symirt.responses import limits
+from symirt.responses.diary import warn_of_untimed
 from symirt.responses.options import Options
 from symirt.responses.persons import (
     Remarks,
@@ -33,6 +34,10 @@ def widen(table: Table, names: list[str], options: Options, remarks: Remarks) ->
     answers = _answers(table, options.response, column, names, options)
     require(table, options.item, (codes < 0) & ~np.isnan(answers))
     answered = (column >= 0) & ~np.isnan(answers)
+    if options.time is not None:
+        untimed = answered & (table.labels(options.time)[0] < 0)
+        warn_of_untimed(untimed, options.time, remarks)
+        answered &= ~untimed
     keys = [key for key in (options.person, *options.within, options.time) if key is not None]
     row = _number_rows(table, keys, answered)
     first = np.unique(row, return_index=True)[1]

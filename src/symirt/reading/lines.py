@@ -1,0 +1,90 @@
+"""Lines that a CSV parser would misread without a word: stray quotes, and aligned columns."""
+
+import csv
+import io
+import re
+
+import pandas as pd
+
+from symirt.errors import InputError
+from symirt.reading.header import HEAD, find_header
+
+
+def split(line: str, separator: str) -> list[str]:
+    """The cells of one line, taken alone."""
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def join_quoted(lines: list[str], separator: str) -> tuple[list[str], int]:
+    """The text of each row, and how many quotes were taken as text lest they swallow rows.
+
+    A quoted cell may hold line breaks. But if most of its further lines have as many cells as the
+    rows above, they are rows too, and the quote was typed as part of a comment.
+    """
+    unclosed = re.compile(rf'{re.escape(separator)} *+"(?:[^"]++|"")*+$')
+    if not any(unclosed.search(separator + line) for line in lines if '"' in line):
+        return lines, 0
+    rows: list[str] = []
+    position = strays = width = 0
+    while position < len(lines):
+        end = _end_of_row(lines, position, separator) if '"' in lines[position] else position + 1
+        further = [line for line in lines[position + 1 : end][:HEAD] if line.strip()]
+        alike = sum(len(split(line, separator)) == width for line in further)
+        if end > len(lines) or (width > 1 and 2 * alike > len(further)):
+            rows.append(_literal(lines[position], separator))
+            position, strays = position + 1, strays + 1
+        else:
+            rows.append("\n".join(lines[position:end]))
+            position = end
+        if len(rows) <= HEAD:
+            width = max(width, len(split(rows[-1], separator)))
+    return rows, strays
+
+
+def _end_of_row(lines: list[str], start: int, separator: str) -> int:
+    """The line after the row that begins at `start`; past the end, if a quote never closes."""
+    rest = (lines[i] if i < len(lines) else "" for i in range(start, len(lines) + 1))
+    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True)
+    try:
+        next(reader)
+    except csv.Error:  # The cell has outgrown csv.field_size_limit().
+        return len(lines) + 1
+    return start + reader.line_num
+
+
+def _literal(line: str, separator: str) -> str:
+    """The line with its unclosed quote, and all that follows it, as plain cells."""
+    *closed, rest = split(line, separator)
+    cells = [*closed, *f'"{rest}'.split(separator)]
+    return separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)
+
+
+def place_blanks(lines: list[str]) -> list[str] | None:
+    """Lines separated by spaces, as lines separated by tabs, if some row lacks a cell.
+
+    Taking a run of spaces as one separator would move the later answers into other items.
+    """
+    head = [split(line.strip(), " ") for line in lines[:HEAD]]
+    header = find_header(head)
+    width = len(header.names)
+    tokens = csv.reader(map(str.strip, lines), delimiter=" ", skipinitialspace=True)
+    short = (i for i, row in enumerate(tokens) if i >= header.start and 0 < len(row) < width)
+    if (first := next(short, None)) is None:
+        return None
+    table = [line for line in lines[header.top :] if line]
+    rows = list(csv.reader(table, delimiter=" "))
+    if all(len(row) == width for row in rows):  # One space follows each cell, empty or not.
+        cells = pd.DataFrame(rows)
+    else:
+        source = io.StringIO("\n".join(table))
+        cells = pd.read_fwf(source, header=None, dtype=str, na_filter=False, infer_nrows=len(table))
+        merged = cells.map(lambda cell: " " in cell).to_numpy().any()
+        # Only a column of row names may lack a name.
+        if merged or (cells.iloc[0, 1:] == "").any():
+            raise InputError(
+                f"Line {first + 1} has fewer cells than the header's {width}, and the columns do "
+                "not line up, so it is unclear which are empty. Write NA in empty cells, or "
+                "separate the columns by commas."
+            )
+    text = cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n")
+    return [*lines[: header.top], *text.splitlines()]
