@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from symirt.generated import variability
-from symirt.symbolic import check
+from symirt.symbolic.claims import decide
 from tests.derivations.support import CLAIMS, FILES
 
 
 @pytest.mark.parametrize("name", CLAIMS)
 def test_claim(name):
-    outcome = check(CLAIMS[name])
+    outcome = decide(CLAIMS[name])
     assert outcome.verdict == CLAIMS[name].expected, outcome.detail
 
 

@@ -8,19 +8,38 @@ from pathlib import Path
 import symirt
 from symirt.codegen import driver, output
 from symirt.codegen.agreement import largest_disagreement
-from symirt.codegen.driver import Generated, Row, require_expected
+from symirt.codegen.driver import Generated, Row
 from symirt.codegen.page import render_page
 from symirt.errors import InputError
 from symirt.files import checkout_of
 from symirt.progress import Progress
 from symirt.symbolic import Model
 from symirt.symbolic.ledger import Derivation, read_files, read_folder
+from symirt.time_limit import DEFAULT_SECONDS, in_worker
 
-from .registry import is_file_name, known_name, models_in, split_file_name
-
-__all__ = ["Row", "generate", "largest_disagreement", "require_expected", "select"]
+from .registry import built_in_module, is_file_name, known_name, models_in, split_file_name
 
 PRIMITIVES = "numerics.py"  # proves the rules that every generated module relies on
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A claim and its verdict, as text."""
+
+    id: str
+    source: str
+    statement: str
+    kind: str
+    expected: str
+    verdict: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Verification:
+    entries: list[Entry]
+    disagreements: dict[str, float]
+    """By model, the largest relative error of its code against its definition."""
 
 
 @dataclass(frozen=True)
@@ -29,16 +48,16 @@ class Selection:
     models: list[Model]
     seconds: float
 
-    def verify(self, progress: Progress) -> dict[Path, list[Row]]:
-        return driver.verify(self.files, self.models, self.seconds, progress)
+    def verify(self) -> dict[Path, list[Row]]:
+        return driver.verify(self.files, self.models, self.seconds)
 
-    def generate(self, progress: Progress) -> list[Generated]:
-        modules = []
-        for file in self.files:
-            for model in (model for model in file.models if model in self.models):
-                progress(f"Generating {model.name}")
-                modules.append(driver.generate(model, file, self.seconds))
-        return modules
+    def generate(self) -> list[Generated]:
+        return [
+            driver.generate(model, file, self.seconds)
+            for file in self.files
+            for model in file.models
+            if model in self.models
+        ]
 
 
 def select(names: Sequence[str], seconds: float, checkout: Path | None) -> Selection:
@@ -73,6 +92,47 @@ def _installed() -> Path:
     return Path(str(resources.files("symirt.derivations")))
 
 
+def verify(names: Sequence[str], seconds: float, progress: Progress) -> Verification:
+    """Judge every claim. If all hold, the code of the models in named files is checked too."""
+
+    def job() -> Verification:
+        selection = select(names, seconds, checkout_of(Path.cwd()))
+        entries = _entries(selection.verify())
+        is_sound = all(entry.verdict == entry.expected for entry in entries)
+        # A new model is identified, and its code right, only if it can be generated.
+        modules = selection.generate() if is_sound and any(map(is_file_name, names)) else []
+        return Verification(entries, {module.name: module.disagreement for module in modules})
+
+    return in_worker(job, progress)
+
+
+def verify_installed(progress: Progress) -> Verification:
+    """Require every built-in claim to hold, and compare the installed code with the definitions."""
+
+    def job() -> Verification:
+        selection = select([], DEFAULT_SECONDS, None)
+        entries = _entries(_required(selection.verify()))
+        errors = {
+            m.name: largest_disagreement(m, built_in_module(m.name)) for m in selection.models
+        }
+        return Verification(entries, errors)
+
+    return in_worker(job, progress)
+
+
+def _entries(rows: dict[Path, list[Row]]) -> list[Entry]:
+    return [
+        Entry(c.id, c.source, c.statement, c.kind, c.expected, outcome.verdict, outcome.detail)
+        for part in rows.values()
+        for c, outcome in part
+    ]
+
+
+def _required(rows: dict[Path, list[Row]]) -> dict[Path, list[Row]]:
+    driver.require_expected(row for part in rows.values() for row in part)
+    return rows
+
+
 def generate(
     names: Sequence[str], out: Path | None, check: bool, seconds: float, progress: Progress
 ) -> tuple[list[Path], list[str]]:
@@ -80,16 +140,21 @@ def generate(
     checkout = checkout_of(Path.cwd())
     folder = _folder(names, out, checkout)
     is_committed = checkout is not None and folder.resolve() == checkout / "generated"
-    selection = select(names, seconds, checkout)
-    rows = selection.verify(progress)
-    require_expected(row for part in rows.values() for row in part)
-    if not selection.models:
-        raise InputError("there is no model to generate")
-    texts = output.contents(folder, selection.generate(progress))
+    is_whole = is_committed and not names
+
+    def job() -> tuple[list[Generated], str]:
+        selection = select(names, seconds, checkout)
+        rows = _required(selection.verify())
+        if not selection.models:
+            raise InputError("there is no model to generate")
+        return selection.generate(), render_page(selection.files, rows) if is_whole else ""
+
+    modules, page = in_worker(job, progress)
+    texts = output.contents(folder, modules)
     orphans = []
-    if not names and is_committed:
+    if is_whole:
         orphans = output.orphans(folder, texts)
-        texts[folder.parent / "docs" / "derivations.md"] = render_page(selection.files, rows)
+        texts[folder.parent / "docs" / "derivations.md"] = page
     elif not names and check:
         # They are reported but never deleted here, where one may be a model of the user's own.
         orphans = [path for path in output.orphans(folder, texts) if path.suffix == ".py"]

@@ -16,6 +16,7 @@ from symirt.errors import InputError
 from symirt.files import checkout_of, digest
 from symirt.modules import HEADER, run_generated
 from symirt.runtime.model import PROTOCOL, Model
+from symirt.time_limit import in_worker
 
 if TYPE_CHECKING:
     from symirt.symbolic import Model as Definition
@@ -140,7 +141,11 @@ def _from_file(name: str) -> Model:
     path, wanted = split_file_name(name)
     if path.read_bytes().startswith(HEADER.encode()):
         return _from_module(path)
+    importlib.import_module("symirt.codegen.driver")  # once, and not again in each forked worker
+    return _from_text(in_worker(lambda: _compiled(path, wanted)))
 
+
+def _compiled(path: Path, wanted: str) -> str:
     from symirt.codegen.driver import compile_model
     from symirt.symbolic.ledger import read_files
 
@@ -151,7 +156,7 @@ def _from_file(name: str) -> Model:
     if len(chosen) > 1:
         names = ", ".join(model.name for model in file.models)
         raise InputError(f"{path.name} defines {names}; choose one as {path.name}:NAME.")
-    return _from_text(compile_model(chosen[0], file).source)
+    return compile_model(chosen[0], file).source
 
 
 @cache

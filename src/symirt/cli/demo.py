@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-from symirt.api import derive, examples, registry
+from symirt.api import derive, examples
 from symirt.api.fitting import fit
 from symirt.api.results import FILES, compare
 
@@ -15,15 +15,12 @@ def run(arguments: Namespace) -> int:
     protect([], (arguments.out / name for name in FILES))
     print("1. Verifying the derivations")
     with showing_progress("Reading the derivations") as progress:
-        selection = derive.select([], 60, None)
-        rows = [row for part in selection.verify(progress).values() for row in part]
-    print(f"   {tally(rows)}")
-    derive.require_expected(rows)
+        verified = derive.verify_installed(progress)
+    print(f"   {tally(verified.entries)}")
 
     print("\n2. Checking the generated functions against the definitions, in high precision")
-    for model in selection.models:
-        error = derive.largest_disagreement(model, registry.built_in_module(model.name))
-        print(f"   {model.name:<18} largest relative error {error:.0e}")
+    for name, error in verified.disagreements.items():
+        print(f"   {name:<18} largest relative error {error:.0e}")
 
     table = examples.sliders()
     print(f"\n3. Fitting simulated data: {len(table)} people, 20 sliders on 0-100, from a BAUM")

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from symirt.time_limit import DEFAULT_SECONDS
+
 COMMANDS = {
     "fit": (
         "fit a model to a data file",
@@ -160,8 +162,10 @@ def _score(parser: ArgumentParser) -> None:
 def _derive(verify: ArgumentParser, generate: ArgumentParser) -> None:
     for parser in (verify, generate):
         parser.add_argument("models", nargs="*", metavar="MODEL", help="a name, or a .py file")
-        text = "for each step of algebra; 60 by default"
-        parser.add_argument("--time-limit", type=float, default=60, metavar="SECONDS", help=text)
+        text = "for each step of algebra; %(default)g by default"
+        parser.add_argument(
+            "--time-limit", type=float, default=DEFAULT_SECONDS, metavar="SECONDS", help=text
+        )
     verify.add_argument("--json", action="store_true", help="print JSON in place of the ledger")
     text = "by default, generated/ in this checkout"
     generate.add_argument("--out", type=Path, metavar="DIR", help=text)

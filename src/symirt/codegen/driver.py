@@ -6,11 +6,10 @@ from pathlib import Path
 
 from symirt.errors import DerivationError
 from symirt.modules import run_generated
-from symirt.progress import Progress
 from symirt.symbolic import Model
-from symirt.symbolic.claims import Claim, Outcome, check
+from symirt.symbolic.claims import Claim, Outcome, decide
 from symirt.symbolic.ledger import Derivation
-from symirt.symbolic.time_limit import DEFAULT_SECONDS, OutOfTime, time_limit, too_slow
+from symirt.time_limit import DEFAULT_SECONDS, OutOfTime, in_worker, time_limit
 
 from .agreement import largest_disagreement
 from .checks import model_claims, require_well_formed
@@ -36,14 +35,10 @@ def claims_of(file: Derivation, models: Iterable[Model]) -> list[Claim]:
 
 
 def verify(
-    files: Sequence[Derivation], models: Sequence[Model], seconds: float, progress: Progress
+    files: Sequence[Derivation], models: Sequence[Model], seconds: float
 ) -> dict[Path, list[Row]]:
-    rows: dict[Path, list[Row]] = {file.path: [] for file in files}
-    for file, claims in [(file, claims_of(file, models)) for file in files]:
-        for claim in claims:
-            progress(f"Verifying {claim.id}")
-            rows[file.path].append((claim, check(claim, seconds)))
-    return rows
+    claims = {file.path: claims_of(file, models) for file in files}
+    return {path: [(each, decide(each, seconds)) for each in own] for path, own in claims.items()}
 
 
 def require_expected(rows: Iterable[Row]) -> None:
@@ -59,16 +54,20 @@ def require_expected(rows: Iterable[Row]) -> None:
 def generate(model: Model, file: Derivation | None, seconds: float = DEFAULT_SECONDS) -> Generated:
     """The module of a model whose claims have been verified."""
     try:
-        with time_limit(seconds):
+        with time_limit(seconds, f"Generating {model.name}"):
             source = render_model(model, file)
             return Generated(model.name, source, largest_disagreement(model, run_generated(source)))
-    except OutOfTime:
-        raise DerivationError(f"{model.name}: {too_slow(seconds)}") from None
+    except OutOfTime as error:
+        raise DerivationError(f"{model.name}: {error}") from None
 
 
 def compile_model(model: Model, file: Derivation | None = None) -> Generated:
     """Verify and generate one model that is not going to be written to disk."""
+    return in_worker(lambda: _verify_and_generate(model, file))
+
+
+def _verify_and_generate(model: Model, file: Derivation | None) -> Generated:
     require_well_formed(model)
     claims = claims_of(file, [model]) if file else model_claims(model)
-    require_expected((claim, check(claim)) for claim in claims)
+    require_expected((claim, decide(claim)) for claim in claims)
     return generate(model, file)

@@ -3,16 +3,16 @@
 import inspect
 import traceback
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal, overload
 
 from symirt.errors import DerivationError
+from symirt.time_limit import DEFAULT_SECONDS, in_worker, time_limit
 
 from .prover import Point, counterexamples, is_positive, is_zero
 from .symbols import Expr, exact
-from .time_limit import DEFAULT_SECONDS, OutOfTime, time_limit, too_slow
 
 Verdict = Literal["proved", "refuted", "undecided"]
 PLAIN_TO_SEE = 0.01  # a smaller difference refutes too, but a reader may take it for rounding
@@ -124,22 +124,27 @@ def _decorator(
 
 def check(claim: Claim, seconds: float = DEFAULT_SECONDS) -> Outcome:
     """The verdict on one claim. One that raises an error, or runs out of time, is undecided."""
+    if not isinstance(claim, Claim):
+        raise DerivationError("check takes a claim: put @claim above a function that returns facts")
+    return in_worker(lambda: replace(decide(claim, seconds), facts=()))
+
+
+def decide(claim: Claim, seconds: float = DEFAULT_SECONDS) -> Outcome:
+    """`check` as one step of a larger job, with the facts kept."""
     try:
-        with time_limit(seconds):
+        with time_limit(seconds, f"Verifying {claim.id}"):
             return judge(claim.facts())
-    except OutOfTime:
-        return Outcome("undecided", too_slow(seconds))
     except Exception as error:
         code = getattr(claim.build, "__code__", None)
         return Outcome("undecided", explained(error, code.co_filename if code else ""))
 
 
-def explained(error: BaseException, file: str, cause: str = "") -> str:
+def explained(error: BaseException, file: str) -> str:
     """An error in an author's file, with the last line of that file that it passed through."""
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
     kind = "" if isinstance(error, DerivationError) else f"{type(error).__name__}: "
     where = f"{Path(file).name}, line {frames[-1].lineno}: " if frames else ""
-    return where + (cause or f"{kind}{error}")
+    return f"{where}{kind}{error}"
 
 
 def judge(facts: Sequence[Fact]) -> Outcome:

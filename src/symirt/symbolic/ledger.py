@@ -12,11 +12,11 @@ from pathlib import Path
 from types import ModuleType
 
 from symirt.errors import DerivationError
+from symirt.time_limit import DEFAULT_SECONDS, time_limit
 
 from .claims import Claim, Facts, explained
 from .models import Model
 from .ode import System
-from .time_limit import DEFAULT_SECONDS, OutOfTime, time_limit, too_slow
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,23 @@ def _run(package: str, path: Path, seconds: float) -> ModuleType:
     module.__package__, module.__file__ = package, str(path)
     if package:
         sys.modules[module.__name__] = module
+    vars(module)["__step__"] = lambda line: time_limit(seconds, f"Reading {path.name}, line {line}")
+    tree.body = list(map(_as_step, tree.body))
     try:
-        with time_limit(seconds):
-            # Compiled here, since a cached .pyc misses an edit made within the same second.
-            exec(compile(tree, path, "exec"), vars(module))
-    except (Exception, OutOfTime) as error:
-        cause = too_slow(seconds) if isinstance(error, OutOfTime) else ""
-        raise DerivationError(explained(error, str(path), cause)) from error
+        # Compiled here, since a cached .pyc misses an edit made within the same second.
+        exec(compile(ast.fix_missing_locations(tree), path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise DerivationError(explained(error, str(path))) from error
     return module
+
+
+def _as_step(statement: ast.stmt) -> ast.stmt:
+    """Put a statement under `with __step__(line):`, so that one that overruns can be named."""
+    is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    if is_text or getattr(statement, "module", None) == "__future__":  # these must stay first
+        return statement
+    step = ast.Call(ast.Name("__step__", ast.Load()), [ast.Constant(statement.lineno)], [])
+    return ast.copy_location(ast.With([ast.withitem(step)], [statement]), statement)
 
 
 def _parse(path: Path) -> ast.Module:

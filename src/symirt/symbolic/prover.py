@@ -4,6 +4,10 @@ import random
 from collections.abc import Callable, Iterator
 
 import sympy as sp
+
+# SymPy imports these two on first use, which every forked worker would pay for again.
+import sympy.codegen.ast
+import sympy.tensor.tensor
 from sympy.core.evalf import PrecisionExhausted
 from sympy.core.function import AppliedUndef
 
