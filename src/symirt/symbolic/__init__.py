@@ -1,6 +1,6 @@
 """The words that derivations are written in, for symirt's models and for yours."""
 
-from sympy import Abs, Eq, Rational, exp, log, oo, sqrt
+from sympy import Abs, Eq, oo
 
 from .claims import Equal, Facts, Positive, check, claim, erratum, note
 from .maxent import UNIT_INTERVAL, MaxEnt, categories, intercept
@@ -8,9 +8,12 @@ from .models import Adjustment, Model, beta_model, binary_model, rating_model
 from .ode import System, process, rate
 from .symbols import (
     Expr,
+    Rational,
     category,
     eta,
+    exp,
     highest,
+    log,
     logistic,
     logit,
     nonnegative,
@@ -18,6 +21,7 @@ from .symbols import (
     previous,
     proportion,
     real,
+    sqrt,
     theta,
 )
 

@@ -2,59 +2,88 @@
 
 import inspect
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, overload
+
+import sympy as sp
 
 from symirt.errors import DerivationError
 from symirt.time_limit import DEFAULT_SECONDS, in_worker, time_limit
 
-from .prover import Point, counterexamples, is_positive, is_zero
-from .symbols import Expr, exact
+from .counterexamples import Sample, samples
+from .decimals import exact_decimals
+from .prover import is_positive, is_zero, on_its_support, with_top_category
+from .symbols import Expr, domain, exact, highest, in_support
 
 Verdict = Literal["proved", "refuted", "undecided"]
 PLAIN_TO_SEE = 0.01  # a smaller difference refutes too, but a reader may take it for rounding
 
 
+class _Fact:
+    about: str
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.about, str):
+            raise DerivationError(
+                "Equal takes two expressions and Positive one; return a list for several facts"
+            )
+
+    def __bool__(self) -> bool:
+        raise DerivationError(
+            "a fact is not true or false until it is checked; return facts from a claim, "
+            "as a list and not joined by `and`"
+        )
+
+
+def _side(value: Expr) -> Expr:
+    if isinstance(value, sp.Float):
+        raise DerivationError(
+            f"SymPy worked out {value} in floating point, and a proof needs exact numbers; "
+            'work it out inside the claim, or write decimals as Rational("0.7")'
+        )
+    return exact(value)
+
+
 @dataclass(frozen=True)
-class Equal:
-    """The fact that two expressions are equal wherever their symbols are defined."""
+class Equal(_Fact):
+    """The fact that two expressions are equal wherever both are defined."""
 
     left: Expr
     right: Expr
     about: str = "left − right"
     """What a counterexample calls the difference."""
 
-    @property
+    @cached_property
     def expression(self) -> Expr:
-        return exact(self.left) - exact(self.right)
+        return with_top_category(_side(self.left) - _side(self.right))
 
-    def is_wrong(self, value: Expr) -> bool:
-        return bool(value != 0)
+    def counterexamples(self, tries: range) -> Iterator[Sample]:
+        return samples(self.expression, tries, zeros=False)
 
     def prove(self) -> bool:
-        return is_zero(self.expression)
+        return on_its_support(is_zero, self.expression)
 
 
 @dataclass(frozen=True)
-class Positive:
-    """The fact that an expression is above zero wherever its symbols are defined."""
+class Positive(_Fact):
+    """The fact that an expression is above zero for all values in its symbols' domains."""
 
     value: Expr
     about: str = "the expression"
     """What a counterexample calls it."""
 
-    @property
+    @cached_property
     def expression(self) -> Expr:
-        return exact(self.value)
+        return with_top_category(_side(self.value))
 
-    def is_wrong(self, value: Expr) -> bool:
-        return bool(value <= 0)
+    def counterexamples(self, tries: range) -> Iterator[Sample]:
+        return (s for s in samples(self.expression, tries, zeros=True) if s.value <= 0)
 
     def prove(self) -> bool:
-        return is_positive(self.expression)
+        return on_its_support(is_positive, self.expression)
 
 
 Fact = Equal | Positive
@@ -75,8 +104,9 @@ class Claim:
         return "proved" if self.kind == "claim" else "refuted"
 
     def facts(self) -> list[Fact]:
-        facts = self.build()
-        return list(facts) if isinstance(facts, Iterable) else [facts]
+        with exact_decimals():
+            facts = self.build()
+            return list(facts) if isinstance(facts, Iterable) else [facts]
 
 
 @dataclass(frozen=True)
@@ -151,25 +181,47 @@ def judge(facts: Sequence[Fact]) -> Outcome:
     """Numbers can refute a fact. Only algebra proves one."""
     if not facts or not all(isinstance(fact, Equal | Positive) for fact in facts):
         return Outcome("undecided", "a claim must return Equal(...) or Positive(...), or a list")
+    if undefined := [fact for fact in facts if _is_undefined(fact.expression)]:
+        return Outcome("undecided", f"{undefined[0].about} is not a finite number", undefined[:1])
     if refuted := _refute(facts, range(2)):
         return refuted
     open_facts = [fact for fact in facts if not fact.prove()]
     if not open_facts:
         return Outcome("proved", facts=facts)
-    undecided = Outcome("undecided", "found neither a proof nor a counterexample", open_facts[:1])
-    return _refute(open_facts, range(2, 40)) or undecided
+    detail = "found neither a proof nor a counterexample"
+    if _has_unknown_top(open_facts[0].expression):
+        detail += "; if the categories are fixed, write the number in place of `highest`"
+    return _refute(open_facts, range(2, 40)) or Outcome("undecided", detail, open_facts[:1])
+
+
+def _is_undefined(part: Expr) -> bool:
+    if part.is_Add or part.is_Mul:
+        return any(map(_is_undefined, part.args))
+    return part in (sp.nan, sp.zoo, sp.oo, -sp.oo)
+
+
+def _has_unknown_top(expression: Expr) -> bool:
+    """Whether `highest` may mean the top of a fixed support that has left no trace."""
+    laws = expression.atoms(sp.Sum, in_support)
+    return expression.has(highest) and not any(law.has(highest) for law in laws)
 
 
 def _refute(facts: Sequence[Fact], tries: range) -> Outcome | None:
-    for fact in facts:
-        search = partial(counterexamples, fact.expression, fact.is_wrong)
-        if found := next(search(tries), None):
-            if 0 < abs(found[1]) < PLAIN_TO_SEE:
-                found = next((f for f in search(range(8)) if abs(f[1]) >= PLAIN_TO_SEE), found)
-            return Outcome("refuted", _describe(fact, *found), [fact])
+    for fact in (fact for fact in facts if not _has_unknown_top(fact.expression)):
+        if found := next(fact.counterexamples(tries), None):
+            if 0 < abs(found.value) < PLAIN_TO_SEE:
+                larger = (s for s in fact.counterexamples(range(8)) if abs(s.value) >= PLAIN_TO_SEE)
+                found = next(larger, found)
+            return Outcome("refuted", _describe(fact, found), [fact])
     return None
 
 
-def _describe(fact: Fact, point: Point, value: float) -> str:
-    where = ", ".join(f"{symbol} = {number}" for symbol, number in point.items())
-    return f"{f'at {where}, ' if where else ''}{fact.about} is {value:.4g}"
+def _describe(fact: Fact, sample: Sample) -> str:
+    names = list(map(str, sample.point))
+    where = ", ".join(
+        f"{f'{domain(symbol)} ' if names.count(str(symbol)) > 1 else ''}{symbol} = {number}"
+        for symbol, number in sample.point.items()
+    )
+    fits_a_float = sample.value == 0 or 0 < abs(float(sample.value)) < float("inf")
+    value = f"{float(sample.value):.4g}" if fits_a_float else str(sample.value.n(4))
+    return f"{f'at {where}, ' if where else ''}{fact.about} is {value}"

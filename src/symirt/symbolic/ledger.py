@@ -14,7 +14,8 @@ from types import ModuleType
 from symirt.errors import DerivationError
 from symirt.time_limit import DEFAULT_SECONDS, time_limit
 
-from .claims import Claim, Facts, explained
+from .claims import Claim, explained
+from .decimals import KeepDecimals, exact_decimals
 from .models import Model
 from .ode import System
 
@@ -54,15 +55,18 @@ def read_files(paths: list[Path], seconds: float = DEFAULT_SECONDS) -> list[Deri
 
 def _run(package: str, path: Path, seconds: float) -> ModuleType:
     tree = _parse(path)
+    KeepDecimals(importlib.util.decode_source(path.read_bytes())).visit(tree)
     module = ModuleType(f"{package}.{path.stem}")
     module.__package__, module.__file__ = package, str(path)
     if package:
         sys.modules[module.__name__] = module
     vars(module)["__step__"] = lambda line: time_limit(seconds, f"Reading {path.name}, line {line}")
+    vars(module).update(KeepDecimals.NAMES)
     tree.body = list(map(_as_step, tree.body))
     try:
         # Compiled here, since a cached .pyc misses an edit made within the same second.
-        exec(compile(ast.fix_missing_locations(tree), path, "exec"), vars(module))
+        with exact_decimals():
+            exec(compile(ast.fix_missing_locations(tree), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise DerivationError(explained(error, str(path))) from error
     return module
@@ -117,8 +121,9 @@ def _collect(path: Path, module: ModuleType) -> Derivation:
         Claim(
             f"{path.stem}.{name}.substitution",
             "symirt",
-            f"The closed form found for the system `{name}` satisfies its equations.",
-            partial(_by_substitution, system, solutions[name]),
+            f"The closed form found for the system `{name}` satisfies its equations and "
+            "initial values.",
+            partial(list, tuple(system.facts)),
         )
         for name, system in systems.items()
         if solutions[name]
@@ -128,7 +133,3 @@ def _collect(path: Path, module: ModuleType) -> Derivation:
     return Derivation(
         path, module.__doc__ or "", _needs(path), systems, solutions, models, solved + claims
     )
-
-
-def _by_substitution(system: System, solutions: list[dict]) -> Facts:
-    return [fact for solution in solutions for fact in system.is_solved_by(solution)]

@@ -3,10 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 
 import sympy as sp
 
-from .symbols import Expr, category, highest
+from symirt.errors import DerivationError
+
+from .prover import is_positive
+from .symbols import RESPONSE, Expr, Proportion, category, exact, highest, in_support, previous
 
 intercept = sp.Function("beta", real=True)
 """`intercept(x)` is the parameter of category x."""
@@ -19,16 +23,74 @@ class Support:
     discrete: bool
 
     def total(self, summand: Expr) -> Expr:
-        limits = (self.variable, 0, self.upper)
+        """The sum over the categories, or the integral over the interval."""
+        summand, limits = self.fixed(summand), (self.variable, 0, self.upper)
+        if self.discrete and self.upper.is_Integer:
+            return sp.Add(*(summand.subs(self.variable, k) for k in range(self.upper + 1)))
         if self.discrete:
-            total = sp.Sum(summand, limits)
-            return total.doit() if self.upper.is_Integer else total
-        # SymPy knows the integral as a product of powers, and not as an exponential.
-        powers = summand.replace(sp.exp, _as_powers)
-        return sp.gammasimp(sp.hyperexpand(sp.integrate(sp.powsimp(powers), limits)))
+            return sp.Sum(summand, limits)
+        if (integral := _beta_integral(summand, self.variable)) is not None:
+            return integral
+        powers = sp.powsimp(summand.replace(sp.exp, _as_powers))
+        return sp.gammasimp(sp.hyperexpand(sp.integrate(powers, limits)))
+
+    def fixed(self, expression: Expr) -> Expr:
+        """With exact numbers, and with the top category in place of `highest`."""
+        return exact(expression).xreplace({highest: self.upper} if self.discrete else {})
+
+    def guard(self, answer: Expr) -> Expr:
+        """A factor that is 1 where the answer is in the support, and undefined elsewhere."""
+        if not self.discrete:
+            is_inside = isinstance(answer, Proportion) or (
+                is_positive(answer) and is_positive(1 - answer)
+            )
+            return sp.S.One if is_inside else sp.nan
+        if answer in (category, previous) and self.upper == highest:
+            return sp.S.One  # their domain is 0 to `highest` already
+        return in_support(answer, self.upper) if answer.is_integer else sp.nan
+
+    def require_statistic(self, statistic: Expr) -> None:
+        symbols = exact(statistic).free_symbols
+        others = symbols - {self.variable}
+        has_namesake = self.variable.name in map(str, others)
+        has_category = not self.discrete and others & {*RESPONSE}
+        if has_namesake or has_category or (others and others == symbols):
+            own = "category" if self.discrete else "UNIT_INTERVAL.variable"
+            raise DerivationError(
+                f"a statistic of this law must be a function of its own variable, {own}, "
+                f"and {statistic} uses another symbol for the answer"
+            )
+
+
+def _beta_integral(summand: Expr, x: Expr) -> Expr | None:
+    """Euler's integral, term by term; None if a term is not of its form.
+
+    ∫₀¹ xᵃ⁻¹(1 − x)ᵇ⁻¹·logʲ(x)·logᵏ(1 − x) dx is B(a, b), differentiated j times by a and k times
+    by b. It holds for a, b > 0, so the result is undefined elsewhere.
+    """
+    rest, a, b = (sp.Dummy(positive=True) for _ in range(3))
+    bases = (x, rest, sp.log(x), sp.log(rest))
+    beta = sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
+    in_powers = sp.expand_log(summand.subs(1 - x, rest)).replace(sp.exp, _as_powers)
+    terms, shapes = [], set()
+    for term in sp.Add.make_args(sp.expand(in_powers, power_exp=False)):
+        weight, varying = term.as_independent(x, rest, as_Add=False)
+        powers = varying.as_powers_dict()
+        p, q, j, k = (sp.sympify(powers.pop(base, 0)) for base in bases)
+        are_counts = all(n.is_Integer and n >= 0 for n in (j, k))
+        if set(powers) - {1} or not are_counts or p.has(x, rest) or q.has(x, rest):
+            return None
+        shapes |= {p + 1, q + 1}
+        terms.append(weight * beta.diff(a, j, b, k).xreplace({a: p + 1, b: q + 1}))
+    converges = sp.And(*(shape > 0 for shape in shapes if not is_positive(shape)))
+    if converges is sp.false:
+        raise DerivationError(f"the integral of {summand} over 0-1 is not known to be finite")
+    total = sp.factor_terms(sp.expand_func(sp.Add(*terms)))
+    return sp.Piecewise((total, converges), (sp.nan, True))
 
 
 def _as_powers(exponent: Expr) -> Expr:
+    """e^(a·log u + c) as uᵃ·e^c."""
     logs = sorted(exponent.atoms(sp.log), key=sp.default_sort_key)
     terms = sp.collect(sp.expand_mul(exponent), logs, evaluate=False)
     return sp.Mul(*(sp.exp(key) ** weight for key, weight in terms.items()))
@@ -36,10 +98,12 @@ def _as_powers(exponent: Expr) -> Expr:
 
 def categories(count: int | None = None) -> Support:
     """The categories 0, 1, …, `highest`: any number of them, unless a count is given."""
+    if count is not None and not (isinstance(count, Integral) and count >= 2):
+        raise DerivationError(f"categories takes a whole number of at least 2, not {count!r}")
     return Support(category, highest if count is None else sp.Integer(count - 1), True)
 
 
-UNIT_INTERVAL = Support(sp.Symbol("x", positive=True), sp.Integer(1), False)
+UNIT_INTERVAL = Support(Proportion("x", positive=True), sp.Integer(1), False)
 
 
 @dataclass(frozen=True)
@@ -60,9 +124,27 @@ class MaxEnt:
     weights: Mapping[Expr, Expr]
     counts: bool = False
 
+    def __post_init__(self) -> None:
+        if not (isinstance(self.support, Support) and isinstance(self.weights, Mapping)):
+            raise DerivationError(
+                "write a law as MaxEnt(categories(), {statistic: weight}), or on UNIT_INTERVAL"
+            )
+        if self.counts and not self.support.discrete:
+            raise DerivationError("counts=True needs categories(), since an interval has none")
+        for statistic in self.weights:
+            self.support.require_statistic(statistic)
+        self.support.require_statistic(self.variable * self.exponent)  # the weights too
+        object.__setattr__(self, "weights", dict(self.weights))
+
+    @property
+    def variable(self) -> Expr:
+        """The answer, which statistics are functions of."""
+        return self.support.variable
+
     def lagrangian(self, p: Expr, normaliser: Expr) -> Expr:
         """One outcome's term of the Lagrangian, less the constants, given its probability p."""
-        constrained = sp.Add(*(weight * f for f, weight in self.weights.items()))
+        fixed = self.support.fixed
+        constrained = sp.Add(*(fixed(weight) * fixed(f) for f, weight in self.weights.items()))
         # Of the category indicators, only that of x itself is not zero at x.
         constrained += intercept(self.support.variable) if self.counts else 0
         return -p * sp.log(p) - (normaliser - 1) * p + constrained * p
@@ -76,26 +158,39 @@ class MaxEnt:
 
     @cached_property
     def partition(self) -> Expr:
-        return self.support.total(sp.exp(self.exponent))
+        return self._guard * self.support.total(sp.exp(self.exponent))
+
+    @property
+    def _guard(self) -> Expr:
+        """The previous answer is one of the categories too."""
+        return self.support.guard(previous) if self.exponent.has(previous) else sp.S.One
 
     def probability(self, x: Expr) -> Expr:
         """The probability, or the density, of x."""
-        return sp.exp(self.exponent.subs(self.support.variable, x)) / self.partition
+        x = self.support.fixed(x)
+        if (guard := self.support.guard(x)) is sp.nan:
+            allowed = f"a whole number from 0 to {self.support.upper}"
+            raise DerivationError(
+                f"{x} may lie outside the law's support; an answer must be "
+                + (allowed if self.support.discrete else "proved to lie between 0 and 1")
+            )
+        return guard * sp.exp(self.exponent.subs(self.variable, x)) / self.partition
 
     def mean(self, statistic: Expr) -> Expr:
-        return self.support.total(statistic * sp.exp(self.exponent)) / self.partition
+        self.support.require_statistic(statistic)
+        statistic = exact(statistic)
+        guard = self.support.guard(previous) if statistic.has(previous) else 1
+        return guard * self.support.total(statistic * sp.exp(self.exponent)) / self.partition
 
     def variance(self, statistic: Expr) -> Expr:
-        return self.mean(statistic**2) - self.mean(statistic) ** 2
+        return self.mean(exact(statistic) ** 2) - self.mean(statistic) ** 2
 
     def information(self, parameter: Expr) -> Expr:
-        """Fisher information, from the derivatives of log Z by the weights."""
-        free = {f: sp.Dummy(positive=True) for f in self.weights}
-        # Weights above −1 are enough to differentiate at, and keep integrals on 0-1 finite.
-        general = MaxEnt(self.support, {f: w - 1 for f, w in free.items()}, self.counts)
-        slopes = {free[f]: sp.diff(weight, parameter) for f, weight in self.weights.items()}
-        log_z = sp.log(general.partition)
-        total = sp.Add(
-            *(slopes[a] * slopes[b] * log_z.diff(a).diff(b) for a in slopes for b in slopes)
-        )
-        return total.subs({free[f]: weight + 1 for f, weight in self.weights.items()})
+        """Fisher information: the variance of the exponent's derivative by a trait or parameter."""
+        if not isinstance(parameter, sp.Symbol) or parameter in (self.variable, *RESPONSE):
+            raise DerivationError(f"information takes a trait or a parameter, not {parameter}")
+        if parameter.name in map(str, self.exponent.free_symbols - {parameter}):
+            raise DerivationError(f"the law's {parameter} has another domain; use the same symbol")
+        slope = self.exponent.diff(parameter)
+        # A term that is the same for every answer has no variance.
+        return self.variance(slope.as_independent(self.variable, as_Add=True)[1])

@@ -1,13 +1,15 @@
 """Systems of ordinary differential equations in θ, where one process may drive another late."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symirt.errors import DerivationError
 
-from .claims import Equal, judge
+from .claims import Equal, Outcome, judge
 from .symbols import Expr, exact, logistic, logit, theta
 
 Change = tuple[Callable[[Expr], Expr], Callable[[Expr], Expr]]
@@ -19,6 +21,9 @@ CHANGES: tuple[Change, ...] = (
     (lambda x: sp.log(1 - x), lambda u: 1 - sp.exp(u)),
     (lambda x: sp.log(-sp.log(x)), lambda u: sp.exp(-sp.exp(u))),
 )
+# A derivative does not see a jump, so substitution would pass a form that has one.
+JUMPS = (sp.Piecewise, sp.sign, sp.Heaviside, sp.floor, sp.ceiling)
+NOT_CLOSED = (AppliedUndef, sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I, sp.AccumBounds, *JUMPS)
 
 
 def process(names: str) -> Expr:
@@ -31,54 +36,113 @@ def rate(unknown: Expr) -> Expr:
     return unknown(theta).diff(theta)
 
 
+@dataclass(frozen=True)
+class InitialValue:
+    """`unknown(where)` is `value`; at ±∞ that is a limit."""
+
+    unknown: Expr
+    where: Expr
+    value: Expr
+
+    def __str__(self) -> str:
+        return f"{self.unknown}({self.where}) = {self.value}"
+
+    def is_met_by(self, form: Expr) -> Equal:
+        return Equal(_at(form, theta, self.where), self.value)
+
+
 class System:
-    """Equations `Eq(rate(x), …)`, in which no two processes drive each other."""
+    """First-order equations `Eq(rate(x), …)`, one for each process."""
 
     def __init__(self, *equations: Expr) -> None:
-        for equation in equations:
-            if not isinstance(getattr(equation, "lhs", None), sp.Derivative):
-                raise DerivationError(f"write each equation as Eq(rate(x), ...), not {equation}")
+        if not equations:
+            raise DerivationError("give a System at least one equation, as Eq(rate(x), ...)")
         self.equations = equations
-        self.rates = {equation.lhs.expr.func: exact(equation.rhs) for equation in equations}
+        self.rates: dict[Expr, Expr] = {}
+        for equation in equations:
+            unknown = _unknown_of(equation)
+            if unknown in self.rates:
+                raise DerivationError(f"{unknown} has two equations; give each process one")
+            self.rates[unknown] = exact(equation.rhs)
+        for slope in self.rates.values():
+            self._require_known(call.func for call in slope.atoms(AppliedUndef))
         self.solutions: list[dict[Expr, Expr]] = []
+        self.facts: list[Equal] = []
+        """What was proved of the solutions: the equations, and the initial values."""
 
     def solve(self, start: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
         """Solve through one value of each process, as in `{x(delta): 1/2, y(-oo): 0}`.
 
-        The result maps each process to its closed form, which is checked by substitution.
+        The result maps each process to its closed form, which is proved to satisfy the equations
+        and every value given. No two processes may drive each other.
         """
-        through = {
-            key.func: (exact(key.args[0]), exact(value))
-            for key, value in start.items()
-            if isinstance(key, AppliedUndef)
-        }
+        values = self._initial_values(start)
         solution: dict[Expr, Expr] = {}
         while len(solution) < len(self.rates):
             unknown, slope = self._next(solution)
-            if unknown not in through:
+            if not (own := [value for value in values if value.unknown == unknown]):
                 raise DerivationError(f"give one value of {unknown}, such as {unknown}(0)")
-            solution[unknown] = _solve(unknown, slope, *through[unknown], self._delay(unknown))
-        return self.closed_form(solution)
+            through = max(own, key=lambda value: not value.where.is_infinite)
+            solution[unknown] = _solve(slope, through, self._delay(unknown))
+        return self.closed_form(solution, start)
 
-    def closed_form(self, solution: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
-        """Put forward a solution found by hand. It is refused unless substitution proves it."""
-        if missing := [str(unknown) for unknown in self.rates if unknown not in solution]:
-            raise DerivationError(f"give a closed form for each process, as {{{missing[0]}: ...}}")
-        forms = {unknown: exact(form) for unknown, form in solution.items()}
-        for unknown, fact in zip(self.rates, self.is_solved_by(forms), strict=True):
-            if (outcome := judge([fact])).verdict != "proved":
+    def closed_form(
+        self, solution: Mapping[Expr, Expr], start: Mapping[Expr, Expr] | None = None
+    ) -> dict[Expr, Expr]:
+        """Put forward a solution found by hand, with any values that it should pass through.
+
+        It is refused unless substitution proves it.
+        """
+        forms = self._forms(solution)
+        goals = [f"satisfy the equation for {unknown}" for unknown in self.rates]
+        facts = self.is_solved_by(forms)
+        for value in self._initial_values(start or {}):
+            goals.append(f"pass through {value}")
+            facts.append(value.is_met_by(forms[value.unknown]))
+        for goal, fact in zip(goals, facts, strict=True):
+            if (outcome := _judged(fact)).verdict != "proved":
                 verb = "does not" if outcome.verdict == "refuted" else "is not proved to"
-                raise DerivationError(
-                    f"the closed form {verb} satisfy the equation for {unknown} ({outcome.detail})"
-                )
+                raise DerivationError(f"the closed form {verb} {goal} ({outcome.detail})")
         self.solutions.append(forms)
+        self.facts += facts
         return dict(forms)
 
     def is_solved_by(self, solution: Mapping[Expr, Expr]) -> list[Equal]:
+        """Each equation as it was written, with the closed forms put in on both sides."""
+        forms = self._forms(solution)
         return [
-            Equal(sp.diff(solution[unknown], theta), _substitute(slope, solution))
-            for unknown, slope in self.rates.items()
+            Equal(*(_substitute(exact(s), forms) for s in each.args)) for each in self.equations
         ]
+
+    def _require_known(self, unknowns: Iterable[Expr]) -> None:
+        if strangers := sorted(str(unknown) for unknown in unknowns if unknown not in self.rates):
+            raise DerivationError(f"{strangers[0]} is not a process with an equation in the system")
+
+    def _forms(self, solution: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
+        if missing := [str(unknown) for unknown in self.rates if unknown not in solution]:
+            raise DerivationError(f"give a closed form for each process, as {{{missing[0]}: ...}}")
+        self._require_known(solution)
+        forms = {unknown: exact(form) for unknown, form in solution.items()}
+        for unknown, form in forms.items():
+            if form.has(*NOT_CLOSED):
+                raise DerivationError(
+                    f"the closed form of {unknown} must be real, finite, without jumps and free "
+                    f"of processes, and {form} is not"
+                )
+        return forms
+
+    def _initial_values(self, start: Mapping[Expr, Expr]) -> list[InitialValue]:
+        values = []
+        for key, given in start.items():
+            if not (isinstance(key, AppliedUndef) and len(key.args) == 1):
+                name = key if key in self.rates else next(iter(self.rates))
+                raise DerivationError(f"give one value of {name}, such as {name}(0), not of {key}")
+            self._require_known([key.func])
+            value = InitialValue(key.func, exact(key.args[0]), exact(given))
+            if any(part.has(theta, AppliedUndef) for part in (value.where, value.value)):
+                raise DerivationError(f"{value} must be free of theta and of other processes")
+            values.append(value)
+        return values
 
     def _next(self, solution: Mapping[Expr, Expr]) -> tuple[Expr, Expr]:
         for unknown, slope in self.rates.items():
@@ -91,35 +155,92 @@ class System:
 
     def _delay(self, unknown: Expr) -> Expr:
         delays = {theta - applied.args[0] for applied in self.rates[unknown].atoms(AppliedUndef)}
-        return min(delays - {0}, key=sp.default_sort_key, default=None)
+        constant = (delay for delay in delays - {0} if not delay.has(theta))
+        return min(constant, key=sp.default_sort_key, default=None)
+
+
+def _unknown_of(equation: Expr) -> Expr:
+    """The process whose first derivative by θ stands alone on the left."""
+    left = equation.lhs if isinstance(equation, sp.Eq) else None
+    if isinstance(left, sp.Derivative) and isinstance(left.expr, AppliedUndef):
+        if left == rate(left.expr.func):
+            return left.expr.func
+        if left.derivative_count > 1:
+            raise DerivationError(
+                f"the equation for {left.expr.func} is of order {left.derivative_count}, and a "
+                "System is of first order; write x″ = f as Eq(rate(x), v(theta)) and "
+                "Eq(rate(v), f), and give a solution to System.closed_form"
+            )
+    raise DerivationError(f"write each equation as Eq(rate(x), ...), not {equation}")
 
 
 def _substitute(expression: Expr, solution: Mapping[Expr, Expr]) -> Expr:
     for unknown, form in solution.items():
         expression = expression.replace(unknown, sp.Lambda(theta, form))
-    return expression
+    return expression.replace(
+        lambda e: isinstance(e, sp.Derivative | sp.Subs), lambda e: e.doit(deep=False)
+    )
 
 
-def _solve(unknown: Expr, slope: Expr, where: Expr, value: Expr, delay: Expr) -> Expr:
-    """Solve in z = θ − origin, in which the integrals come out as they are usually written."""
-    origin = delay if delay is not None else where if where.is_finite else 0
+def _at(form: Expr, variable: Expr, where: Expr) -> Expr:
+    if not where.is_infinite:
+        return form.subs(variable, where)
+    try:
+        return form.limit(variable, where)
+    except (NotImplementedError, ValueError):  # it depends on a sign that is not known
+        return sp.nan
+
+
+@lru_cache(maxsize=64)
+def _judged(fact: Equal) -> Outcome:
+    """`solve` checks each candidate, and then the same facts for the whole solution."""
+    return judge([fact])
+
+
+def _solve(slope: Expr, through: InitialValue, delay: Expr) -> Expr:
+    """The first candidate that is proved right.
+
+    They are sought in z = θ − origin, in which integrals come out as they are usually written.
+    """
+    unknown, where = through.unknown, through.where
+    origin = delay if delay is not None else 0 if where.is_infinite else where
     x, z = sp.Dummy(positive=True), sp.Dummy(real=True)
-    slope = slope.subs(unknown(theta), x).subs(theta, z + origin)
-    form = _by_change(slope, x, z, where - origin, value)
-    if form is None:
-        form = _by_sympy(slope, x, z, where - origin, value)
-    if form is None or form.has(sp.Integral, sp.nan, sp.zoo, sp.oo, sp.I):
-        raise DerivationError(
-            f"found no closed form for {unknown} through {unknown}({where}) = {value}; "
-            "give one to System.closed_form"
-        )
-    return form.subs(z, theta - origin)
+    shifted = slope.subs(unknown(theta), x).subs(theta, z + origin)
+    for candidate in _candidates(shifted, x, z, where - origin, through.value):
+        if not candidate.has(sp.Integral, sp.Limit, *NOT_CLOSED):
+            form = candidate.subs(z, theta - origin)
+            solves = Equal(form.diff(theta), _substitute(slope, {unknown: form}))
+            if all(_judged(f).verdict == "proved" for f in (through.is_met_by(form), solves)):
+                return form
+    raise DerivationError(
+        f"found no closed form for {unknown} through {through}; give one to System.closed_form"
+        + (", or a value at a finite point" if where.is_infinite else "")
+    )
+
+
+def _candidates(slope: Expr, x: Expr, z: Expr, start: Expr, value: Expr) -> Iterator[Expr]:
+    """Unchecked solutions of x′ = slope through x(start) = value.
+
+    At ±∞ a level is often the limit of many solutions, as 0 is of every logistic. The integrals
+    below then diverge, and the methods that would pick one solution are not tried.
+    """
+    if not start.is_infinite and slope.subs(x, value) == 0:
+        yield value
+    if value.is_negative:  # the changes of variable are for positive values
+        yield from (-form for form in _by_change(-slope.subs(x, -x), x, z, start, -value))
+    yield from _by_change(slope, x, z, start, value)
+    if not (growth := sp.diff(slope, x)).has(x):
+        factor = sp.exp(exponent := _integral(growth, z, start))
+        if not exponent.has(*NOT_CLOSED):
+            yield factor * (value + _integral(sp.powsimp(slope.subs(x, 0) / factor), z, start))
+    if not start.is_infinite:
+        yield from _by_sympy(slope, x, z, start, value)
 
 
 def _integral(slope: Expr, z: Expr, start: Expr) -> Expr:
     terms = sp.Add.make_args(slope)
     primitive = sp.Add(*(sp.integrate(term, z, conds="none") for term in terms))
-    return primitive - (primitive.subs(z, start) if start.is_finite else primitive.limit(z, start))
+    return primitive - _at(primitive, z, start)
 
 
 def _changes(slope: Expr, x: Expr, z: Expr) -> Iterator[Change]:
@@ -145,24 +266,23 @@ def _between(one: Expr, other: Expr) -> Change:
     )
 
 
-def _by_change(slope: Expr, x: Expr, z: Expr, start: Expr, value: Expr) -> Expr:
+def _by_change(slope: Expr, x: Expr, z: Expr, start: Expr, value: Expr) -> Iterator[Expr]:
     for change, inverse in _changes(slope, x, z):
         scaled = sp.factor(sp.diff(change(x), x)) * slope
         if not sp.cancel(scaled).has(x):
             free = sp.expand_mul(scaled.subs(x, sp.Rational(1, 2)), deep=False)
             free = sp.cancel(scaled) if free.has(sp.log(2)) or change not in dict(CHANGES) else free
-            return inverse(sp.expand_mul(change(value) + _integral(free, z, start)))
-    growth = sp.diff(slope, x)
-    if growth.has(x):
-        return None
-    factor = sp.exp(_integral(growth, z, start))
-    return factor * (value + _integral(sp.powsimp(slope.subs(x, 0) / factor), z, start))
+            changed = sp.expand_mul(change(value) + _integral(free, z, start))
+            if not changed.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
+                yield inverse(changed)
 
 
-def _by_sympy(slope: Expr, x: Expr, z: Expr, start: Expr, value: Expr) -> Expr:
+def _by_sympy(slope: Expr, x: Expr, z: Expr, start: Expr, value: Expr) -> list[Expr]:
     f = sp.Function("f")
     try:
         solved = sp.dsolve(sp.Eq(f(z).diff(z), slope.subs(x, f(z))), ics={f(start): value})
-    except (NotImplementedError, ValueError):
-        return None
-    return solved.rhs if getattr(solved, "lhs", None) == f(z) else None
+    except (NotImplementedError, ValueError, TypeError):
+        return []
+    return [
+        each.rhs for each in (solved if isinstance(solved, list) else [solved]) if each.lhs == f(z)
+    ]

@@ -1,6 +1,5 @@
-"""Proofs by symbolic reduction, and refutations by exact counterexample."""
+"""Proofs by symbolic reduction."""
 
-import random
 from collections.abc import Callable, Iterator
 
 import sympy as sp
@@ -8,20 +7,39 @@ import sympy as sp
 # SymPy imports these two on first use, which every forked worker would pay for again.
 import sympy.codegen.ast
 import sympy.tensor.tensor
-from sympy.core.evalf import PrecisionExhausted
-from sympy.core.function import AppliedUndef
 
+from .intervals import enclosure
 from .signs import has_positive_range
-from .symbols import Expr, Proportion, highest
+from .symbols import Expr, Proportion, highest, in_support, theta
 
-Point = dict[Expr, Expr]
-# Attempts that give every symbol the same value. Random points miss a curve that only touches 1.
-TIES = {10: 1, 11: 0}
+
+def with_top_category(expression: Expr) -> Expr:
+    """Put in the number for `highest`, where every law in the expression has the same fixed one."""
+    tops = {guard.args[1] for guard in expression.atoms(in_support)}
+    tops |= {limit[2] for total in expression.atoms(sp.Sum) for limit in total.limits}
+    return expression.xreplace({highest: tops.pop()}) if len(tops) == 1 else expression
+
+
+def on_its_support(prove: Callable[[Expr], bool], expression: Expr) -> bool:
+    """Prove it for any answer at all, or else for each category of a fixed support in turn."""
+    guards = sorted(expression.atoms(in_support), key=sp.default_sort_key)
+    if prove(expression.xreplace(dict.fromkeys(guards, sp.S.One))):
+        return True
+    for answer, top in (guard.args for guard in guards):
+        if top.is_Integer and answer.is_Symbol:
+            cases = (expression.subs(answer, k) for k in range(top + 1))
+            # An answer outside a second support is no case, but any other NaN is a fault.
+            inside = (sp.Mul(*guards).subs(answer, k) is not sp.nan for k in range(top + 1))
+            kept = [case for case, is_inside in zip(cases, inside, strict=True) if is_inside]
+            return bool(kept) and all(on_its_support(prove, case) for case in kept)
+    return False
 
 
 def is_zero(expression: Expr) -> bool:
     """True only if the expression reduces to 0 under its symbols' assumptions."""
     expression = _with_bounds(expression)
+    if not _has_certain_constants(expression):
+        return False
     if expression == 0 or _numerator(_normal(expression)) == 0:
         return True
     try:
@@ -33,7 +51,34 @@ def is_zero(expression: Expr) -> bool:
 def is_positive(expression: Expr) -> bool:
     """True only if the sign follows from the symbols' assumptions."""
     expression = _with_bounds(expression)
-    return any(map(_is_plainly_positive, _forms(expression))) or has_positive_range(expression)
+    if expression.is_number and enclosure(expression, {}) is not None:
+        return has_positive_range(expression)
+    if not _has_certain_constants(expression):
+        return False
+    if any(map(_is_plainly_positive, _forms(expression))) or has_positive_range(expression):
+        return True
+    centred = _centred(expression)
+    return has_positive_range(centred) or has_positive_range(sp.expand_power_exp(centred))
+
+
+def _has_certain_constants(expression: Expr) -> bool:
+    """SymPy finds a constant's sign in floating point, so intervals must not contradict it."""
+    for part in expression.atoms(sp.Add, sp.log):
+        if part.is_number and (part.is_positive or part.is_negative):
+            bounds = enclosure(part if part.is_positive else -part, {})
+            if bounds is not None and not bounds.a > 0:
+                return False
+    return True
+
+
+def _centred(expression: Expr) -> Expr:
+    """Write α(θ − δ) as one real symbol. That only relabels the values of θ."""
+    parts = sorted(expression.atoms(sp.Add), key=sp.default_sort_key)
+    for part in (part for part in parts if part.has(theta) and part.is_polynomial(theta)):
+        slope = part.diff(theta)
+        if not slope.has(theta) and slope.is_nonzero and part.is_real:
+            return expression.xreplace({theta: sp.expand((theta - part.subs(theta, 0)) / slope)})
+    return expression
 
 
 def _forms(expression: Expr) -> Iterator[Expr]:
@@ -58,7 +103,8 @@ def _is_plainly_positive(expression: Expr) -> bool:
 def _with_bounds(expression: Expr) -> Expr:
     """Write each proportion by its odds, whose whole domain SymPy can assume."""
     expression = sp.sympify(expression)
-    odds = {p: sp.Dummy(p.name, **p.assumptions0) for p in expression.atoms(Proportion)}
+    proportions = (s for s in expression.free_symbols if isinstance(s, Proportion))
+    odds = {p: sp.Dummy(p.name, **p.assumptions0) for p in proportions}
     return expression.xreplace({p: k / (1 + k) for p, k in odds.items()})
 
 
@@ -90,45 +136,3 @@ def _split_log(argument: Expr) -> Expr:
 
 def _numerator(expression: Expr) -> Expr:
     return sp.expand(sp.together(expression).as_numer_denom()[0])
-
-
-def counterexamples(
-    expression: Expr, is_wrong: Callable[[Expr], bool], tries: range
-) -> Iterator[tuple[Point, float]]:
-    """Points of rationals at which the expression's certified value is wrong, with that value."""
-    for attempt in tries:
-        point, exact = _at_random(sp.sympify(expression), attempt)
-        try:
-            value = exact.evalf(20, strict=True, maxn=60)
-        except PrecisionExhausted:  # as near zero as can be told
-            continue
-        if value.is_comparable and is_wrong(value):
-            yield point, float(value)
-
-
-def _at_random(expression: Expr, attempt: int) -> tuple[Point, Expr]:
-    """Early attempts use small numbers, which make readable counterexamples."""
-    rng = random.Random(attempt)
-    point: Point = {}
-    if expression.has(highest):
-        point[highest] = sp.Integer(2 + attempt % 3)
-        expression = expression.xreplace(point).doit()
-    for kind in (sp.Symbol, AppliedUndef):
-        unknowns = expression.free_symbols if kind is sp.Symbol else expression.atoms(kind)
-        chosen = {u: _value(u, rng, attempt) for u in sorted(unknowns, key=sp.default_sort_key)}
-        expression = expression.subs(chosen, simultaneous=True)
-        point |= chosen
-    return point, expression
-
-
-def _value(unknown: Expr, rng: random.Random, attempt: int) -> Expr:
-    is_proportion = isinstance(unknown, Proportion)
-    if attempt in TIES:
-        is_zero_allowed = TIES[attempt] == 0 and not unknown.is_positive
-        return sp.S.Zero if is_zero_allowed else sp.S.Half if is_proportion else sp.S.One
-    if unknown.is_integer:
-        return sp.Integer(rng.randint(int(bool(unknown.is_positive)), 2))
-    size = sp.Rational(rng.randint(1, 4 + attempt), rng.randint(1, 2 + attempt // 2))
-    if is_proportion:
-        return size / (1 + size)
-    return size if unknown.is_nonnegative or rng.random() < 0.5 else -size

@@ -6,6 +6,8 @@ import sympy as sp
 
 from symirt.errors import DerivationError
 
+from .decimals import as_typed
+
 Expr = Any
 """A SymPy expression. SymPy ships no types."""
 
@@ -15,10 +17,37 @@ category = sp.Symbol("x", integer=True, nonnegative=True)
 previous = sp.Symbol("previous", integer=True, nonnegative=True)
 highest = sp.Symbol("highest", integer=True, positive=True)
 RESPONSE = (category, previous, highest)
+# What these stand for, in exponentials and logarithms, is what the prover and the code work with.
+HYPERBOLIC = {
+    **dict.fromkeys((sp.cosh, sp.sinh, sp.tanh), sp.exp),
+    **dict.fromkeys((sp.acosh, sp.asinh, sp.atanh), sp.log),
+}
 
 
 class Proportion(sp.Symbol):
     """A symbol in [0, 1). SymPy's assumptions have no upper bounds, so the prover adds this one."""
+
+
+class in_support(sp.Function):
+    """`in_support(k, top)` is 1 if k is one of the categories 0 to top, and undefined otherwise.
+
+    As a factor of what a law returns, it tells the prover which answers a claim is about.
+    """
+
+    is_positive = True
+
+    @classmethod
+    def eval(cls, answer: Expr, top: Expr) -> Expr:
+        if answer.is_integer is False or answer.is_negative or (top - answer).is_negative:
+            return sp.nan
+        is_inside = answer.is_integer and answer.is_nonnegative and (top - answer).is_nonnegative
+        return sp.S.One if is_inside else None
+
+    def _eval_power(self, exponent: Expr) -> Expr:
+        return self  # so that it does not cancel from a ratio of probabilities
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sp.S.Zero
 
 
 def real(names: str) -> Expr:
@@ -53,8 +82,10 @@ def exact(value: Any) -> Expr:
         expression = None
     if not isinstance(expression, sp.Expr):
         raise DerivationError(f"{value!r} is not a number or an expression in symbols")
-    floats = expression.atoms(sp.Float)
-    return expression.xreplace({f: sp.nsimplify(f, rational=True) for f in floats})
+    expression = expression.xreplace({f: as_typed(f) for f in expression.atoms(sp.Float)})
+    return expression.replace(
+        lambda e: e.func in HYPERBOLIC, lambda e: e.rewrite(HYPERBOLIC[e.func], deep=False)
+    )
 
 
 def off_the_edges(expression: Expr) -> Expr:
@@ -63,13 +94,31 @@ def off_the_edges(expression: Expr) -> Expr:
     return expression.xreplace({s: type(s)(s.name, positive=True) for s in edged})
 
 
+# These take the place of SymPy's own, which would work a decimal out in floating point.
+def exp(u: Expr) -> Expr:
+    return sp.exp(exact(u))
+
+
+def log(u: Expr, base: Expr = sp.E) -> Expr:
+    return sp.log(exact(u)) / sp.log(exact(base))
+
+
+def sqrt(u: Expr) -> Expr:
+    return sp.sqrt(exact(u))
+
+
+def Rational(top: Expr, bottom: Expr = 1) -> Expr:
+    """An exact number, as in `Rational(1, 3)` or `Rational("0.7")`."""
+    return sp.Rational(top if isinstance(top, str) else exact(top)) / exact(bottom)
+
+
 def logistic(u: Expr) -> Expr:
-    return sp.exp(u) / (1 + sp.exp(u))
+    return exp(u) / (1 + exp(u))
 
 
 def logit(p: Expr) -> Expr:
     """log(p / (1 − p)), with the exponentials in p undone."""
-    p = sp.sympify(p)
+    p = exact(p)
     held = {e: sp.Dummy(positive=True) for e in sorted(p.atoms(sp.exp), key=sp.default_sort_key)}
     odds = sp.factor((p / (1 - p)).xreplace(held))
     restored = odds.xreplace({dummy: e for e, dummy in held.items()})
