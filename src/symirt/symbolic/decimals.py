@@ -20,6 +20,7 @@ from symirt.errors import DerivationError
 
 # A rounded result has 16 or 17 digits. It has 12 or fewer by chance about once in 10,000.
 MOST_DIGITS = 12
+MOST_BITS = 4096  # of a denominator, so that a loop of arithmetic in a file stays quick
 
 
 def as_typed(number: float | sp.Float) -> sp.Rational:
@@ -64,7 +65,8 @@ def _exactly(
             return NotImplemented
         if isinstance(other, Typed | int):
             result = operation(number.fraction, Fraction(getattr(other, "fraction", other)))
-            return Typed(result) if isinstance(result, Fraction) else result
+            is_kept = isinstance(result, Fraction) and result.denominator.bit_length() < MOST_BITS
+            return Typed(result) if is_kept else result * 1.0
         return float(operation(number.fraction, other))  # type: ignore[arg-type]
 
     return method

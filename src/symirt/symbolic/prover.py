@@ -58,7 +58,10 @@ def is_positive(expression: Expr) -> bool:
     if any(map(_is_plainly_positive, _forms(expression))) or has_positive_range(expression):
         return True
     centred = _centred(expression)
-    return has_positive_range(centred) or has_positive_range(sp.expand_power_exp(centred))
+    if has_positive_range(centred) or has_positive_range(sp.expand_power_exp(centred)):
+        return True
+    top, bottom = sp.together(centred).as_numer_denom()
+    return any(has_positive_range(s * bottom) and has_positive_range(s * top) for s in (1, -1))
 
 
 def _has_certain_constants(expression: Expr) -> bool:
@@ -73,11 +76,14 @@ def _has_certain_constants(expression: Expr) -> bool:
 
 def _centred(expression: Expr) -> Expr:
     """Write α(θ − δ) as one real symbol. That only relabels the values of θ."""
-    parts = sorted(expression.atoms(sp.Add), key=sp.default_sort_key)
-    for part in (part for part in parts if part.has(theta) and part.is_polynomial(theta)):
-        slope = part.diff(theta)
-        if not slope.has(theta) and slope.is_nonzero and part.is_real:
-            return expression.xreplace({theta: sp.expand((theta - part.subs(theta, 0)) / slope)})
+    for kind in (sp.Add, sp.Mul):
+        parts = sorted(expression.atoms(kind), key=sp.default_sort_key)
+        for part in (part for part in parts if part.has(theta) and part.is_polynomial(theta)):
+            slope = part.diff(theta)
+            if not slope.has(theta) and slope.is_nonzero and part.is_real:
+                inverse = sp.expand((theta - part.subs(theta, 0)) / slope)
+                expression = expression.xreplace({theta: inverse})
+                break
     return expression
 
 

@@ -4,11 +4,13 @@ Each exponential, power and logarithm is replaced by a rational function of a ne
 covers its whole range. What is left is a ratio of polynomials, whose coefficients show its sign.
 The new symbols vary more freely than the parts did, so a sign found for them holds for the parts.
 
-Where that freedom loses the sign, as in z + √(1 + z²), a square root is removed by squaring, and a
-sum of logarithms by exponentiating.
+Where that freedom loses the sign, as in z + √(1 + z²), a square root is removed by squaring, and
+logarithms and exponentials are compared by their arguments.
 """
 
+from collections import defaultdict
 from functools import lru_cache
+from itertools import permutations
 
 import sympy as sp
 
@@ -16,6 +18,7 @@ from .intervals import enclosure
 from .symbols import Expr
 
 HIGHEST_POWER = 6  # of one exponential; more would make polynomials that are slow to expand
+MOST_SYMBOLS = 3  # for counting roots, which seldom helps with more
 
 
 @lru_cache(maxsize=4096)
@@ -29,6 +32,7 @@ def has_positive_range(expression: Expr, strict: bool = True) -> bool:
         any(_is_above_zero(s * bottom, True) and _is_above_zero(s * top, strict) for s in (1, -1))
         or _by_squaring(expression, strict)
         or _by_exponentiating(expression, strict)
+        or _by_logarithms(expression, strict)
     )
 
 
@@ -54,13 +58,29 @@ def _is_above_zero(polynomial: Expr, strict: bool) -> bool:
     question = "is_positive" if strict else "is_nonnegative"
     if getattr(polynomial, question) or getattr(sp.expand(polynomial), question):
         return True
-    # In one real symbol, Sturm's theorem decides whether there is a root.
-    if len(symbols := polynomial.free_symbols) != 1 or not all(s.is_real for s in symbols):
-        return False
-    single = polynomial.as_poly(*symbols)
-    is_rational = single is not None and (single.domain.is_ZZ or single.domain.is_QQ)
-    lowest = 0 if all(s.is_nonnegative for s in symbols) else None
-    return is_rational and bool(single.LC() > 0 and single.count_roots(lowest) == 0)
+    symbols = polynomial.free_symbols
+    return len(symbols) <= MOST_SYMBOLS and any(_by_roots(polynomial, x, strict) for x in symbols)
+
+
+def _by_roots(polynomial: Expr, x: Expr, strict: bool) -> bool:
+    """Gather the terms by their other factors, and count each group's roots in x (Sturm)."""
+    groups: dict[Expr, Expr] = defaultdict(int)
+    for term in sp.Add.make_args(sp.expand(polynomial)):
+        number, rest = term.as_coeff_Mul()
+        others, power = rest.as_independent(x, as_Add=False)
+        groups[others] += number * power
+    has_positive_term = False
+    for others, group in groups.items():
+        single = group.as_poly(x)
+        if not (x.is_real and others.is_nonnegative and single is not None and single.LC() > 0):
+            return False
+        lowest = 0 if x.is_nonnegative else None
+        # A factor that is repeated an even number of times touches 0, and does not cross it.
+        repeats = [n for factor, n in single.sqf_list()[1] if factor.count_roots(lowest)]
+        if any(n % 2 for n in repeats):
+            return False
+        has_positive_term |= bool(others.is_positive) and not repeats
+    return has_positive_term or not strict
 
 
 def _by_range(part: Expr, held: dict[Expr, Expr]) -> Expr:
@@ -160,7 +180,20 @@ def _outweighs(a: Expr, b: Expr, radicand: Expr, strict: bool) -> bool:
         return True
     # The terms of a that are not negative only help, so they may be left out.
     doubtful = sp.Add(*(term for term in sp.Add.make_args(a) if not term.is_nonnegative))
-    return holds(b, False) and any(holds(sp.expand(b**2 * radicand - c**2)) for c in {a, doubtful})
+    return holds(b, False) and any(
+        holds(sp.expand(b**2 * radicand - c**2), strict and not (a - c).is_positive)
+        for c in {a, doubtful}
+    )
+
+
+def _by_logarithms(expression: Expr, strict: bool) -> bool:
+    """e^u > e^v where u > v."""
+    terms = sp.Add.make_args(expression)
+    for gain, loss in permutations(terms, 2) if len(terms) == 2 else ():
+        if all(part is sp.E or isinstance(part, sp.exp) for part in (gain, -loss)):
+            gap = gain.as_base_exp()[1] - (-loss).as_base_exp()[1]
+            return is_real(expression) and has_positive_range(gap, strict)
+    return False
 
 
 def _by_exponentiating(expression: Expr, strict: bool) -> bool:

@@ -49,6 +49,9 @@ class in_support(sp.Function):
     def fdiff(self, argindex: int = 1) -> Expr:
         return sp.S.Zero
 
+    def _latex(self, printer: Any) -> str:
+        return r"\mathbf{{1}}_{{{} \le {}}}".format(*map(printer._print, self.args))
+
 
 def real(names: str) -> Expr:
     """One symbol, or a tuple of them for names separated by spaces."""
