@@ -14,9 +14,9 @@ from symirt.errors import DerivationError
 from symirt.time_limit import DEFAULT_SECONDS, in_worker, time_limit
 
 from .counterexamples import Sample, samples
-from .decimals import exact_decimals
+from .decimals import exact_decimals, require_unrounded
 from .prover import is_positive, is_zero, on_its_support, with_top_category
-from .symbols import Expr, domain, exact, highest, in_support
+from .symbols import CategorySum, Expr, domain, exact, highest, in_support
 
 Verdict = Literal["proved", "refuted", "undecided"]
 PLAIN_TO_SEE = 0.01  # a smaller difference refutes too, but a reader may take it for rounding
@@ -44,7 +44,7 @@ def _side(value: Expr) -> Expr:
             f"SymPy worked out {value} in floating point, and a proof needs exact numbers; "
             'work it out inside the claim, or write decimals as Rational("0.7")'
         )
-    return exact(value)
+    return exact(value).replace(CategorySum, sp.Sum)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Equal(_Fact):
 
 @dataclass(frozen=True)
 class Positive(_Fact):
-    """The fact that an expression is above zero for all values in its symbols' domains."""
+    """The fact that an expression is above zero wherever it is defined."""
 
     value: Expr
     about: str = "the expression"
@@ -147,7 +147,13 @@ def _decorator(
     def decorate(build: Callable[[], Facts]) -> Claim:
         name = f"{Path(inspect.getfile(build)).stem}.{build.__name__}"
         statement = " ".join((inspect.getdoc(build) or build.__name__).split())
-        return Claim(name, source, statement, build, kind, correction)
+        made = Claim(name, source, statement, build, kind, correction)
+        # A file that the ledger reads keeps all its claims, even two that have the same name.
+        if (ledger := getattr(build, "__globals__", {}).get("__claims__")) is not None:
+            ledger.append(made)
+        else:
+            require_unrounded(build)
+        return made
 
     return decorate
 

@@ -6,8 +6,10 @@ file's syntax tree, else as it enters SymPy, else in the finished expression.
 """
 
 import ast
+import inspect
 import math
 import operator
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -28,13 +30,18 @@ def as_typed(number: float | sp.Float) -> sp.Rational:
     if isinstance(number, Typed):
         return sp.Rational(number.fraction)
     text = repr(float(number))
-    is_short = len(Decimal(text).normalize().as_tuple().digits) <= MOST_DIGITS
-    if not (is_short and math.isfinite(number) and sp.Float(float(number)) - number == 0):
+    fits_a_float = isinstance(number, float) or number - sp.Float(float(number)) == 0
+    if not (_is_short(float(number)) and fits_a_float):
         raise DerivationError(
             f"the number {text} seems to have been rounded in floating point, and a proof needs "
             'exact numbers; write fractions as Rational(1, 3), and decimals as Rational("0.7")'
         )
     return sp.Rational(text)
+
+
+def _is_short(number: float) -> bool:
+    digits = Decimal(repr(number)).normalize().as_tuple().digits
+    return math.isfinite(number) and len(digits) <= MOST_DIGITS
 
 
 @contextmanager
@@ -126,6 +133,43 @@ class KeepDecimals(ast.NodeTransformer):
 
     def visit_MatchValue(self, node: ast.MatchValue) -> ast.MatchValue:
         return node  # a pattern must stay a literal
+
+
+def require_unrounded(function: Callable[..., object]) -> None:
+    """Refuse a function in which Python rounds a constant to a short decimal, as in 1 + 1e-20.
+
+    It is for functions that symirt did not compile, such as a notebook's.
+    """
+    try:
+        source = textwrap.dedent(inspect.getsource(function))
+        nodes = list(ast.walk(ast.parse(source)))
+    except (OSError, SyntaxError, TypeError):  # there is no source to look at
+        return
+    for node in filter(_is_constant_fraction, nodes):
+        text = f"({ast.get_source_segment(source, node)})"
+        tree = ast.fix_missing_locations(KeepDecimals(text).visit(ast.parse(text, mode="eval")))
+        rounded, meant = eval(text), eval(compile(tree, "", "eval"), dict(KeepDecimals.NAMES))
+        if isinstance(meant, Typed) and _is_short(rounded) and as_typed(rounded) != as_typed(meant):
+            raise DerivationError(
+                f"Python rounds {text[1:-1]} to {rounded}, and a proof needs exact numbers; "
+                'write decimals as Rational("0.7")'
+            )
+
+
+def _is_constant_fraction(node: ast.AST) -> bool:
+    """Whether it is arithmetic on literal numbers, with a result that may not be whole."""
+    parts = list(ast.walk(node))
+    values = [part.value for part in parts if isinstance(part, ast.Constant)]
+    arithmetic = ast.Constant | ast.BinOp | ast.UnaryOp | ast.operator | ast.unaryop
+    return (
+        isinstance(node, ast.expr)
+        and all(isinstance(part, arithmetic) for part in parts)
+        and all(isinstance(value, int | float) for value in values)
+        and (
+            any(isinstance(value, float) for value in values)
+            or any(isinstance(part, ast.Div | ast.USub) for part in parts)
+        )
+    )
 
 
 def _call(name: str, at: ast.expr, *arguments: ast.expr) -> ast.expr:

@@ -61,7 +61,7 @@ def _run(package: str, path: Path, seconds: float) -> ModuleType:
     if package:
         sys.modules[module.__name__] = module
     vars(module)["__step__"] = lambda line: time_limit(seconds, f"Reading {path.name}, line {line}")
-    vars(module).update(KeepDecimals.NAMES)
+    vars(module).update(KeepDecimals.NAMES, __claims__=[])
     tree.body = list(map(_as_step, tree.body))
     try:
         # Compiled here, since a cached .pyc misses an edit made within the same second.
@@ -129,7 +129,8 @@ def _collect(path: Path, module: ModuleType) -> Derivation:
         if solutions[name]
     ]
     models = [value for value in own.values() if isinstance(value, Model)]
-    claims = [value for value in own.values() if isinstance(value, Claim)]
+    named = [value for value in own.values() if isinstance(value, Claim)]
+    claims = list(dict.fromkeys([*vars(module)["__claims__"], *named]))
     return Derivation(
         path, module.__doc__ or "", _needs(path), systems, solutions, models, solved + claims
     )

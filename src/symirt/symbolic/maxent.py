@@ -10,7 +10,17 @@ import sympy as sp
 from symirt.errors import DerivationError
 
 from .prover import is_positive
-from .symbols import RESPONSE, Expr, Proportion, category, exact, highest, in_support, previous
+from .symbols import (
+    RESPONSE,
+    CategorySum,
+    Expr,
+    Proportion,
+    category,
+    exact,
+    highest,
+    in_support,
+    previous,
+)
 
 intercept = sp.Function("beta", real=True)
 """`intercept(x)` is the parameter of category x."""
@@ -28,7 +38,7 @@ class Support:
         if self.discrete and self.upper.is_Integer:
             return sp.Add(*(summand.subs(self.variable, k) for k in range(self.upper + 1)))
         if self.discrete:
-            return sp.Sum(summand, limits)
+            return CategorySum(summand, limits)
         if (integral := _beta_integral(summand, self.variable)) is not None:
             return integral
         powers = sp.powsimp(summand.replace(sp.exp, _as_powers))

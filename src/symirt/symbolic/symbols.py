@@ -1,8 +1,10 @@
 """Symbols with domains. A parameter's domain is an assumption of every proof about it."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from symirt.errors import DerivationError
 
@@ -51,6 +53,33 @@ class in_support(sp.Function):
 
     def _latex(self, printer: Any) -> str:
         return r"\mathbf{{1}}_{{{} \le {}}}".format(*map(printer._print, self.args))
+
+
+class CategorySum(sp.Sum):
+    """A sum over any number of categories.
+
+    SymPy does not see that it holds `intercept(1)`, and would give 0 as the derivative by that.
+    """
+
+    def _xreplace(self, rule: Mapping[Expr, Expr]) -> Expr:
+        for old in rule:
+            self._require_visible(old)
+        return super()._xreplace(rule)
+
+    def _eval_subs(self, old: Expr, new: Expr) -> Expr:
+        self._require_visible(old)
+        return super()._eval_subs(old, new)
+
+    def _require_visible(self, old: Expr) -> None:
+        if (
+            isinstance(old, AppliedUndef)
+            and old.args[0].is_Integer
+            and self.has(old.func(category))
+        ):
+            raise DerivationError(
+                f"{old} is one term of a sum over any number of categories; to substitute for it "
+                "or differentiate by it, fix their number, as in categories(4)"
+            )
 
 
 def real(names: str) -> Expr:
