@@ -620,8 +620,6 @@ _ADJUSTED = Model(
             shifts=("delta",),
             scales=("delta", "alpha", "beta", "gamma", "v"),
             has_slope=True,
-            independent=False,
-            description="",
         ),
         Trait(
             name="precision",
@@ -633,52 +631,15 @@ _ADJUSTED = Model(
         ),
     ),
     parameters=(
+        Parameter(name="delta", label="delta", domain="real", prior=(0.0, 3.0)),
+        Parameter(name="lambda_", label="lambda", domain="real", prior=(0.0, 10.0)),
+        Parameter(name="tau", label="tau", domain="real", prior=(0.0, 10.0)),
+        Parameter(name="alpha", label="alpha", domain="positive", prior=(0.0, 1.0)),
+        Parameter(name="beta", label="beta", domain="positive", prior=(0.0, 1.0)),
         Parameter(
-            name="delta",
-            label="delta",
-            domain="real",
-            prior=(0.0, 3.0),
-            shared=False,
-            constraint=None,
+            name="gamma", label="gamma", domain="nonnegative", prior=(0.6931471805599453, 1.0)
         ),
-        Parameter(
-            name="lambda_",
-            label="lambda",
-            domain="real",
-            prior=(0.0, 10.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="tau", label="tau", domain="real", prior=(0.0, 10.0), shared=False, constraint=None
-        ),
-        Parameter(
-            name="alpha",
-            label="alpha",
-            domain="positive",
-            prior=(0.0, 1.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="beta",
-            label="beta",
-            domain="positive",
-            prior=(0.0, 1.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="gamma",
-            label="gamma",
-            domain="nonnegative",
-            prior=(0.6931471805599453, 1.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="v", label="v", domain="positive", prior=(0.0, 1.0), shared=False, constraint=None
-        ),
+        Parameter(name="v", label="v", domain="positive", prior=(0.0, 1.0)),
     ),
     links=_adjusted_link_values,
     link_slopes=_adjusted_link_slopes,
@@ -721,57 +682,18 @@ MODEL = Model(
             shifts=("delta",),
             scales=("delta", "alpha", "beta", "gamma", "v"),
             has_slope=True,
-            independent=False,
-            description="",
         ),
     ),
     parameters=(
+        Parameter(name="delta", label="delta", domain="real", prior=(0.0, 3.0)),
+        Parameter(name="lambda_", label="lambda", domain="real", prior=(0.0, 10.0)),
+        Parameter(name="tau", label="tau", domain="real", prior=(0.0, 10.0)),
+        Parameter(name="alpha", label="alpha", domain="positive", prior=(0.0, 1.0)),
+        Parameter(name="beta", label="beta", domain="positive", prior=(0.0, 1.0)),
         Parameter(
-            name="delta",
-            label="delta",
-            domain="real",
-            prior=(0.0, 3.0),
-            shared=False,
-            constraint=None,
+            name="gamma", label="gamma", domain="nonnegative", prior=(0.6931471805599453, 1.0)
         ),
-        Parameter(
-            name="lambda_",
-            label="lambda",
-            domain="real",
-            prior=(0.0, 10.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="tau", label="tau", domain="real", prior=(0.0, 10.0), shared=False, constraint=None
-        ),
-        Parameter(
-            name="alpha",
-            label="alpha",
-            domain="positive",
-            prior=(0.0, 1.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="beta",
-            label="beta",
-            domain="positive",
-            prior=(0.0, 1.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="gamma",
-            label="gamma",
-            domain="nonnegative",
-            prior=(0.6931471805599453, 1.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="v", label="v", domain="positive", prior=(0.0, 1.0), shared=False, constraint=None
-        ),
+        Parameter(name="v", label="v", domain="positive", prior=(0.0, 1.0)),
     ),
     links=_link_values,
     link_slopes=_link_slopes,

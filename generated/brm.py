@@ -197,14 +197,7 @@ _ADJUSTED = Model(
     digest="ecba654d99f5",
     family=beta_family.Beta(),
     traits=(
-        Trait(
-            name="theta",
-            shifts=("delta",),
-            scales=(),
-            has_slope=False,
-            independent=False,
-            description="",
-        ),
+        Trait(name="theta", shifts=("delta",), scales=(), has_slope=False),
         Trait(
             name="precision",
             shifts=("tau",),
@@ -215,12 +208,8 @@ _ADJUSTED = Model(
         ),
     ),
     parameters=(
-        Parameter(
-            name="delta", label="delta", domain="real", prior=None, shared=False, constraint=None
-        ),
-        Parameter(
-            name="tau", label="tau", domain="real", prior=None, shared=False, constraint=None
-        ),
+        Parameter(name="delta", label="delta", domain="real"),
+        Parameter(name="tau", label="tau", domain="real"),
     ),
     links=_adjusted_link_values,
     link_slopes=_adjusted_link_slopes,
@@ -247,23 +236,10 @@ MODEL = Model(
     formula=("X ~ Beta(m, n)\nm = exp(tau/2 + z/2)\nn = exp(tau/2 - z/2)\nz = theta - delta"),
     digest="687f30a48a51",
     family=beta_family.Beta(),
-    traits=(
-        Trait(
-            name="theta",
-            shifts=("delta",),
-            scales=(),
-            has_slope=False,
-            independent=False,
-            description="",
-        ),
-    ),
+    traits=(Trait(name="theta", shifts=("delta",), scales=(), has_slope=False),),
     parameters=(
-        Parameter(
-            name="delta", label="delta", domain="real", prior=None, shared=False, constraint=None
-        ),
-        Parameter(
-            name="tau", label="tau", domain="real", prior=None, shared=False, constraint=None
-        ),
+        Parameter(name="delta", label="delta", domain="real"),
+        Parameter(name="tau", label="tau", domain="real"),
     ),
     links=_link_values,
     link_slopes=_link_slopes,

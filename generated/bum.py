@@ -240,14 +240,7 @@ _ADJUSTED = Model(
     digest="efa7fe0dbff0",
     family=beta_family.Beta(),
     traits=(
-        Trait(
-            name="theta",
-            shifts=("delta",),
-            scales=(),
-            has_slope=False,
-            independent=False,
-            description="",
-        ),
+        Trait(name="theta", shifts=("delta",), scales=(), has_slope=False),
         Trait(
             name="precision",
             shifts=("lambda", "tau"),
@@ -258,25 +251,9 @@ _ADJUSTED = Model(
         ),
     ),
     parameters=(
-        Parameter(
-            name="delta",
-            label="delta",
-            domain="real",
-            prior=(0.0, 3.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="lambda_",
-            label="lambda",
-            domain="real",
-            prior=(0.0, 10.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="tau", label="tau", domain="real", prior=(0.0, 10.0), shared=False, constraint=None
-        ),
+        Parameter(name="delta", label="delta", domain="real", prior=(0.0, 3.0)),
+        Parameter(name="lambda_", label="lambda", domain="real", prior=(0.0, 10.0)),
+        Parameter(name="tau", label="tau", domain="real", prior=(0.0, 10.0)),
     ),
     links=_adjusted_link_values,
     link_slopes=_adjusted_link_slopes,
@@ -308,36 +285,11 @@ MODEL = Model(
     formula=("X ~ Beta(m, n)\nm = exp(lambda)\nn = (exp(2*z) + 1)*exp(tau - z)\nz = theta - delta"),
     digest="7fd4d5406df0",
     family=beta_family.Beta(),
-    traits=(
-        Trait(
-            name="theta",
-            shifts=("delta",),
-            scales=(),
-            has_slope=False,
-            independent=False,
-            description="",
-        ),
-    ),
+    traits=(Trait(name="theta", shifts=("delta",), scales=(), has_slope=False),),
     parameters=(
-        Parameter(
-            name="delta",
-            label="delta",
-            domain="real",
-            prior=(0.0, 3.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="lambda_",
-            label="lambda",
-            domain="real",
-            prior=(0.0, 10.0),
-            shared=False,
-            constraint=None,
-        ),
-        Parameter(
-            name="tau", label="tau", domain="real", prior=(0.0, 10.0), shared=False, constraint=None
-        ),
+        Parameter(name="delta", label="delta", domain="real", prior=(0.0, 3.0)),
+        Parameter(name="lambda_", label="lambda", domain="real", prior=(0.0, 10.0)),
+        Parameter(name="tau", label="tau", domain="real", prior=(0.0, 10.0)),
     ),
     links=_link_values,
     link_slopes=_link_slopes,

@@ -154,24 +154,9 @@ MODEL = Model(
     formula=("P(X = x) ∝ exp(exponent)\nexponent = alpha*theta*x + beta(x)"),
     digest="30b65004f0cd",
     family=categorical_family.Categorical(_statistics, categories=None, series=False),
-    traits=(
-        Trait(
-            name="theta",
-            shifts=("beta",),
-            scales=("alpha",),
-            has_slope=True,
-            independent=False,
-            description="",
-        ),
-    ),
-    parameters=(
-        Parameter(
-            name="alpha", label="alpha", domain="real", prior=None, shared=False, constraint=None
-        ),
-    ),
-    intercepts=Parameter(
-        name="beta", label="beta", domain="real", prior=None, shared=False, constraint="first"
-    ),
+    traits=(Trait(name="theta", shifts=("beta",), scales=("alpha",), has_slope=True),),
+    parameters=(Parameter(name="alpha", label="alpha", domain="real"),),
+    intercepts=Parameter(name="beta", label="beta", domain="real", constraint="first"),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,

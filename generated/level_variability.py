@@ -165,20 +165,11 @@ MODEL = Model(
     digest="967fe3a633a4",
     family=categorical_family.Categorical(_statistics, categories=None, series=True),
     traits=(
-        Trait(
-            name="theta",
-            shifts=("beta",),
-            scales=(),
-            has_slope=False,
-            independent=False,
-            description="",
-        ),
-        Trait(name="eta", shifts=(), scales=(), has_slope=False, independent=False, description=""),
+        Trait(name="theta", shifts=("beta",), scales=(), has_slope=False),
+        Trait(name="eta", shifts=(), scales=(), has_slope=False),
     ),
     parameters=(),
-    intercepts=Parameter(
-        name="beta", label="beta", domain="real", prior=None, shared=False, constraint="sum"
-    ),
+    intercepts=Parameter(name="beta", label="beta", domain="real", constraint="sum"),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,

@@ -131,20 +131,9 @@ MODEL = Model(
     formula=("P(X = x) ∝ exp(exponent)\nexponent = theta*x + beta(x)"),
     digest="2a62291242d4",
     family=categorical_family.Categorical(_statistics, categories=None, series=False),
-    traits=(
-        Trait(
-            name="theta",
-            shifts=("beta",),
-            scales=(),
-            has_slope=False,
-            independent=False,
-            description="",
-        ),
-    ),
+    traits=(Trait(name="theta", shifts=("beta",), scales=(), has_slope=False),),
     parameters=(),
-    intercepts=Parameter(
-        name="beta", label="beta", domain="real", prior=None, shared=False, constraint="first"
-    ),
+    intercepts=Parameter(name="beta", label="beta", domain="real", constraint="first"),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,

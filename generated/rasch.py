@@ -132,21 +132,8 @@ MODEL = Model(
     formula=("P(X = 1) = p\np = 1 - 1/(exp(z) + 1)\nz = theta - delta"),
     digest="0595f65db4cb",
     family=categorical_family.Categorical(_statistics, categories=2, series=False),
-    traits=(
-        Trait(
-            name="theta",
-            shifts=("delta",),
-            scales=(),
-            has_slope=False,
-            independent=False,
-            description="",
-        ),
-    ),
-    parameters=(
-        Parameter(
-            name="delta", label="delta", domain="real", prior=None, shared=False, constraint=None
-        ),
-    ),
+    traits=(Trait(name="theta", shifts=("delta",), scales=(), has_slope=False),),
+    parameters=(Parameter(name="delta", label="delta", domain="real"),),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,

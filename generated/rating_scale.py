@@ -150,24 +150,9 @@ MODEL = Model(
     ),
     digest="0978e76666b0",
     family=categorical_family.Categorical(_statistics, categories=None, series=False),
-    traits=(
-        Trait(
-            name="theta",
-            shifts=("delta",),
-            scales=(),
-            has_slope=False,
-            independent=False,
-            description="",
-        ),
-    ),
-    parameters=(
-        Parameter(
-            name="delta", label="delta", domain="real", prior=None, shared=False, constraint=None
-        ),
-    ),
-    intercepts=Parameter(
-        name="beta", label="beta", domain="real", prior=None, shared=True, constraint="ends"
-    ),
+    traits=(Trait(name="theta", shifts=("delta",), scales=(), has_slope=False),),
+    parameters=(Parameter(name="delta", label="delta", domain="real"),),
+    intercepts=Parameter(name="beta", label="beta", domain="real", shared=True, constraint="ends"),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,

@@ -156,23 +156,10 @@ MODEL = Model(
     formula=("P(X = 1) = p\np = 1 - 1/(exp(alpha*z) + 1)\nz = theta - delta"),
     digest="1aa3843b494a",
     family=categorical_family.Categorical(_statistics, categories=2, series=False),
-    traits=(
-        Trait(
-            name="theta",
-            shifts=("delta",),
-            scales=("delta", "alpha"),
-            has_slope=True,
-            independent=False,
-            description="",
-        ),
-    ),
+    traits=(Trait(name="theta", shifts=("delta",), scales=("delta", "alpha"), has_slope=True),),
     parameters=(
-        Parameter(
-            name="delta", label="delta", domain="real", prior=None, shared=False, constraint=None
-        ),
-        Parameter(
-            name="alpha", label="alpha", domain="real", prior=None, shared=False, constraint=None
-        ),
+        Parameter(name="delta", label="delta", domain="real"),
+        Parameter(name="alpha", label="alpha", domain="real"),
     ),
     links=_link_values,
     link_slopes=_link_slopes,

@@ -168,20 +168,17 @@ _ADJUSTED = Model(
     digest="1c79be3cbecd",
     family=categorical_family.Categorical(_adjusted_statistics, categories=None, series=True),
     traits=(
-        Trait(name="eta", shifts=(), scales=(), has_slope=False, independent=False, description=""),
+        Trait(name="eta", shifts=(), scales=(), has_slope=False),
         Trait(
             name="level",
             shifts=("beta",),
             scales=(),
             has_slope=False,
-            independent=False,
             description="how high or low the answers usually are",
         ),
     ),
     parameters=(),
-    intercepts=Parameter(
-        name="beta", label="beta", domain="real", prior=None, shared=False, constraint="sum"
-    ),
+    intercepts=Parameter(name="beta", label="beta", domain="real", constraint="sum"),
     links=_adjusted_link_values,
     link_slopes=_adjusted_link_slopes,
     link_curvatures=_adjusted_link_curvatures,
@@ -203,13 +200,9 @@ MODEL = Model(
     formula=("P(X = x) ∝ exp(exponent)\nexponent = eta*Abs(previous - x) + beta(x)"),
     digest="3b14a6e7cfa1",
     family=categorical_family.Categorical(_statistics, categories=None, series=True),
-    traits=(
-        Trait(name="eta", shifts=(), scales=(), has_slope=False, independent=False, description=""),
-    ),
+    traits=(Trait(name="eta", shifts=(), scales=(), has_slope=False),),
     parameters=(),
-    intercepts=Parameter(
-        name="beta", label="beta", domain="real", prior=None, shared=False, constraint="sum"
-    ),
+    intercepts=Parameter(name="beta", label="beta", domain="real", constraint="sum"),
     links=_link_values,
     link_slopes=_link_slopes,
     link_curvatures=_link_curvatures,

@@ -13,7 +13,8 @@ from symirt.time_limit import DEFAULT_SECONDS, OutOfTime, in_worker, time_limit
 
 from .agreement import largest_disagreement
 from .checks import model_claims, require_well_formed
-from .render import render_model
+from .languages.python import render_model
+from .module import Module
 
 Row = tuple[Claim, Outcome]
 
@@ -55,7 +56,7 @@ def generate(model: Model, file: Derivation | None, seconds: float = DEFAULT_SEC
     """The module of a model whose claims have been verified."""
     try:
         with time_limit(seconds, f"Generating {model.name}"):
-            source = render_model(model, file)
+            source = render_model(Module(model, file))
             return Generated(model.name, source, largest_disagreement(model, run_generated(source)))
     except OutOfTime as error:
         raise DerivationError(f"{model.name}: {error}") from None

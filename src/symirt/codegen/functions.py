@@ -1,28 +1,17 @@
-"""The table of functions that a model gets, and the stages that turn each into lines of code."""
+"""The functions that a model gets, each as steps that any language can print."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import sympy as sp
 
-from symirt.symbolic import Model
-from symirt.symbolic.symbols import Expr, category, domain, highest, previous
+from symirt.symbolic.symbols import RESPONSE, Expr, domain, previous
 
-from .binary import Binary, Logistic, stable_curve
 from .differentiate import Steps
-from .family import Family, censor, intercepts, response
-from .printer import Printer, argument_names
-from .ratings import Rating
-from .share import share
-from .sliders import Beta
-from .stabilise import Links, pointwise
+from .families.base import Family, intercepts, response
+from .share import Body, share
+from .stabilise import pointwise, stable_curve
 
-FAMILIES: dict[str, type[Family]] = {
-    "beta": Beta,
-    "logistic": Logistic,
-    "binary": Binary,
-    "rating": Rating,
-}
 ORDER = "the traits and parameters"
 # A model gets each of these that its family defines.
 PUBLIC = {
@@ -41,90 +30,65 @@ EXTRAS = {
     "process": (stable_curve, "The process `%s` behind the curve."),
     "item": (pointwise, "The item's `%s`."),
 }
-OF_RESPONSE = ("log_likelihood", "gradient", "hessian")
 FOR_ENGINE = ("link_values", "link_slopes", "link_curvatures")
 
 
 @dataclass(frozen=True)
 class Function:
     name: str
-    arguments: list[str]
-    domains: dict[str, str] | None
-    """The arguments that are not just any real number; None if it is not made elementwise."""
-    doc: str
-    lines: list[str]
-    operations: int
+    arguments: Sequence[Expr]
+    body: Body
+    doc: str = ""
+    """Empty in the functions that only the engine calls."""
+
+    @property
+    def operations(self) -> int:
+        return sum(map(sp.count_ops, self.body.expressions))
 
 
-class Functions:
-    def __init__(self, model: Model, links: Links) -> None:
-        self.model, self.links = model, links
-        self.names = {
-            **argument_names(model),
-            response: "x",
-            censor: "censor",
-            intercepts: "beta",
-            previous: "previous",
-        }
-        rating = "category" if model.has_intercepts else f"categories({model.categories})"
-        self.domains = {
-            **{parameter: domain(parameter) for parameter in model.parameters},
-            response: {"beta": "unit", "binary": "binary", "rating": rating}[model.family],
-            censor: "censor",
-            intercepts: "intercepts",
-            previous: rating,
-        }
+def public_names(family: Family) -> list[str]:
+    rule = family.chain_rule()
+    names = [name for name in PUBLIC if hasattr(rule, name)]
+    return [name for name in names if name != "transition_matrix" or family.model.series]
 
-    def public(self) -> list[Function]:
-        family = FAMILIES[self.links.kind]
-        names = [name for name in PUBLIC if hasattr(family, name)]
-        names = [name for name in names if name != "transition_matrix" or self.model.series]
-        return [self._of_family(name, name, self._arguments(name), PUBLIC[name]) for name in names]
 
-    def for_engine(self, prefix: str) -> list[Function]:
-        variables = [*self.model.traits, *self.model.parameters]
-        functions = [
-            self._of_family(f"{prefix}_{name}", name, variables, None) for name in FOR_ENGINE
-        ]
-        if self.links.statistics:
-            names = {category: "category", previous: "previous", highest: "highest"}
-            result = list(self.links.statistics)
-            functions.append(
-                self._make(f"{prefix}_statistics", names, Steps(self.links), result, None)
-            )
-        return functions
+def public(family: Family) -> list[Function]:
+    model = family.model
+    return [
+        *(_by_rule(family, n, family.arguments(n), PUBLIC[n]) for n in public_names(family)),
+        *_extras(family, "process", model.processes, [*model.traits, *model.parameters]),
+        *_extras(family, "item", model.summaries, model.parameters),
+    ]
 
-    def extras(self, prefix: str, expressions: Any, variables: list[Expr]) -> list[Function]:
-        names = {variable: self.names[variable] for variable in variables}
-        rewrite, doc = EXTRAS[prefix]
-        return [
-            self._make(f"{prefix}_{key}", names, Steps(self.links), rewrite(value), doc % key)
-            for key, value in expressions.items()
-        ]
 
-    def _arguments(self, name: str) -> list[Expr]:
-        model = self.model
-        return [
-            *[response] * (name in OF_RESPONSE),
-            *model.traits,
-            *[previous] * (model.series and name != "transition_matrix"),
-            *model.parameters,
-            *[intercepts] * model.has_intercepts,
-            *[censor] * (name in OF_RESPONSE and model.family == "beta"),
-        ]
+def for_engine(family: Family) -> list[Function]:
+    variables = [*family.model.traits, *family.model.parameters]
+    functions = [_by_rule(family, name, variables) for name in FOR_ENGINE]
+    if statistics := list(family.links.statistics):
+        functions.append(Function("statistics", RESPONSE, share(Steps(family.links), statistics)))
+    return functions
 
-    def _of_family(self, name: str, method: str, symbols: list[Expr], doc: str | None) -> Function:
-        family = FAMILIES[self.links.kind](self.model, self.links)
-        result = getattr(family, method)()
-        return self._make(name, {s: self.names[s] for s in symbols}, family.steps, result, doc)
 
-    def _make(
-        self, name: str, arguments: dict[Expr, str], steps: Steps, result: Any, doc: str | None
-    ) -> Function:
-        body = share(steps, result)
-        lines = Printer(arguments, self.model.parameters).lines(body)
-        domains = {text: self.domains.get(symbol, "real") for symbol, text in arguments.items()}
-        checked = {text: kind for text, kind in domains.items() if kind != "real"}
-        operations = sum(map(sp.count_ops, body.expressions))
-        names = list(arguments.values())
-        return Function(name, names, checked if doc else None, doc or "", lines, operations)
+def domains(family: Family) -> dict[Expr, Expr]:
+    """For each argument that is not just any real number, its name in `runtime.domains`."""
+    return {
+        **{p: sp.Symbol(domain(p)) for p in family.model.parameters if domain(p) != "real"},
+        **{option: sp.Symbol(option.name) for option in family.options},
+        **dict.fromkeys((response, previous), family.response_domain()),
+        intercepts: sp.Symbol("intercepts"),
+    }
+
+
+def _by_rule(family: Family, name: str, arguments: Sequence[Expr], doc: str = "") -> Function:
+    rule = family.chain_rule()
+    return Function(name, arguments, share(rule.steps, getattr(rule, name)()), doc)
+
+
+def _extras(
+    family: Family, prefix: str, expressions: Mapping[str, Expr], arguments: Sequence[Expr]
+) -> list[Function]:
+    rewrite, doc = EXTRAS[prefix]
+    return [
+        Function(f"{prefix}_{key}", arguments, share(Steps(family.links), rewrite(e)), doc % key)
+        for key, e in expressions.items()
+    ]

@@ -9,7 +9,7 @@ from symirt.files import write_all
 from symirt.modules import HEADER
 
 from .driver import Generated
-from .render import formatted
+from .languages.python import formatted
 
 INIT = f'{HEADER}. Do not edit.\n"""Item response functions. They need only NumPy and SciPy."""\n'
 

@@ -14,17 +14,13 @@ from symirt.symbolic.ledger import Derivation
 from symirt.symbolic.symbols import Expr, exact
 
 from .driver import Row
-from .printer import as_written
-from .render import TEMPLATES
+from .families import family_of
+from .formulas import as_written
+from .templating import templates
 
 LONGEST_EQUATION = 330  # characters of LaTeX that still fit a page
 MOST_EQUATIONS = 3  # of one claim
 NAMES = {"highest": "K", "previous": r"x_{t-1}", "eta'": r"\eta'", "guess": r"\mathrm{guess}"}
-LAWS = {
-    "beta": r"X \sim \mathrm{{Beta}}(m, n), \qquad m = {m}, \qquad n = {n}",
-    "binary": "P(X = 1) = {p}",
-    "rating": r"P(X = x) \propto \exp\left({exponent}\right)",
-}
 DELTA, Z = sp.symbols("delta z", real=True)
 
 
@@ -70,7 +66,7 @@ def _law(model: Model) -> str:
     expressions, named = model.shorthand or (model.expressions, {})
     parts = {key: _latex(expression) for key, expression in expressions.items()}
     where = [f"{_latex(symbol)} = {_latex(sp.factor(value))}" for symbol, value in named.items()]
-    return r", \qquad ".join([LAWS[model.family].format(**parts), *where])
+    return r", \qquad ".join([family_of(model).latex.format(**parts), *where])
 
 
 def _typeset(facts: Sequence[Fact]) -> list[str]:
@@ -91,6 +87,6 @@ def _length(latex: str) -> int:
 
 def render_page(files: list[Derivation], rows: Mapping[Path, list[Row]]) -> str:
     helpers: dict[str, Any] = {"latex": _latex, "equation": _equation, "law": _law}
-    template = TEMPLATES.get_template("derivations.md.jinja")
+    template = templates(Path(__file__).parent / "templates").get_template("derivations.md.jinja")
     text = template.render(files=files, rows=rows, typeset=_typeset, **helpers)
     return re.sub(r"\n{3,}", "\n\n", text)

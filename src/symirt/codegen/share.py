@@ -19,6 +19,8 @@ class Body:
     assignments: list[tuple[tuple[Expr, ...], Expr]]
     result: Any
     """An expression, or lists, a tuple or a dict of them."""
+    unpacked: set[Expr]
+    """The names that are entries of a list which a call returns."""
 
     @property
     def expressions(self) -> list[Expr]:
@@ -62,7 +64,7 @@ def share(steps: Steps, result: Any) -> Body:
         for symbol, value in ordered.items()
         if symbol not in parts
     ]
-    return Body(assignments, result)
+    return Body(assignments, result, parts)
 
 
 def _symbols(expression: Expr) -> Iterator[Expr]:

@@ -5,12 +5,10 @@ Overflow needs no rewriting: the runtime retries such points on wide numbers.
 
 from dataclasses import dataclass
 from functools import reduce
-from typing import Literal
 
 import sympy as sp
 
-from symirt.errors import DerivationError
-from symirt.symbolic import Model, intercept
+from symirt.symbolic import Model
 from symirt.symbolic.primitives import (
     expm1,
     log1mexp,
@@ -21,16 +19,13 @@ from symirt.symbolic.primitives import (
     softplus,
 )
 from symirt.symbolic.prover import is_positive
-from symirt.symbolic.symbols import RESPONSE, Expr, category, domain, off_the_edges
+from symirt.symbolic.symbols import Expr, domain, off_the_edges
 
-z, log_m, log_n, logit, log_p, log_q = (
-    sp.Dummy(name, real=True) for name in ("z", "log_m", "log_n", "logit", "log_p", "log_q")
-)
+z, logit = (sp.Dummy(name, real=True) for name in ("z", "logit"))
 
 
 @dataclass(frozen=True)
 class Links:
-    kind: Literal["beta", "logistic", "binary", "rating"]
     definitions: dict[Expr, Expr]
     """Named quantities, each in terms of the traits, the parameters and earlier ones."""
     links: tuple[Expr, ...]
@@ -43,22 +38,14 @@ class Links:
         return expression
 
 
-def stabilise(model: Model) -> Links:
+def abbreviated(model: Model) -> tuple[dict[str, Expr], dict[Expr, Expr]]:
+    """The model's expressions in z = θ − δ and its other named quantities, and their values."""
     expressions, definitions = map(dict, model.shorthand or (model.expressions, {}))
     location = _location(model)
     if location and not any(value.has(location) for value in definitions.values()):
         definitions[z] = model.traits[0] - location
         expressions = {key: _in_z(e, model, location) for key, e in expressions.items()}
-    if model.family == "beta":
-        first, second = log_of(expressions["m"]), log_of(expressions["n"])
-        definitions |= {log_m: tidy(first), log_n: tidy(second), logit: tidy(first - second)}
-        return Links("beta", definitions, (log_m, log_n))
-    if model.family == "binary":
-        return _binary(expressions["p"], definitions)
-    weights = _weights(model, expressions["exponent"])
-    names = [sp.Dummy(f"weight_{k}" if len(weights) > 1 else "weight") for k in range(len(weights))]
-    definitions |= dict(zip(names, map(pointwise, weights.values()), strict=True))
-    return Links("rating", definitions, tuple(names), tuple(weights))
+    return expressions, definitions
 
 
 def _location(model: Model) -> Expr:
@@ -75,46 +62,19 @@ def _in_z(expression: Expr, model: Model, location: Expr) -> Expr:
     return sp.expand_mul(shifted) if shifted.has(location) else shifted
 
 
-def _binary(p: Expr, definitions: dict[Expr, Expr]) -> Links:
-    """Take the logarithm of whichever of p and 1 − p is a plain product; the other follows."""
-    logs = {log_q: tidy(log_of(1 - p)), log_p: tidy(log_of(p))}
-    for (name, value), other, sign in zip(logs.items(), (log_p, log_q), (1, -1), strict=True):
-        if isinstance(-value, softplus):
-            definitions |= {logit: sign * (-value).args[0]}
-            return Links("logistic", definitions, (logit,), (category,))
-        if all(map(_cannot_be_positive, sp.Add.make_args(value))):
-            logs = {name: value, other: log1mexp(name)}
-            break
-    return Links("binary", definitions | logs, (log_p, log_q), (category, 1 - category))
-
-
-def _cannot_be_positive(term: Expr) -> bool:
-    if isinstance(term, sp.log):
-        return is_positive(1 - term.args[0])
-    return bool((term.args[0] if isinstance(term, log1p) else term).is_nonpositive)
-
-
 def _has_logarithm(value: Expr) -> bool:
     """It may be 0 at the edge of a parameter's domain, where its logarithm is rightly −∞."""
     return is_positive(off_the_edges(value))
 
 
-def _weights(model: Model, exponent: Expr) -> dict[Expr, Expr]:
-    """Split a category's exponent into statistics of the response and their weights."""
-    weights: dict[Expr, Expr] = {}
-    terms = list(sp.Add.make_args(exponent - (intercept(category) if model.has_intercepts else 0)))
-    for term in terms:
-        weight, statistic = term.as_independent(*RESPONSE, as_Add=False)
-        if statistic.free_symbols <= set(RESPONSE) and not statistic.has(intercept):
-            if statistic.has(category):
-                weights[statistic] = weights.get(statistic, 0) + weight
-        elif (expanded := sp.expand(term)).is_Add:
-            terms.extend(expanded.args)
-        else:
-            raise DerivationError(
-                f"{model.name}: {term} is not a weight times a statistic of the response"
-            )
-    return dict(sorted(weights.items(), key=lambda pair: sp.count_ops(pair[0])))
+def stable_curve(p: Expr) -> Expr:
+    """A curve that keeps its digits near 0, if it or its complement is a positive product."""
+    if p.is_Mul and is_positive(p):
+        return exp_of(tidy(log_of(p)))
+    if p.is_Add and not (1 - p).is_Add and is_positive(1 - p):
+        log_rest = tidy(log_of(1 - p))
+        return complement(exp_of(log_rest)) or -expm1(log_rest)
+    return pointwise(p)
 
 
 def log_of(value: Expr) -> Expr:

@@ -5,7 +5,7 @@ import keyword
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import sympy as sp
 
@@ -101,7 +101,8 @@ class Model:
     """
 
     name: str
-    family: Literal["beta", "binary", "rating"]
+    family: str
+    """Its key in `codegen.families.FAMILIES`."""
     expressions: Mapping[str, Expr]
     parameters: Sequence[Expr]
     categories: int | None = None
@@ -115,6 +116,10 @@ class Model:
     nestings: tuple[Nesting, ...] = ()
     shorthand: tuple[Mapping[str, Expr], Mapping[Expr, Expr]] | None = None
     """The expressions with each constrained parameter under its name, and what it stands for."""
+    response_symbols: tuple[Expr, ...] = ()
+    """The symbols of the response that the expressions may use."""
+    precision_powers: Mapping[str, Expr] = field(default_factory=dict)
+    """The power of e^precision that multiplies each expression, if the family has a precision."""
     second_trait: Expr = None
     """Set only in `adjusted`, where it is the symbol of the adjustment's trait."""
 
@@ -158,7 +163,7 @@ class Model:
 
     @property
     def known_symbols(self) -> set[Expr]:
-        return {*self.traits, *self.parameters, *(RESPONSE if self.family == "rating" else ())}
+        return {*self.traits, *self.parameters, *self.response_symbols}
 
     @cached_property
     def digest(self) -> str:
@@ -170,12 +175,12 @@ class Model:
     @cached_property
     def protection(self) -> Adjustment | None:
         """The adjustment that the model declares, or else that of its family."""
-        if self.adjustment or len(self.traits) != 1 or self.family != "beta":
+        if self.adjustment or len(self.traits) != 1 or not self.precision_powers:
             return self.adjustment
         [other] = {theta, eta} - {*self.traits}
 
-        def sharpened(shapes: Mapping[str, Expr]) -> dict[str, Expr]:
-            return {key: sp.exp(other) * shape for key, shape in shapes.items()}
+        def sharpened(parts: Mapping[str, Expr]) -> dict[str, Expr]:
+            return {k: sp.exp(self.precision_powers.get(k, 0) * other) * parts[k] for k in parts}
 
         shorthand = self.shorthand and (sharpened(self.shorthand[0]), self.shorthand[1])
         by = replace(self, expressions=sharpened(self.expressions), shorthand=shorthand)
@@ -313,7 +318,8 @@ def _substituted(expressions: Mapping[str, Expr], values: Mapping[Expr, Expr]) -
 
 def beta_model(name: str, m: Expr, n: Expr, parameters: Sequence[Expr], **extras: Any) -> Model:
     """A slider's response is Beta(m, n) on 0-1."""
-    return Model(name, "beta", {"m": m, "n": n}, parameters, **extras)
+    shapes, powers = {"m": m, "n": n}, {"m": 1, "n": 1}
+    return Model(name, "beta", shapes, parameters, precision_powers=powers, **extras)
 
 
 def binary_model(name: str, curve: Expr, parameters: Sequence[Expr], **extras: Any) -> Model:
@@ -328,4 +334,5 @@ def rating_model(name: str, law: MaxEnt, parameters: Sequence[Expr] = (), **extr
     count = int(law.support.upper) + 1 if law.support.upper.is_Integer else None
     if count is None and not law.counts:
         raise DerivationError(f"{name} needs counts=True, or a fixed support such as categories(5)")
-    return Model(name, "rating", {"exponent": law.exponent}, parameters, categories=count, **extras)
+    exponent = {"exponent": law.exponent}
+    return Model(name, "rating", exponent, parameters, count, response_symbols=RESPONSE, **extras)

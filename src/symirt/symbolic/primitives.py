@@ -1,6 +1,7 @@
 """The stable functions that generated code is written in, each with its derivative rule.
 
 Each has a twin of the same name in the runtime. derivations/numerics.py proves the rules.
+A definition uses log1p and expm1 wherever it would otherwise cancel, since mpmath evaluates it.
 """
 
 from collections.abc import Callable
@@ -36,19 +37,17 @@ logistic_slope: Any = _primitive(
     lambda u: -logistic_slope(u) * tanh(u / 2),
     is_positive=True,
 )
-softplus = _primitive("softplus", lambda u: sp.log(1 + sp.exp(u)), logistic, is_positive=True)
+softplus = _primitive("softplus", lambda u: log1p(sp.exp(u)), logistic, is_positive=True)
 tanh: Any = _primitive(
     "tanh", lambda u: 2 * symbols.logistic(2 * u) - 1, lambda u: 4 * logistic_slope(2 * u)
 )
 log_two_cosh = _primitive(
     "log_two_cosh", lambda u: sp.log(sp.exp(u) + sp.exp(-u)), tanh, is_positive=True
 )
-log1p = _primitive("log1p", lambda u: sp.log(1 + u), lambda u: 1 / (1 + u))
+log1p: Any = _primitive("log1p", lambda u: sp.log(1 + u), lambda u: 1 / (1 + u))
 expm1 = _primitive("expm1", lambda u: sp.exp(u) - 1, sp.exp)
-odds: Any = _primitive(
-    "odds", lambda u: sp.exp(u) / (1 - sp.exp(u)), lambda u: odds(u) * (1 + odds(u))
-)
-log1mexp = _primitive("log1mexp", lambda u: sp.log(1 - sp.exp(u)), lambda u: -odds(u))
+odds: Any = _primitive("odds", lambda u: -sp.exp(u) / expm1(u), lambda u: odds(u) * (1 + odds(u)))
+log1mexp = _primitive("log1mexp", lambda u: -log1p(odds(u)), lambda u: -odds(u))
 logistic_entropy = _primitive(
     "logistic_entropy",
     lambda u: sp.log(1 + sp.exp(u)) - u * symbols.logistic(u),
@@ -75,10 +74,11 @@ PRIMITIVES = (
 )
 
 
-def defined(expression: Expr) -> Expr:
-    """The expression with every primitive written out."""
+def defined(expression: Expr, keep: tuple[type, ...] = ()) -> Expr:
+    """The expression with every primitive written out, but for those to `keep`."""
     return sp.sympify(expression).replace(
-        lambda e: isinstance(e, Primitive), lambda e: type(e).definition(e.args[0])
+        lambda e: isinstance(e, Primitive) and not isinstance(e, keep),
+        lambda e: defined(type(e).definition(*e.args), keep),
     )
 
 

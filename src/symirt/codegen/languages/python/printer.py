@@ -1,4 +1,4 @@
-"""Stage 4: print a function's body as Python, through the printer behind `lambdify`."""
+"""Print a function's body as Python, through the printer behind `lambdify`."""
 
 import keyword
 import re
@@ -13,19 +13,26 @@ from symirt.symbolic import Model
 from symirt.symbolic.primitives import PRIMITIVES, Primitive
 from symirt.symbolic.symbols import Expr
 
-from .share import Body
+from ...families import FAMILIES
+from ...share import Body
 
+# The runtime's modules that a function may call into: each family's, and the sums over categories.
+RUNTIME_MODULES = sorted(
+    {"categorical", *(family.runtime_class.partition(".")[0] for family in FAMILIES.values())}
+)
 IN_NUMPY = {"tanh", "log1p", "expm1"}
+# The calls that Python has its own words for. Every other is the runtime's, under its own name.
+SPELLINGS = {"count": "len({})", "as_rows": "np.expand_dims({}, 1)"}
 # What a function's body reads from its module, which no local name may hide.
 GLOBALS = {
-    *("_", "np", "abs", "len", "categorical", "beta_family", "symmetric"),
+    *("_", "np", "abs", "len", "symmetric", *RUNTIME_MODULES),
     *(primitive.__name__ for primitive in PRIMITIVES),
 }
 
 
 def argument_names(model: Model) -> dict[Expr, str]:
     """Each variable's name in Python: its own, with `_` added where that is taken."""
-    taken = GLOBALS | {"x", "censor", "previous"}
+    taken = GLOBALS | {"x", "previous", *(o.name for f in FAMILIES.values() for o in f.options)}
     taken |= {"beta"} if model.has_intercepts else set()
     names = {}
     for parameter in (*model.traits, *model.parameters):
@@ -53,7 +60,7 @@ class Printer(NumPyPrinter):
                 self.of_item.update(targets)
             right = self._print(value)
             left = ", ".join(self._name(target) if target in used else "_" for target in targets)
-            unpacks_one = len(targets) == 1 and type(value).__name__.endswith("log_likelihood")
+            unpacks_one = len(targets) == 1 and targets[0] in body.unpacked
             lines.append(f"[{left}] = {right}" if unpacks_one else f"{left} = {right}")
         return [*lines, f"return {self._result(body.result)}"]
 
@@ -80,8 +87,11 @@ class Printer(NumPyPrinter):
             return self.names[expression]
         if isinstance(expression, sp.Tuple):
             return self._result(list(expression))
-        if name == "*" and expression.args[0].is_Symbol:
-            return f"*{self._print(expression.args[0])}"
+        if name == "each":
+            [entries] = expression.args
+            return f"*{self._print(entries)}" if entries.is_Symbol else f"*({self._print(entries)})"
+        if name in SPELLINGS:
+            return SPELLINGS[name].format(*map(self._print, expression.args))
         if isinstance(expression, AppliedUndef | Primitive):
             arguments = ", ".join(map(self._print, expression.args))
             return f"{'np.' if name in IN_NUMPY else ''}{name}({arguments})"
@@ -119,22 +129,3 @@ class Printer(NumPyPrinter):
         if power.exp.is_Number and power.exp.is_negative:
             return f"1/{self.parenthesize(1 / power, sp.printing.precedence.PRECEDENCE['Mul'])}"
         return str(super()._print_Pow(power, rational))
-
-
-def formula(expression: Expr) -> str:
-    """An expression as a person would type it."""
-    plain = expression.xreplace({d: sp.Symbol(d.name) for d in expression.atoms(sp.Dummy)})
-    return str(sp.sstr(as_written(plain)))
-
-
-def as_written(expression: Expr) -> Expr:
-    """Exponentials joined, and e^(a·log b) as the power that it is."""
-
-    def power(exponent: Expr) -> Expr:
-        terms = sp.Add.make_args(exponent)
-        logs = [t for t in terms if sum(isinstance(f, sp.log) for f in sp.Mul.make_args(t)) == 1]
-        split = [term.as_independent(sp.log, as_Add=False) for term in logs]
-        powers = (sp.Pow(sp.exp(log), weight) for weight, log in split)
-        return sp.Mul(*powers) * sp.exp(exponent - sp.Add(*logs))
-
-    return sp.powsimp(expression, combine="exp").replace(sp.exp, power)

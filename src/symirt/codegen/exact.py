@@ -1,0 +1,76 @@
+"""Expressions and their derivatives in mpmath, at a precision that makes them exact to a float."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import mpmath as mp
+import numpy as np
+import sympy as sp
+from numpy.typing import NDArray
+
+from symirt.symbolic.primitives import defined, expm1, log1p
+from symirt.symbolic.symbols import Expr
+
+Exact = Any
+"""An mpmath number. mpmath ships no types."""
+Exacts = NDArray[np.object_]
+
+# A forward difference errs by about STEP, and a second one also by 10^−DIGITS / STEP².
+DIGITS = 90
+STEP = mp.mpf(2) ** -80
+TRIAL_CATEGORIES = 4  # where a model takes any number
+# mpmath would not finish exp(exp(exp(40))). An exponent is cut off here, beyond the largest float.
+LARGEST_EXPONENT = mp.mpf(10) ** 400
+
+
+def _cut_off(u: Exact) -> Exact:
+    return u if abs(u) < LARGEST_EXPONENT else mp.sign(u) * LARGEST_EXPONENT
+
+
+def exp(u: Exact) -> Exact:
+    return mp.exp(_cut_off(u))
+
+
+def exact_function(
+    variables: Sequence[Expr], results: Sequence[Expr], steps: dict[Expr, Expr] | None = None
+) -> Callable[[Sequence[Exact] | Exacts], list[Exact]]:
+    """The results as a function of a list of the variables. They may use the named `steps`."""
+    steps = steps or {}
+    safe = {symbol: sp.Symbol(f"v{k}") for k, symbol in enumerate([*variables, *steps])}
+
+    def plain(expression: Expr) -> Expr:
+        return defined(expression, keep=(log1p, expm1)).xreplace(safe)
+
+    lines = [(safe[name], plain(value)) for name, value in steps.items()]
+    names = {"exp": exp, "log1p": mp.log1p, "expm1": lambda u: mp.expm1(_cut_off(u))}
+    function: Callable[[Sequence[Exact] | Exacts], list[Exact]] = sp.lambdify(
+        [[safe[variable] for variable in variables]],
+        [plain(result) for result in results],
+        [names, "mpmath"],
+        cse=lambda expressions: (lines, expressions),
+        docstring_limit=0,
+    )
+    return function
+
+
+def slopes(function: Callable[[Exacts], Sequence[Exact]], point: Exacts) -> Exacts:
+    """Result × variable: first derivatives, by forward differences."""
+    value = np.array(function(point))
+    return np.transpose([(function(point + move) - value) / STEP for move in _moves(point)])
+
+
+def jet(
+    function: Callable[[Exacts], Sequence[Exact]], point: Exacts
+) -> tuple[Exacts, Exacts, Exacts]:
+    """The results; result × variable; and result × variable × variable. By forward differences."""
+    moves, value = _moves(point), np.array(function(point))
+    changes = [function(point + move) - value for move in moves]
+    second = np.empty((len(value), len(point), len(point)), object)
+    for row, column in zip(*np.tril_indices(len(point)), strict=True):
+        both = function(point + moves[row] + moves[column]) - value
+        second[:, row, column] = second[:, column, row] = both - changes[row] - changes[column]
+    return value, np.transpose(changes) / STEP, second / STEP**2
+
+
+def _moves(point: Exacts) -> Exacts:
+    return np.eye(len(point), dtype=object) * STEP

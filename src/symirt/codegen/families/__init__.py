@@ -1,0 +1,18 @@
+"""What is computed: one file for each family of response laws. `base.py` says what it gives."""
+
+from functools import lru_cache
+
+from symirt.symbolic import Model
+
+from .base import Family
+from .beta import Beta
+from .binary import Binary
+from .rating import Rating
+
+FAMILIES: dict[str, type[Family]] = {"beta": Beta, "binary": Binary, "rating": Rating}
+
+
+@lru_cache(maxsize=64)
+def family_of(model: Model) -> Family:
+    """Cached, since a model's claims, its code and the check of that code share its links."""
+    return FAMILIES[model.family](model)

@@ -1,0 +1,197 @@
+"""The rating family: P(X = x) ∝ exp(exponent). Its links are the weights of its statistics."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import sympy as sp
+
+from symirt.errors import DerivationError
+from symirt.symbolic import Equal, Facts, Model, Positive, intercept
+from symirt.symbolic.claims import Fact
+from symirt.symbolic.symbols import RESPONSE, Expr, category, highest, previous
+
+from ..stabilise import Links, pointwise
+from .base import ChainRule, intercepts, response, runtime
+from .discrete import Discrete
+
+
+class Rating(Discrete):
+    law = "P(X = x) ∝ exp(exponent)"
+    latex = r"P(X = x) \propto \exp\left({exponent}\right)"
+    bounds_statement = "Every category has a positive weight, so dividing by their sum gives a law."
+    by_category = True
+
+    def _stabilise(self, expressions: dict[str, Expr], definitions: dict[Expr, Expr]) -> Links:
+        weights = _weights(self.model, expressions["exponent"])
+        count = len(weights)
+        names = [sp.Dummy(f"weight_{k}" if count > 1 else "weight") for k in range(count)]
+        definitions |= dict(zip(names, map(pointwise, weights.values()), strict=True))
+        return Links(definitions, tuple(names), tuple(weights))
+
+    def chain_rule(self) -> ChainRule:
+        return RatingRule(self.model, self.links)
+
+    def bounds(self, expressions: Mapping[str, Expr]) -> list[Fact]:
+        return [Positive(sp.exp(expressions["exponent"]), "the weight")]
+
+    def rewrite(self) -> Facts:
+        stable = self._exponent() + (intercept(category) if self.model.has_intercepts else 0)
+        raw = self.model.expressions["exponent"]
+        return Equal(stable - stable.subs(category, 0), raw - raw.subs(category, 0))
+
+    def response_domain(self) -> Expr:
+        if self.model.has_intercepts:
+            return sp.Symbol("category")
+        return runtime("categories", self.model.categories)
+
+    def notes(self) -> list[str]:
+        vector = (
+            "`beta` has the categories on its last axis, the lowest included; -inf marks an "
+            "unused one."
+        )
+        return [vector] * self.model.has_intercepts + super().notes()
+
+    def natural_parameters(self) -> list[Expr]:
+        return [self._plain(link) for link in self.links.links]
+
+    def determinants(self) -> list[Expr]:
+        moves = {statistic: symbol for symbol, statistic in self.intercept_moves().items()}
+        return [weight + moves.get(statistic, 0) for weight, statistic in self._terms]
+
+    def intercept_moves(self) -> dict[Expr, Expr]:
+        """βₓ can take in any multiple of a statistic that is free of the previous answer."""
+        return {
+            sp.Symbol(f"{intercept}[{statistic}]", real=True): statistic
+            for statistic in self.links.statistics
+            if self.model.has_intercepts and not statistic.has(previous)
+        }
+
+    def trends(self) -> list[Expr]:
+        """The log odds of adjacent categories: a monotone likelihood ratio orders the means."""
+        step = sp.Add(*(w * sp.expand(f.subs(category, category + 1) - f) for w, f in self._terms))
+        if self.model.categories:
+            top = self.model.categories - 1
+            return [step.subs({category: x, highest: top}) for x in range(top)]
+        return [step.subs(highest, category + sp.Dummy(integer=True, positive=True))]
+
+    @cached_property
+    def _terms(self) -> list[tuple[Expr, Expr]]:
+        return list(zip(self.natural_parameters(), self.links.statistics, strict=True))
+
+    def _exponent(self) -> Expr:
+        """Without the intercepts."""
+        return sp.Add(*(weight * statistic for weight, statistic in self._terms))
+
+
+def _weights(model: Model, exponent: Expr) -> dict[Expr, Expr]:
+    """Split a category's exponent into statistics of the response and their weights."""
+    weights: dict[Expr, Expr] = {}
+    terms = list(sp.Add.make_args(exponent - (intercept(category) if model.has_intercepts else 0)))
+    for term in terms:
+        weight, statistic = term.as_independent(*RESPONSE, as_Add=False)
+        if statistic.free_symbols <= set(RESPONSE) and not statistic.has(intercept):
+            if statistic.has(category):
+                weights[statistic] = weights.get(statistic, 0) + weight
+        elif (expanded := sp.expand(term)).is_Add:
+            terms.extend(expanded.args)
+        else:
+            raise DerivationError(
+                f"{model.name}: {term} is not a weight times a statistic of the response"
+            )
+    return dict(sorted(weights.items(), key=lambda pair: sp.count_ops(pair[0])))
+
+
+class RatingRule(ChainRule):
+    """Any number of categories. They lie along an array's first axis, and the runtime sums them."""
+
+    def __init__(self, model: Model, links: Links) -> None:
+        super().__init__(model, links)
+        define = self.steps.define
+        size = (
+            runtime("count", intercepts) if model.has_intercepts else sp.Integer(model.categories)
+        )
+        self.category = define("category", runtime("categorical.support", size, model.traits[0]))
+        top = define("highest", size - 1)
+        self.f = [f.xreplace({category: self.category, highest: top}) for f in links.statistics]
+        exponent = sum(link * f for link, f in zip(links.links, self.f, strict=True))
+        self.exponent = define("exponent", exponent + (intercepts if model.has_intercepts else 0))
+        self.p = define("p", runtime("categorical.softmax", self.exponent))
+        self._centred: dict[Expr, Expr] = {}
+
+    def probabilities(self) -> Expr:
+        return self.p
+
+    def transition_matrix(self) -> Expr:
+        """One row for each previous response, along a further first axis."""
+        rows = self.steps.define("previous", runtime("as_rows", self.category))
+        exponent = self.steps.definitions[self.exponent].xreplace({previous: rows})
+        return runtime("categorical.softmax_of_rows", exponent)
+
+    def icc(self) -> Expr:
+        return self._expect(self.category)
+
+    def variance(self) -> Expr:
+        return self._expect((self.category - self.icc()) ** 2)
+
+    def log_likelihood(self) -> Expr:
+        return runtime("categorical.log_probability", self.exponent, response)
+
+    def icc_gradient(self) -> list[Expr]:
+        entries = self._entries(self._covariances(self.category, 1))
+        return entries + self._for_intercepts(self.p * self._centre(self.category))
+
+    def gradient(self) -> list[Expr]:
+        if not self.model.has_intercepts:
+            return super().gradient()
+        # The intercepts need each category's residual, and a link's is a weighted sum of them.
+        call = runtime("categorical.indicator_residuals", self.p, response)
+        residuals = self.steps.define("residuals", call)
+        score = {
+            link: self._residual(link, runtime("categorical.expect", residuals, f))
+            for link, f in self._pairs()
+        }
+        return self._entries(score) + self._for_intercepts(residuals)
+
+    def hessian(self) -> Expr:
+        if not self.model.has_intercepts:
+            return super().hessian()
+        rule = {link: -self.p * self._centre(f) for link, f in self._pairs()}
+        border = sp.Tuple(*(self.steps.chain(rule, variable) for variable in self.variables))
+        return runtime("categorical.bordered", super().hessian(), border, self.p)
+
+    def _information(self, one: Expr, other: Expr) -> Expr:
+        rule = {link: self.steps.chain(self._covariances(f, 1), other) for link, f in self._pairs()}
+        return self.steps.chain(rule, one)
+
+    def _score(self, order: int) -> dict[Expr, Expr]:
+        return {
+            link: self._residual(
+                link,
+                self._expect(f.xreplace({self.category: response}) - f),
+                self._covariances(f, -1),
+            )
+            for link, f in self._pairs()
+        }
+
+    def _residual(self, link: Expr, value: Expr, rule: dict[Expr, Expr] | None = None) -> Expr:
+        return self.steps.define(link.name.replace("weight", "residual"), value, rule)
+
+    def _pairs(self) -> list[tuple[Expr, Expr]]:
+        return list(zip(self.links.links, self.f, strict=True))
+
+    def _expect(self, statistic: Expr) -> Expr:
+        return runtime("categorical.expect", self.p, statistic)
+
+    def _centre(self, statistic: Expr) -> Expr:
+        if statistic not in self._centred:
+            name = "deviation" if statistic == self.category else "statistic_deviation"
+            call = runtime("categorical.centre", self.p, statistic)
+            self._centred[statistic] = self.steps.define(name, call)
+        return self._centred[statistic]
+
+    def _covariances(self, statistic: Expr, sign: int) -> dict[Expr, Expr]:
+        own = self._centre(statistic)
+        return {link: sign * self._expect(own * self._centre(f)) for link, f in self._pairs()}
+
+    def _for_intercepts(self, entries: Expr) -> list[Expr]:
+        return [runtime("each", entries)] if self.model.has_intercepts else []
