@@ -144,7 +144,7 @@ def _of_links(
     curvatures = np.zeros((len(exact[0]), parameters, parameters))
     for (link, row, column), entry in engine.link_curvatures(*at).items():
         curvatures[link, row, column] = curvatures[link, column, row] = entry
-    found = {
+    found: dict[str, tuple[Values, Exacts]] = {
         "links": (engine.links(*at), exact[0]),
         "link_slopes": (engine.link_slopes(*at), exact[1]),
         "link_curvatures": (curvatures, exact[2][:, traits:, traits:]),

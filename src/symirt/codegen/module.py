@@ -75,4 +75,5 @@ class Module:
 
     @cached_property
     def adjusted(self) -> "Module | None":
-        return self.model.adjusted and Module(self.model.adjusted, self.file, self.model)
+        adjusted = self.model.adjusted
+        return Module(adjusted, self.file, self.model) if adjusted else None
