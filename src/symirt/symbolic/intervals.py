@@ -17,6 +17,8 @@ iv = MPIntervalContext()
 iv.prec = 400  # bits, or 120 digits
 LARGEST_EXPONENT = 10**12  # the exponential of much more would not fit in memory
 SERIES_FROM, SERIES_TERMS = 30, 10  # these hold a polygamma to about 25 digits
+# mpmath's functions can round the last bit the wrong way, as its gamma does at 1/7.
+SLACK = iv.mpf([-1, 1]) * iv.mpf(2) ** (16 - iv.prec)
 CONSTANTS = {sp.pi: iv.pi, sp.E: iv.e, sp.EulerGamma: iv.euler}
 
 
@@ -82,17 +84,21 @@ def _above_zero(x: Interval) -> Interval:
 def _exp(x: Interval) -> Interval:
     if abs(x).b > LARGEST_EXPONENT:
         raise _NoBounds
-    return iv.exp(x)
+    return iv.exp(x) * (1 + SLACK)
+
+
+def _log(x: Interval) -> Interval:
+    return iv.log(_above_zero(x)) * (1 + SLACK)
 
 
 def _power(base: Interval, exponent: Interval) -> Interval:
     if base.a == base.b == 0 and exponent.a > 0:
         return base
-    return _exp(exponent * iv.log(_above_zero(base)))
+    return _exp(exponent * _log(base))
 
 
 def _log_gamma(x: Interval) -> Interval:
-    return iv.loggamma(_above_zero(x))
+    return iv.loggamma(_above_zero(x)) * (1 + SLACK) + SLACK
 
 
 def _polygamma(order: int, x: Interval) -> Interval:
@@ -101,7 +107,7 @@ def _polygamma(order: int, x: Interval) -> Interval:
     For x > 0 that series errs by less than the first term left out (DLMF 5.11(ii) and 5.15).
     """
     n, y = order, x + SERIES_FROM
-    lead = factorial(n - 1) / y**n if n else -iv.log(y)
+    lead = factorial(n - 1) / y**n if n else -_log(y)
     steps = sum(factorial(n) / (x + k) ** (n + 1) for k in range(SERIES_FROM))
     *terms, left_out = (
         iv.mpf(weight.p) / weight.q / y ** (2 * k + n)
@@ -117,14 +123,14 @@ RULES: dict[type, Callable[..., Interval]] = {
     sp.Mul: lambda *factors: prod(factors),
     sp.Pow: _power,
     sp.exp: _exp,
-    sp.log: lambda x: iv.log(_above_zero(x)),
+    sp.log: _log,
     sp.Abs: abs,
     sp.Max: lambda *values: reduce(lambda x, y: (x + y + abs(x - y)) / 2, values),
     sp.Min: lambda *values: reduce(lambda x, y: (x + y - abs(x - y)) / 2, values),
     sp.sign: lambda x: x / _above_zero(abs(x)),
     sp.sin: iv.sin,
     sp.cos: iv.cos,
-    sp.atan: lambda x: iv.atan2(x, iv.mpf(1)),
+    sp.atan: lambda x: iv.atan2(x, iv.mpf(1)) * (1 + SLACK),
     sp.loggamma: _log_gamma,
     sp.gamma: lambda x: _exp(_log_gamma(x)),
     sp.factorial: lambda x: _exp(_log_gamma(x + 1)),
