@@ -1,6 +1,7 @@
 """Claims, and the verdicts on them."""
 
 import inspect
+import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,13 +18,21 @@ from .counterexamples import Sample, samples
 from .decimals import exact_decimals, require_unrounded
 from .prover import is_positive, is_zero, on_its_support, with_top_category
 from .symbols import CategorySum, Expr, domain, exact, highest, in_support
+from .typeset import displayed, latex
 
 Verdict = Literal["proved", "refuted", "undecided"]
 PLAIN_TO_SEE = 0.01  # a smaller difference refutes too, but a reader may take it for rounding
+DISPLAY_SECONDS = 10.0  # for building a claim's facts, only to show them
 
 
 class _Fact:
     about: str
+
+    def latex(self) -> str:
+        raise NotImplementedError
+
+    def _repr_latex_(self) -> str:
+        return displayed([self.latex()])
 
     def __post_init__(self) -> None:
         if not isinstance(self.about, str):
@@ -66,6 +75,9 @@ class Equal(_Fact):
     def prove(self) -> bool:
         return on_its_support(is_zero, self.expression)
 
+    def latex(self) -> str:
+        return f"{latex(self.left)} = {latex(self.right)}"
+
 
 @dataclass(frozen=True)
 class Positive(_Fact):
@@ -84,6 +96,9 @@ class Positive(_Fact):
 
     def prove(self) -> bool:
         return on_its_support(is_positive, self.expression)
+
+    def latex(self) -> str:
+        return f"{latex(self.value)} > 0"
 
 
 Fact = Equal | Positive
@@ -107,6 +122,27 @@ class Claim:
         with exact_decimals():
             facts = self.build()
             return list(facts) if isinstance(facts, Iterable) else [facts]
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.id}: {self.statement}>"
+
+    def _repr_markdown_(self) -> str:
+        """What it says, with no verdict: only `check` gives one."""
+        source = f" ({self.source})" if self.source else ""
+        heading = f"**{self.kind.capitalize()}**{_as_text(f'{source}: {self.statement}')}"
+        return f"{heading}\n\n{in_worker(self._typeset_facts)}"
+
+    def _typeset_facts(self) -> str:
+        try:
+            with time_limit(DISPLAY_SECONDS, f"Typesetting {self.id}"):
+                return displayed(fact.latex() for fact in self.facts())
+        except Exception as error:
+            return _as_text(f"Its facts cannot be shown: {error}")
+
+
+def _as_text(text: str) -> str:
+    """Keep Markdown from reading an author's words as markup."""
+    return re.sub(r"[\\`*_\[\]<>$&~]", lambda mark: f"&#{ord(mark[0])};", text)
 
 
 @dataclass(frozen=True)

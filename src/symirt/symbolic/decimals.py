@@ -148,7 +148,10 @@ def require_unrounded(function: Callable[..., object]) -> None:
     for node in filter(_is_constant_fraction, nodes):
         text = f"({ast.get_source_segment(source, node)})"
         tree = ast.fix_missing_locations(KeepDecimals(text).visit(ast.parse(text, mode="eval")))
-        rounded, meant = eval(text), eval(compile(tree, "", "eval"), dict(KeepDecimals.NAMES))
+        try:
+            rounded, meant = eval(text), eval(compile(tree, "", "eval"), dict(KeepDecimals.NAMES))
+        except ArithmeticError:  # reported with its line when the function runs
+            continue
         if isinstance(meant, Typed) and _is_short(rounded) and as_typed(rounded) != as_typed(meant):
             raise DerivationError(
                 f"Python rounds {text[1:-1]} to {rounded}, and a proof needs exact numbers; "

@@ -21,6 +21,7 @@ from .symbols import (
     in_support,
     previous,
 )
+from .typeset import displayed, latex
 
 intercept = sp.Function("beta", real=True)
 """`intercept(x)` is the parameter of category x."""
@@ -145,6 +146,13 @@ class MaxEnt:
             self.support.require_statistic(statistic)
         self.support.require_statistic(self.variable * self.exponent)  # the weights too
         object.__setattr__(self, "weights", dict(self.weights))
+
+    def _repr_latex_(self) -> str:
+        top = latex(self.support.upper)
+        answers = rf"x \in \{{0, \dots, {top}\}}" if self.support.discrete else "0 < x < 1"
+        return displayed(
+            [rf"p(x) \propto \exp\left({latex(self.exponent)}\right), \qquad {answers}"]
+        )
 
     @property
     def variable(self) -> Expr:

@@ -11,6 +11,7 @@ from symirt.errors import DerivationError
 
 from .claims import Equal, Outcome, judge
 from .symbols import Expr, exact, logistic, logit, theta
+from .typeset import differential_equation, displayed
 
 Change = tuple[Callable[[Expr], Expr], Callable[[Expr], Expr]]
 # Changes of variable, with their inverses, that turn a growth law into a plain integral.
@@ -69,6 +70,12 @@ class System:
         self.solutions: list[dict[Expr, Expr]] = []
         self.facts: list[Equal] = []
         """What was proved of the solutions: the equations, and the initial values."""
+
+    def __repr__(self) -> str:
+        return f"System({', '.join(map(str, self.equations))})"
+
+    def _repr_latex_(self) -> str:
+        return displayed(map(differential_equation, self.equations))
 
     def solve(self, start: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
         """Solve through one value of each process, as in `{x(delta): 1/2, y(-oo): 0}`.
