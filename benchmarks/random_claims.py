@@ -374,7 +374,9 @@ def _system_fault(slopes, values, order, point):
         return np.array([complex(value) for value in found])
 
     def place(at):
-        return float(in_numbers(at.replace("oo", "400"), point))  # e^(−0.3·400) is as good as 0
+        # e^(−0.3·400) is as good as 0. A rate that grows as e^θ gets as far by θ = 6.
+        is_quick = at == "oo" and "alpha*exp(theta)" in slopes["x"]
+        return float(in_numbers(at.replace("oo", "6" if is_quick else "400"), point))
 
     for name, at, value in values:
         found = closed(place(at))[list(slopes).index(name)]

@@ -36,17 +36,16 @@ def worst_draws(posterior):
     return flat(arviz.ess(posterior[STRUCTURAL], method="bulk"), STRUCTURAL).min()
 
 
-def moments(posterior):
+def moments(posterior, names):
     """Posterior means and SDs, and their Monte Carlo standard errors."""
-    names, draws = [*STRUCTURAL, "eta"], ["chain", "draw"]
-    posterior = posterior[names]
+    posterior, draws = posterior[names], ["chain", "draw"]
     values = posterior.mean(draws), posterior.std(draws)
     errors = [arviz.mcse(posterior, method=method) for method in ("mean", "sd")]
     return [np.concatenate([flat(part, names) for part in pair]) for pair in (values, errors)]
 
 
-def largest_difference(first, second):
-    (a, a_error), (b, b_error) = moments(first), moments(second)
+def largest_difference(first, second, names):
+    (a, a_error), (b, b_error) = moments(first, names), moments(second, names)
     return np.max(np.abs(a - b) / np.hypot(a_error, b_error))
 
 
@@ -69,7 +68,8 @@ def main():
     agreed = True
     for name in arguments.cases:
         total, compiling, theirs = isolated(numpyro_models.sample, name, series)
-        seconds, difference = total - compiling, largest_difference(own, theirs)
+        seconds = total - compiling
+        difference = largest_difference(own, theirs, [*STRUCTURAL, "eta"])
         ratio = worst_draws(own) / own_seconds / (worst_draws(theirs) / seconds)
         verdict = console.verdict(ratio, TARGETS[name])
         compared = console.duration(compiling), verdict, f"{difference:.1f}"

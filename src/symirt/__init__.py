@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
+    from .api.export import generate
     from .api.fitting import fit, from_items
     from .api.results import Fit, compare, load
 
-__all__ = ["Fit", "InputError", "compare", "fit", "from_items", "load"]
+__all__ = ["Fit", "InputError", "compare", "fit", "from_items", "generate", "load"]
 
 
 def __getattr__(name: str) -> Any:
@@ -17,7 +18,9 @@ def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("symirt")
     if name in __all__:
-        home = "fitting" if name in ("fit", "from_items") else "results"
+        home = {"fit": "fitting", "from_items": "fitting", "generate": "export"}.get(
+            name, "results"
+        )
         return getattr(import_module(f"symirt.api.{home}"), name)
     raise AttributeError(f"module 'symirt' has no attribute {name!r}")
 

@@ -52,12 +52,18 @@ class Selection:
         return driver.verify(self.files, self.models, self.seconds)
 
     def generate(self) -> list[Generated]:
-        return [
-            driver.generate(model, file, self.seconds)
-            for file in self.files
-            for model in file.models
-            if model in self.models
-        ]
+        return [driver.generate(model, file, self.seconds) for model, file in self._defined()]
+
+    def translate(self, language: str) -> dict[str, str]:
+        """By name, the models' files in a language other than Python."""
+        texts: dict[str, str] = {}
+        for model, file in self._defined():
+            driver.generate(model, file, self.seconds)  # which checks the steps that all share
+            texts |= driver.translate(model, file, language, self.seconds)
+        return texts
+
+    def _defined(self) -> list[tuple[Model, Derivation]]:
+        return [(m, file) for file in self.files for m in file.models if m in self.models]
 
 
 def select(names: Sequence[str], seconds: float, checkout: Path | None) -> Selection:
@@ -134,28 +140,38 @@ def _required(rows: dict[Path, list[Row]]) -> dict[Path, list[Row]]:
 
 
 def generate(
-    names: Sequence[str], out: Path | None, check: bool, seconds: float, progress: Progress
+    names: Sequence[str],
+    out: Path | None,
+    check: bool,
+    seconds: float,
+    progress: Progress,
+    language: str = "python",
 ) -> tuple[list[Path], list[str]]:
     """The files that were out of date, and what is still amiss. With `check` nothing is written."""
-    checkout = checkout_of(Path.cwd())
-    folder = _folder(names, out, checkout)
+    checkout, language = checkout_of(Path.cwd()), known_language(language)
+    folder = folder_for(names, out, checkout if language == "python" else None)
     is_committed = checkout is not None and folder.resolve() == checkout / "generated"
+    if is_committed and language != "python":
+        raise InputError(f"{out} holds only symirt's own Python; choose another folder for --out")
     is_whole = is_committed and not names
 
-    def job() -> tuple[list[Generated], str]:
+    def job() -> dict[Path, str]:
         selection = select(names, seconds, checkout)
         rows = _required(selection.verify())
         if not selection.models:
             raise InputError("there is no model to generate")
-        return selection.generate(), render_page(selection.files, rows) if is_whole else ""
+        if language != "python":
+            return {folder / name: text for name, text in selection.translate(language).items()}
+        texts = output.contents(folder, selection.generate())
+        if is_whole:
+            texts[folder.parent / "docs" / "derivations.md"] = render_page(selection.files, rows)
+        return texts
 
-    modules, page = in_worker(job, progress)
-    texts = output.contents(folder, modules)
+    texts = in_worker(job, progress)
     orphans = []
     if is_whole:
         orphans = output.orphans(folder, texts)
-        texts[folder.parent / "docs" / "derivations.md"] = page
-    elif not names and check:
+    elif not names and check and language == "python":
         # They are reported but never deleted here, where one may be a model of the user's own.
         orphans = [path for path in output.orphans(folder, texts) if path.suffix == ".py"]
     stale = output.differing(texts, spare_init=not is_committed)
@@ -171,7 +187,16 @@ def generate(
     return stale, [f"{path} is not a generated file; move it away" for path in left]
 
 
-def _folder(names: Sequence[str], out: Path | None, checkout: Path | None) -> Path:
+def known_language(name: str) -> str:
+    languages = ["python", *driver.OTHER_LANGUAGES]
+    if str(name).lower() not in languages:
+        raise InputError(
+            f"There is no language {name!r}. The languages are {', '.join(languages)}."
+        )
+    return name.lower()
+
+
+def folder_for(names: Sequence[str], out: Path | None, checkout: Path | None) -> Path:
     if out is None:
         own = (split_file_name(name)[0] for name in names if is_file_name(name))
         if checkout is None or any(path.parent != checkout / "derivations" for path in own):

@@ -12,7 +12,12 @@ from .terminal import showing_progress
 def run(arguments: Namespace) -> int:
     with showing_progress("Reading the derivations") as progress:
         stale, faults = generate(
-            arguments.models, arguments.out, arguments.check, arguments.time_limit, progress
+            arguments.models,
+            arguments.out,
+            arguments.check,
+            arguments.time_limit,
+            progress,
+            arguments.language,
         )
     if not arguments.check:
         for path in stale:
@@ -21,7 +26,8 @@ def run(arguments: Namespace) -> int:
         print(fault, file=sys.stderr)
     if faults and arguments.check:
         out = [f"--out {arguments.out}"] if arguments.out else []
-        command = " ".join(["symirt generate", *arguments.models, *out])
+        language = [f"--language {arguments.language}"] * (arguments.language != "python")
+        command = " ".join(["symirt generate", *arguments.models, *language, *out])
         print(f"To mend it, run `{command}`.", file=sys.stderr)
     if not (stale or faults):
         print("The generated code is up to date.")

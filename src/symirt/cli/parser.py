@@ -34,8 +34,9 @@ The exit status is 1 if the fit has not converged, and 2 if it is refused.""",
         "  symirt verify\n  symirt verify baum --json\n  symirt verify my_model.py",
     ),
     "generate": (
-        "verify, then write the models as NumPy code",
-        "  symirt generate\n  symirt generate --check\n  symirt generate my_model.py --out models",
+        "verify, then write the models as NumPy, R, Stan or JAX code",
+        "  symirt generate\n  symirt generate --check\n  symirt generate my_model.py --out models\n"
+        "  symirt generate baum --language r --out models",
     ),
     "demo": ("verify, generate, fit and report, on simulated data", "  symirt demo --out demo"),
 }
@@ -169,4 +170,6 @@ def _derive(verify: ArgumentParser, generate: ArgumentParser) -> None:
     verify.add_argument("--json", action="store_true", help="print JSON in place of the ledger")
     text = "by default, generated/ in this checkout"
     generate.add_argument("--out", type=Path, metavar="DIR", help=text)
+    text = "python (the default), r, stan or jax"
+    generate.add_argument("--language", default="python", metavar="NAME", help=text)
     generate.add_argument("--check", action="store_true", help="write nothing; fail if out of date")

@@ -13,10 +13,13 @@ from symirt.time_limit import DEFAULT_SECONDS, OutOfTime, in_worker, time_limit
 
 from .agreement import largest_disagreement
 from .checks import model_claims, require_well_formed
+from .languages import jax, r, stan
 from .languages.python import render_model
 from .module import Module
 
 Row = tuple[Claim, Outcome]
+# Each gives a model's files, as texts by name. Python's are in `output`, with its runtime.
+OTHER_LANGUAGES = {"r": r.render, "stan": stan.render, "jax": jax.render}
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,17 @@ def generate(model: Model, file: Derivation | None, seconds: float = DEFAULT_SEC
             source = render_model(Module(model, file))
             return Generated(model.name, source, largest_disagreement(model, run_generated(source)))
     except OutOfTime as error:
+        raise DerivationError(f"{model.name}: {error}") from None
+
+
+def translate(
+    model: Model, file: Derivation | None, language: str, seconds: float = DEFAULT_SECONDS
+) -> dict[str, str]:
+    """The files in another language of a model that `generate` has passed."""
+    try:
+        with time_limit(seconds, f"Printing {model.name}"):
+            return OTHER_LANGUAGES[language](Module(model, file))
+    except DerivationError as error:
         raise DerivationError(f"{model.name}: {error}") from None
 
 

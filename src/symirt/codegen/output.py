@@ -6,7 +6,7 @@ from pathlib import Path
 from symirt import runtime
 from symirt.errors import InputError
 from symirt.files import write_all
-from symirt.modules import HEADER
+from symirt.modules import HEADER, language_of
 
 from .driver import Generated
 from .languages.python import formatted
@@ -46,4 +46,7 @@ def write(texts: Mapping[Path, str], guard: bool) -> None:
     """With `guard`, a file that symirt did not write is never replaced."""
     if theirs := [path for path in texts if guard and path.is_file() and not is_ours(path)]:
         raise InputError(f"{theirs[0]} is not a generated file; choose another folder for --out")
+    for path in (path for path in texts if path.is_file()):
+        if (old := language_of(path.read_text("utf-8", "replace"))) != language_of(texts[path]):
+            raise InputError(f"{path} was generated for {old}; choose another folder for --out")
     write_all(texts)

@@ -72,7 +72,7 @@ def _printed(module: Module, function: Function, prefix: str) -> Printed:
     )
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     """Keep an author's words inside the docstring that quotes them."""
     printable = "".join(c if c.isprintable() else " " for c in text)
     return printable.replace("\\", "\\\\").replace('"', "'")
@@ -96,7 +96,7 @@ def _wrapped(lines: list[str]) -> list[str]:
 TEMPLATES = templates(Path(__file__).parent)
 TEMPLATES.filters.update(
     literal=repr,
-    text=_as_text,
+    text=as_text,
     filled=lambda text: textwrap.fill(text, 96),
     wrapped=_wrapped,
     constructed=_constructed,

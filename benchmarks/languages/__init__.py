@@ -1,0 +1,1 @@
+"""The code for R, Stan and JAX, run by the real tools."""

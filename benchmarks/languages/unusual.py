@@ -1,0 +1,44 @@
+"""Models of a user's own, with the names, words and arithmetic that could trip another language."""
+
+from symirt.symbolic import (
+    Abs,
+    MaxEnt,
+    binary_model,
+    categories,
+    category,
+    eta,
+    exp,
+    highest,
+    logistic,
+    positive,
+    previous,
+    proportion,
+    rating_model,
+    real,
+    sqrt,
+    theta,
+)
+
+delta, alpha = real("delta"), positive("alpha")
+z = alpha * (theta - delta)
+
+place, slope, (lower, upper) = real("function"), positive("λ"), proportion("key upper")
+taken_names = binary_model(
+    "taken_names",
+    lower + (upper - lower) * logistic(slope * (theta - place)),
+    [place, slope, lower, upper],
+    description='Ends a comment */ or a text """ and a line\nstop("ran") \\',
+    priors={upper: (2.5, 1)},
+    shared=[lower],
+)
+
+log_log = binary_model("log_log", 1 - exp(-exp(z / 3 - 1 + 1e-11)), [delta, alpha])
+rooted = binary_model("rooted", logistic(z / sqrt(exp(1) + z**2) ** 0.25), [delta, alpha])
+
+# In Stan a quotient of integers is an integer, and a product of vectors needs its own sign.
+statistics = {
+    category / highest: z,
+    (category - highest / 2) ** 2 / (1 + category): eta / 3,
+    category * Abs(category - previous) / (1 + previous): 0.1,
+}
+quotients = rating_model("quotients", MaxEnt(categories(4), statistics), [delta, alpha])

@@ -1,0 +1,186 @@
+# The primitives in base R. A generated file holds those that it calls.
+
+# Evaluate the calling function's formula at its valid points, and give NaN at the others.
+.pointwise <- function(formula, vectors = character(), valid = TRUE) {
+  caller <- parent.frame()
+  labels <- names(formals(sys.function(sys.parent())))
+  given <- sapply(labels, get, envir = caller, simplify = FALSE)
+  tables <- Map(.as_rows, given, labels, labels %in% vectors)
+  sizes <- vapply(tables, nrow, 1L)
+  size <- if (all(sizes == 1)) 1 else max(sizes[sizes != 1])
+  if (!all(sizes %in% c(1, size))) {
+    stop("each argument needs one value, or one for each point, but their sizes are ",
+         paste(labels, sizes, collapse = ", "), call. = FALSE)
+  }
+  at <- function(points) {
+    Map(function(table, is_vector) table[pmin(points, nrow(table)), , drop = !is_vector],
+        tables, labels %in% vectors)
+  }
+  everywhere <- at(seq_len(size))
+  is_valid <- do.call(stats::complete.cases, unname(everywhere))
+  points <- which(is_valid & eval(substitute(valid), everywhere, caller))
+  # With no valid point, one of NaN still shows the shape of the result.
+  found <- eval(substitute(formula), at(if (length(points)) points else NA_integer_), caller)
+  rows <- pmin(match(seq_len(size), points), NROW(found))
+  result <- matrix(found, NROW(found))[rows, , drop = FALSE]
+  result[is.na(rows), ] <- NaN
+  if (!is.null(dim(found))) {
+    return(array(result, c(size, dim(found)[-1]), dimnames(found)))
+  }
+  shaped <- Filter(function(value) length(value) == size, given[!labels %in% vectors])
+  structure(c(result), dim = Find(Negate(is.null), lapply(shaped, dim)))
+}
+
+# An argument as a matrix, with a row for each point.
+.as_rows <- function(value, label, is_vector) {
+  if (is.data.frame(value)) value <- as.matrix(value)
+  if (!(is.numeric(value) || is.logical(value))) stop(label, " must be numeric", call. = FALSE)
+  width <- if (!is_vector) 1 else if (is.matrix(value)) ncol(value) else length(value)
+  matrix(as.double(value), ncol = width)
+}
+
+.numbered <- function(columns, name) {
+  `colnames<-`(columns, paste0(name, "_", seq_len(ncol(columns)) - 1))
+}
+
+# A symmetric matrix for each point, from its entries.
+.square <- function(...) {
+  entries <- cbind(...)
+  array(entries, c(nrow(entries), rep(sqrt(ncol(entries)), 2)))
+}
+
+.logistic <- function(u) 1 / (1 + exp(-u))
+
+# logistic(u) * logistic(-u).
+.logistic_slope <- function(u) 0.5 / (1 + cosh(u))
+
+# softplus(u) - u * logistic(u).
+.logistic_entropy <- function(u) log1p(exp(-abs(u))) + abs(u) * .logistic(-abs(u))
+
+# log(1 + e^u).
+.softplus <- function(u) pmax(u, 0) + log1p(exp(-abs(u)))
+
+# log(e^u + e^-u).
+.log_two_cosh <- function(u) abs(u) + log1p(exp(-2 * abs(u)))
+
+# p / (1 - p).
+.odds <- function(log_p) 1 / expm1(abs(log_p))
+
+# log(1 - p).
+.log1mexp <- function(log_p) -log1p(.odds(log_p))
+
+# 0, 1, ... in the columns, with a row for each point.
+.support <- function(size, like) matrix(seq_len(size) - 1, length(like), size, byrow = TRUE)
+
+# The place of each row's largest entry, as an index.
+.top <- function(table) cbind(seq_len(nrow(table)), max.col(table, ties.method = "first"))
+
+.softmax <- function(exponent) {
+  weights <- exp(exponent - exponent[.top(exponent)])
+  weights / rowSums(weights)
+}
+
+# The likeliest category is left out of the sum, so that its log probability keeps its digits.
+.log_probability <- function(exponent, x) {
+  top <- .top(exponent)
+  shifted <- exponent - exponent[top]
+  shifted[cbind(seq_along(x), x + 1)] - log1p(rowSums(exp(shifted) * (col(shifted) != top[, 2])))
+}
+
+.expect <- function(p, statistic) rowSums(p * statistic)
+
+# A statistic less its mean. The second pass recovers what the first one rounds away.
+.centre <- function(p, statistic) {
+  deviation <- statistic - .expect(p, statistic)
+  deviation - .expect(p, deviation)
+}
+
+# [category = x] - p, with 1 - p as the sum of the other categories.
+.indicator_residuals <- function(p, x) {
+  is_chosen <- col(p) == x + 1
+  ifelse(is_chosen, rowSums(p * !is_chosen), -p)
+}
+
+.draw_category <- function(p) {
+  below <- p %*% upper.tri(diag(ncol(p)), diag = TRUE)
+  rowSums(stats::runif(nrow(p)) * below[, ncol(p)] > below)
+}
+
+.draw_beta <- function(m, n) {
+  if (anyNA(m + n)) NaN else stats::rbeta(length(m + n), m, n)
+}
+
+# s^2 * trigamma(s) - s. From 30 on, its series (DLMF 5.15.8) is right to 14 digits.
+.trigamma_remainder <- function(s) {
+  near <- pmin(s, 30)
+  series <- 1 / 2 + (1 / 6 - (1 / 30 - (1 / 42 - 1 / 30 / s^2) / s^2) / s^2) / s
+  ifelse(s < 30, 1 - near + near^2 * trigamma(near + 1), series)
+}
+
+# digamma(y) - log(y). From 30 on, its series (DLMF 5.11.2) is right to 14 digits.
+.digamma_remainder <- function(y) {
+  series <- -(1 / 2 + (1 / 12 - (1 / 120 - (1 / 252 - 1 / 240 / y^2) / y^2) / y^2) / y) / y
+  ifelse(y < 30, digamma(y) - log(y), series)
+}
+
+# log(x^m * (1 - x)^n / B(m, n)), and its derivatives by log m and log n, in three columns.
+.beta_kernel <- function(log_x, log_rest, m, n) {
+  slope <- function(own, other, log_base) {
+    remainders <- .digamma_remainder(own + other + 1) - .digamma_remainder(own + 1)
+    own * (log_base + log1p(other / (own + 1)) + remainders) + other / (own + other)
+  }
+  cbind(m * log_x + n * log_rest - lbeta(m, n), slope(m, n, log_x), slope(n, m, log_rest))
+}
+
+# The continued fraction of the incomplete beta function (DLMF 8.17.22), summed by Steed's method.
+# At a whole b it ends before its derivative by b has converged, so `size` never takes b - k as 0.
+.beta_fraction <- function(x, a, b) {
+  total <- ratio <- 1 / (1 - (a + b) / (a + 1) * x)
+  change <- ratio - 1
+  size <- rep(1, length(total))
+  for (k in 1:10000) {
+    even <- k / (a + 2 * k - 1) * x / (a + 2 * k) * ratio
+    middle <- 1 / (1 + (b - k) * even)
+    odd <- (a + k) / (a + 2 * k) * (a + b + k) / (a + 2 * k + 1) * x * middle
+    ratio <- 1 / (1 - odd)
+    step <- -change * (b - k) * even * middle
+    change <- step * odd * ratio
+    total <- total + step + change
+    size <- size * pmax(abs(b - k), 1) * abs(even * middle * odd * ratio)
+    if (!any(size > 1e-17, na.rm = TRUE)) break
+  }
+  ifelse(size > 1e-17, NaN, total)
+}
+
+# log P(X <= x), laid out like .beta_kernel. The fraction converges in the tail away from the mean,
+# and a complex step (Squire and Trapp 1998) differentiates it.
+.beta_log_cdf <- function(x, m, n) {
+  tail <- function(x, log_x, log_rest, a, b) {
+    step <- complex(real = 1, imaginary = 1e-20)
+    by_a <- .beta_fraction(x, a * step, b)
+    by_b <- .beta_fraction(x, a, b * step)
+    slopes <- cbind(Im(by_a), Im(by_b)) / Re(by_a) / Im(step)
+    .beta_kernel(log_x, log_rest, a, b) + cbind(log(Re(by_a) / a), slopes[, 1] - 1, slopes[, 2])
+  }
+  above <- x > (m + 1) / (m + n + 2)
+  pick <- function(own, mirrored) ifelse(above, mirrored, own)
+  jet <- tail(pick(x, 1 - x), pick(log(x), log1p(-x)), pick(log1p(-x), log(x)), pick(m, n), pick(n, m))
+  rows <- which(above)
+  jet[rows, ] <- cbind(.log1mexp(jet[, 1]), -.odds(jet[, 1]) * jet[, 3:2, drop = FALSE])[rows, ]
+  jet
+}
+
+# The log density of x, or the log probability of its censored end; then, whatever the order, the
+# derivatives by log m and log n.
+.beta_log_likelihood <- function(x, censor, log_m, log_n, order) {
+  m <- rep_len(exp(log_m), length(x))
+  n <- rep_len(exp(log_n), length(x))
+  jet <- .beta_kernel(log(x), log1p(-x), m, n)
+  power <- function(shape, log_base) ifelse(shape == 1, 0, (shape - 1) * log_base)
+  jet[, 1] <- power(m, log(x)) + power(n, log1p(-x)) - lbeta(m, n)
+  low <- which(censor > 0 & x <= censor)
+  high <- which(censor > 0 & x >= 1 - censor)
+  if (length(low)) jet[low, ] <- .beta_log_cdf(censor[low], m[low], n[low])
+  if (length(high)) jet[high, c(1, 3, 2)] <- .beta_log_cdf(censor[high], n[high], m[high])
+  list(jet[, 1], jet[, 2], jet[, 3])
+}
