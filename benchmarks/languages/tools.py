@@ -110,8 +110,8 @@ def in_stan(modules, folder):
     for model, module in modules.items():
         at = points(module)
         _declare(blocks, model, module, at)
-        values |= {_label(model, name): at.pop(name) for name in variables(module)}
-        data |= {_label(model, name): given for name, given in at.items()}
+        for name, given in at.items():  # in the order of declaration, which the gradient has too
+            (values if name in variables(module) else data)[_label(model, name)] = given
     text = "".join(f"{name} {{\n{chr(10).join(lines)}\n}}\n" for name, lines in blocks.items())
     (folder / "agreement.stan").write_text(text, "utf-8")
     program = compiled(folder / "agreement.stan")
