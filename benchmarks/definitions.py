@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from itertools import combinations_with_replacement
 
 import numpy as np
+from scipy import special
 
 CATEGORIES = 5
 OF_RESPONSE = ("log_likelihood", "gradient", "hessian")
@@ -54,6 +55,12 @@ def two_pl(f, theta, delta, alpha):
 
 def rasch(f, theta, delta):
     return two_pl(f, theta, delta, 1)
+
+
+def ogive(f, theta, delta, alpha):
+    """Both probabilities, since no precision resolves 1 − Φ far out."""
+    normal_cdf = getattr(f, "ndtr", special.ndtr)
+    return [normal_cdf(alpha * (delta - theta)), normal_cdf(alpha * (theta - delta))]
 
 
 def pcm(x, theta):
@@ -117,7 +124,7 @@ class Model:
             return list(self.at(f, point))
         if self.family == "binary":
             y = self.at(f, point)
-            return [1 - y, y]
+            return y if isinstance(y, list) else [1 - y, y]
         weights = self.weights(f, point)
         total = sum(weights)
         return [weight / total for weight in weights]
@@ -133,7 +140,7 @@ MODELS = {
     formula.__name__: Model(family, formula)
     for family, formulas in {
         "beta": [brm, bum, baum, baum_free],
-        "binary": [richards, rlpe, three_pl, two_pl, rasch],
+        "binary": [richards, rlpe, three_pl, two_pl, rasch, ogive],
         "categorical": [pcm, gpcm, rating_scale, variability, level_variability],
     }.items()
     for formula in formulas

@@ -27,6 +27,7 @@ def derivative(function, name, point):
 PRECISE = SimpleNamespace(
     exp=mp.exp,
     log=mp.log,
+    ndtr=mp.ncdf,
     loggamma=partial(absolutely, mp.loggamma),
     polygamma=partial(absolutely, mp.psi),
     equal=lambda x, k: int(x == k),
@@ -122,7 +123,8 @@ def working_bits(model, point):
             law = model.law(PRECISE, point)
         sizes = [0, *(mp.mag(value) if value > 0 else -bits for value in law)]
         span = max(sizes) - min(sizes)
-        if model.family != "binary":  # Only there is a tiny value itself found by subtraction.
+        # Only in a binary curve is a tiny value itself found by subtraction.
+        if model.family != "binary" or isinstance(model.at(PRECISE, point), list):
             return BASE_BITS + max(sizes) + min(span, UNDERFLOW_BITS)
         if span < bits - 20:
             return BASE_BITS + 2 * span  # The subtraction loses it once, a derivative again.

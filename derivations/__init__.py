@@ -6,6 +6,7 @@ READING_ORDER = [
     "beta_law",
     "unfolding",
     "causal_chain",
+    "ogive",
     "jaynes",
     "ratings",
     "diaries",

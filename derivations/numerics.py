@@ -18,7 +18,15 @@ logs = {a: log(m), b: log(n)}
 @claim("symirt")
 def derivative_rules() -> Facts:
     """Each primitive's derivative rule is the derivative of its definition."""
-    return [Equal(defined(f(u)).diff(u), defined(f(u).diff(u))) for f in stable.PRIMITIVES]
+    calls = [(f(*(a, b)[: f.arity]), by) for f in stable.PRIMITIVES for by in (a, b)[: f.arity]]
+    return [Equal(defined(call).diff(by), defined(call.diff(by))) for call, by in calls]
+
+
+@claim("symirt")
+def complement() -> Facts:
+    """The stable form of log1mexp(u) is log(1 − eᵘ), for u < 0."""
+    below_zero = -positive("s")
+    return Equal(exp(defined(stable.log1mexp(below_zero))), 1 - exp(below_zero))
 
 
 @claim("symirt")

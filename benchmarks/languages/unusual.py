@@ -35,6 +35,11 @@ taken_names = binary_model(
 log_log = binary_model("log_log", 1 - exp(-exp(z / 3 - 1 + 1e-11)), [delta, alpha])
 rooted = binary_model("rooted", logistic(z / sqrt(exp(1) + z**2) ** 0.25), [delta, alpha])
 
+# A removable quotient, inside a probability whose logarithm underflows.
+bend = real("bend")
+bent = exp(-exp((1 - exp(bend * z / 200)) / bend))
+box_cox = binary_model("box_cox", 1 - (1 - bent) ** slope, [delta, alpha, bend, slope])
+
 # In Stan a quotient of integers is an integer, and a product of vectors needs its own sign.
 statistics = {
     category / highest: z,

@@ -27,7 +27,7 @@ def invalid_values(model, argument):
         return [[*zeros, np.nan], [np.inf, *zeros], [-np.inf] * CATEGORIES]
     if argument == "x":
         return [np.nan, *NOT_RESPONSES[MODELS[model].family]]
-    if argument == "alpha" and model in ("two_pl", "gpcm"):
+    if argument == "alpha" and model in ("two_pl", "gpcm", "ogive", "graded", "sequential", "crm"):
         return [np.nan]
     return [np.nan, *OUTSIDE.get(argument, [])]
 

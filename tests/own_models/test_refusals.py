@@ -24,8 +24,8 @@ FAULTS = {
         "p uses the undeclared symbol alpha; add it to parameters",
     ),
     "unsupported function": (
-        "binary_model('m', (1 + sympy.erf(z)) / 2, [delta])",
-        "p uses the unsupported function erf",
+        "binary_model('m', (2 + sympy.sin(z)) / 4, [delta])",
+        "p uses the unsupported function sin",
     ),
     "kink": ("binary_model('m', logistic(-Abs(z)), [delta])", "unsupported function Abs"),
     "redundant parameter": (

@@ -31,7 +31,7 @@ def test_a_loaded_fit_is_the_same_fit(model, tmp_path):
     pd.testing.assert_frame_equal(whole.item_fit(0), fit.item_fit(0), atol=1e-3, rtol=1e-3)
 
 
-@pytest.mark.parametrize("model", FITTED)
+@pytest.mark.parametrize("model", json.loads((RELEASED / "expected.json").read_text()))
 def test_a_fit_in_format_1_opens_whole(model):
     expected = json.loads((RELEASED / "expected.json").read_text())[model]
     fit = symirt.load(RELEASED / f"{model}.json")

@@ -18,7 +18,7 @@ COMMANDS = {
 
 models:
   sliders   brm, bum, baum, baum_free
-  binary    rasch, two_pl, three_pl, rlpe, richards
+  binary    rasch, two_pl, ogive, three_pl, rlpe, richards
   ratings   pcm, gpcm
   diaries   variability, level_variability
 

@@ -9,6 +9,7 @@ from symirt.symbolic import Facts, Model
 from symirt.symbolic.symbols import Expr, domain, off_the_edges
 
 from .families import family_of
+from .smoothing import generalised
 
 
 def bounds(model: Model) -> Facts:
@@ -16,6 +17,12 @@ def bounds(model: Model) -> Facts:
 
     Where a real parameter divides, as g does in (exp(g·z) − 1)/g, its 0 stands for the limit.
     """
+    family = family_of(model)
+    if family.expressions != model.expressions:
+        smooth = generalised(*map(off_the_edges, family.expressions.values()))
+        facts = family.bounds(dict(zip(family.expressions, smooth, strict=True)))
+        if all(fact.prove() for fact in facts):  # otherwise a counterexample needs the definition
+            return facts
     inside = {key: off_the_edges(e) for key, e in model.expressions.items()}
     divisors = {p.base for e in inside.values() for p in e.atoms(sp.Pow) if p.exp.is_negative}
     cases = [inside]
@@ -25,7 +32,7 @@ def bounds(model: Model) -> Facts:
             *({key: e.xreplace(away) for key, e in case.items()} for case in cases),
             *({key: _limit_at_zero(e, g) for key, e in case.items()} for case in cases),
         ]
-    return [fact for case in cases for fact in family_of(model).bounds(case)]
+    return [fact for case in cases for fact in family.bounds(case)]
 
 
 def _limit_at_zero(expression: Expr, g: Expr) -> Expr:

@@ -10,8 +10,11 @@ from collections.abc import Callable, Mapping, Sequence
 import sympy as sp
 from sympy.polys.matrices import DomainMatrix
 
+from symirt.symbolic.primitives import asinh, defined, logistic
 from symirt.symbolic.prover import is_positive
-from symirt.symbolic.symbols import Expr, off_the_edges
+from symirt.symbolic.symbols import Expr, normal_cdf, off_the_edges
+
+RISING = (sp.exp, sp.log, normal_cdf, asinh, logistic)
 
 
 class Held:
@@ -108,6 +111,18 @@ def direction(e: Expr, trait: Expr) -> Expr:
     return _from_derivative(e, trait) if found is None else found
 
 
+def in_rising_parts(e: Expr) -> Expr:
+    """The same expression, spelled so that `direction` can follow it part by part."""
+
+    def with_logistic(product: Expr) -> Expr:
+        for growth in product.args:
+            if isinstance(growth, sp.exp) and 1 / (1 + growth) in product.args:
+                product = product * (1 + growth) / growth * logistic(growth.args[0])
+        return product
+
+    return defined(e, keep=(asinh,)).replace(lambda part: part.is_Mul, with_logistic)
+
+
 def common_direction(parts: Sequence[Expr], trait: Expr) -> Expr:
     """The `direction` that all the parts share, or None."""
     signs = [direction(part, trait) for part in parts]
@@ -123,7 +138,7 @@ def is_above_zero(e: Expr) -> bool:
 
 
 def _from_parts(e: Expr, trait: Expr) -> Expr:
-    """Sums, positive products, powers, exp and log all keep a direction that their parts share."""
+    """Sums, positive products, powers and rising functions keep the direction of their parts."""
     factor, parts = sp.S.One, list(e.args)
     if e.is_Mul:
         factor, rest = e.as_independent(trait)
@@ -134,7 +149,7 @@ def _from_parts(e: Expr, trait: Expr) -> Expr:
         if (e.base.has(trait) and e.exp.has(trait)) or not is_above_zero(e.base):
             return None
         factor = sp.log(e.base) if e.exp.has(trait) else e.exp
-    elif not (e.is_Add or isinstance(e, sp.exp | sp.log)):
+    elif not (e.is_Add or isinstance(e, RISING)):
         return None
     shared = common_direction(parts, trait)
     return None if shared is None else factor * shared

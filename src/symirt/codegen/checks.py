@@ -9,15 +9,16 @@ import sympy as sp
 from sympy.core.function import Application
 
 from symirt.errors import DerivationError
-from symirt.symbolic import Equal, Facts, Model, intercept
+from symirt.symbolic import Equal, Facts, Model, intercept, normal_cdf
 from symirt.symbolic.claims import Claim
 from symirt.symbolic.models import Nesting
 from symirt.symbolic.symbols import Expr
 
 from .bounds import bounds
 from .families import family_of
+from .smoothing import generalised, smoothed
 
-SUPPORTED = (sp.exp, sp.log, sp.Abs)
+SUPPORTED = (sp.exp, sp.log, normal_cdf, sp.Abs)
 
 
 def require_well_formed(model: Model) -> None:
@@ -72,7 +73,8 @@ def _require_known(model: Model, key: str, expression: Expr, known: set[Expr]) -
         if kinked or not isinstance(call, (*SUPPORTED, intercept)):
             raise DerivationError(
                 f"{model.name}: {key} uses the unsupported function {type(call).__name__}; write "
-                "it with exp, log, powers and arithmetic (and Abs, in a statistic of the response)"
+                "it with exp, log, normal_cdf, powers and arithmetic (and Abs, in a statistic of "
+                "the response)"
             )
 
 
@@ -82,17 +84,23 @@ def model_claims(model: Model) -> Iterator[Claim]:
 
     yield made("bounds", family_of(model).bounds_statement, partial(bounds, model))
     statement = "The stable links that code is generated from equal the definition."
-    yield made("rewrite", statement, family_of(model).rewrite)
+    yield made("rewrite", statement, partial(_rewrite, model))
     if model.protection and model.adjusted:
         name = model.protection.name
         statement = f"Where its second trait, {name}, is 0, the adjusted model is {model.name}."
         yield made("adjustment", statement, partial(_adjustment, model, model.adjusted))
         statement = "The stable links of the adjusted model equal its definition."
-        yield made("adjusted_rewrite", statement, family_of(model.adjusted).rewrite)
+        yield made("adjusted_rewrite", statement, partial(_rewrite, model.adjusted))
     for nesting in model.nestings:
         given = ", ".join(f"{symbol} → {value}" for symbol, value in nesting.substitution.items())
         statement = f"{model.name} is {nesting.parent.name} with {given}."
         yield made(f"within_{nesting.parent.name}", statement, partial(_nested, model, nesting))
+
+
+def _rewrite(model: Model) -> Facts:
+    steps = [step for e in model.expressions.values() for step in smoothed(e).steps]
+    facts = [Equal(*generalised(fact.left, fact.right)) for fact in family_of(model).rewrite()]
+    return [*dict.fromkeys(steps), *facts]
 
 
 def _adjustment(model: Model, adjusted: Model) -> Facts:

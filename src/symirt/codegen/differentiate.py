@@ -6,7 +6,8 @@ import sympy as sp
 
 from symirt.symbolic.symbols import Expr
 
-from .stabilise import Links, without_cancelling
+from .stabilise import Links
+from .tidy import without_cancelling
 
 
 class Steps:

@@ -8,7 +8,7 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
-from symirt.symbolic.primitives import defined, expm1, log1p
+from symirt.symbolic.primitives import asinh, defined, expm1, log1p, log_add_exp, log_normal_cdf
 from symirt.symbolic.symbols import Expr
 
 Exact = Any
@@ -31,6 +31,27 @@ def exp(u: Exact) -> Exact:
     return mp.exp(_cut_off(u))
 
 
+def log_ncdf(u: Exact) -> Exact:
+    """log Φ(u). Far out, where mpmath's `ncdf` overflows, Φ(u) is φ(u)/|u| to every digit."""
+    if u > 0:
+        return mp.log1p(-exp(log_ncdf(-u)))
+    return mp.log(mp.ncdf(u)) if u > -1e50 else -(u**2) / 2 - mp.log(-u * mp.sqrt(2 * mp.pi))
+
+
+def _log_add_exp(a: Exact, b: Exact) -> Exact:
+    return max(a, b) + mp.log1p(exp(-abs(a - b)))
+
+
+# The primitives whose definitions would cancel at any precision.
+IN_MPMATH = {
+    log1p: mp.log1p,
+    expm1: lambda u: mp.expm1(_cut_off(u)),
+    asinh: mp.asinh,
+    log_add_exp: _log_add_exp,
+    log_normal_cdf: log_ncdf,
+}
+
+
 def exact_function(
     variables: Sequence[Expr], results: Sequence[Expr], steps: dict[Expr, Expr] | None = None
 ) -> Callable[[Sequence[Exact] | Exacts], list[Exact]]:
@@ -39,10 +60,11 @@ def exact_function(
     safe = {symbol: sp.Symbol(f"v{k}") for k, symbol in enumerate([*variables, *steps])}
 
     def plain(expression: Expr) -> Expr:
-        return defined(expression, keep=(log1p, expm1)).xreplace(safe)
+        return defined(expression, keep=tuple(IN_MPMATH)).xreplace(safe)
 
     lines = [(safe[name], plain(value)) for name, value in steps.items()]
-    names = {"exp": exp, "log1p": mp.log1p, "expm1": lambda u: mp.expm1(_cut_off(u))}
+    names = {primitive.__name__: twin for primitive, twin in IN_MPMATH.items()}
+    names |= {"exp": exp, "normal_cdf": lambda u: exp(log_ncdf(u))}
     function: Callable[[Sequence[Exact] | Exacts], list[Exact]] = sp.lambdify(
         [[safe[variable] for variable in variables]],
         [plain(result) for result in results],

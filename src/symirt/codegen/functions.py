@@ -9,8 +9,8 @@ from symirt.symbolic.symbols import RESPONSE, Expr, domain, previous
 
 from .differentiate import Steps
 from .families.base import Family, intercepts, response
+from .logarithms import pointwise, stable_curve
 from .share import Body, share
-from .stabilise import pointwise, stable_curve
 
 ORDER = "the traits and parameters"
 # A model gets each of these that its family defines.

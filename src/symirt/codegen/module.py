@@ -12,7 +12,7 @@ from .families import Family, family_of
 from .formulas import formula
 from .functions import Function
 from .properties import Properties, find_properties
-from .stabilise import z
+from .tidy import z
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from symirt.symbolic import intercept
 from symirt.symbolic.prover import is_zero
 from symirt.symbolic.symbols import Expr, category, domain
 
-from .calculus import common_direction, compensation, is_above_zero
+from .calculus import common_direction, compensation, in_rising_parts, is_above_zero
 from .exact import DIGITS
 from .families import Family
 from .identification import require_identified
@@ -42,7 +42,7 @@ def find_properties(family: Family) -> Properties:
     model, constraint, linear = family.model, _constraint(family), family.is_linear()
     require_identified(family, constraint)
     slopes = [w.diff(trait) for w in family.natural_parameters() or () for trait in model.traits]
-    direction = common_direction(family.trends(), model.traits[0])
+    direction = common_direction([*map(in_rising_parts, family.trends())], model.traits[0])
     return Properties(
         traits=tuple(_trait(family, trait) for trait in model.traits),
         constraint=constraint,

@@ -55,6 +55,13 @@ def _choose(condition: Values, a: Wide, b: Wide) -> Wide:
     )
 
 
+def where(condition: Values, a: Values, b: Values) -> Values:
+    """`np.where`, which keeps wide numbers wide."""
+    if isinstance(a, Wide) or isinstance(b, Wide):
+        return _choose(condition, _lift(a), _lift(b))
+    return np.asarray(np.where(condition, a, b))[()]
+
+
 def _add(a: Wide, b: Wide) -> Wide:
     top = np.maximum(a.exponent, b.exponent)
     return Wide(_scale(a.mantissa, a.exponent - top) + _scale(b.mantissa, b.exponent - top), top)
@@ -97,6 +104,7 @@ _RULES: dict[np.ufunc, Callable[..., Wide]] = {
     np.multiply: lambda a, b: Wide(a.mantissa * b.mantissa, a.exponent + b.exponent),
     np.divide: lambda a, b: Wide(a.mantissa / b.mantissa, a.exponent - b.exponent),
     np.maximum: lambda a, b: _choose(a < b, b, a),
+    np.minimum: lambda a, b: _choose(a > b, b, a),
     np.power: _power,
     np.cosh: lambda a: (_exp(a) + _exp(-a)) * 0.5,
     np.sqrt: lambda a: _power(a, Wide(0.5)),

@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 from mpmath.ctx_iv import MPIntervalContext
 
-from .symbols import Expr
+from .symbols import Expr, normal_cdf
 
 Interval = Any
 """An mpmath interval, with the ends `a` and `b`. mpmath ships no types."""
@@ -17,6 +17,7 @@ iv = MPIntervalContext()
 iv.prec = 400  # bits, or 120 digits
 LARGEST_EXPONENT = 10**12  # the exponential of much more would not fit in memory
 SERIES_FROM, SERIES_TERMS = 30, 10  # these hold a polygamma to about 25 digits
+NORMAL_SERIES_TO = 12  # there the series for Φ still leaves 80 digits of a tail
 # mpmath's functions can round the last bit the wrong way, as its gamma does at 1/7.
 SLACK = iv.mpf([-1, 1]) * iv.mpf(2) ** (16 - iv.prec)
 CONSTANTS = {sp.pi: iv.pi, sp.E: iv.e, sp.EulerGamma: iv.euler}
@@ -118,6 +119,22 @@ def _polygamma(order: int, x: Interval) -> Interval:
     return (-1) ** (n + 1) * (series + steps)
 
 
+def _normal_cdf(x: Interval) -> Interval:
+    """Φ(x) = ½ + φ(x)·Σ x^(2k+1)/(2k + 1)!! (DLMF 7.6.2). Once each term is under half of the one
+    before, the rest is smaller than the last. Far out, φ(x)·x/(1 + x²) < Φ(−x) < φ(x)/x.
+    """
+    density, size = _exp(-(x**2) / 2) / iv.sqrt(2 * iv.pi), abs(x)
+    if size.b > NORMAL_SERIES_TO:
+        tail = density / (_above_zero(size) + iv.mpf([0, 1]) / size)
+        return tail if x.b < 0 else 1 - tail
+    total, term, k = x, x, 1
+    while k < 2 * NORMAL_SERIES_TO**2 or abs(term).b > SLACK.b:
+        k += 2
+        term *= x**2 / k
+        total += term
+    return 0.5 + density * (total + term * iv.mpf([-1, 1]))
+
+
 RULES: dict[type, Callable[..., Interval]] = {
     sp.Add: lambda *terms: sum(terms),
     sp.Mul: lambda *factors: prod(factors),
@@ -131,6 +148,7 @@ RULES: dict[type, Callable[..., Interval]] = {
     sp.sin: iv.sin,
     sp.cos: iv.cos,
     sp.atan: lambda x: iv.atan2(x, iv.mpf(1)) * (1 + SLACK),
+    normal_cdf: _normal_cdf,
     sp.loggamma: _log_gamma,
     sp.gamma: lambda x: _exp(_log_gamma(x)),
     sp.factorial: lambda x: _exp(_log_gamma(x + 1)),

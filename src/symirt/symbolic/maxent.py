@@ -144,7 +144,8 @@ class MaxEnt:
             raise DerivationError("counts=True needs categories(), since an interval has none")
         for statistic in self.weights:
             self.support.require_statistic(statistic)
-        self.support.require_statistic(self.variable * self.exponent)  # the weights too
+        if not self.support.discrete:  # the weights too; a rating's parameter may be named x
+            self.support.require_statistic(self.variable * self.exponent)
         object.__setattr__(self, "weights", dict(self.weights))
 
     def _repr_latex_(self) -> str:

@@ -15,8 +15,6 @@ from .maxent import MaxEnt, intercept
 from .prover import is_positive, is_zero
 from .symbols import RESPONSE, Expr, category, domain, eta, exact, off_the_edges, previous, theta
 
-HYPERBOLIC = (sp.cosh, sp.sinh, sp.tanh)
-
 
 @dataclass(frozen=True)
 class Nesting:
@@ -303,11 +301,7 @@ def _holds_when_adjusted(model: Model, nesting: Nesting) -> bool:
 
 
 def _exact(expressions: Mapping[Any, Expr]) -> dict[Any, Expr]:
-    """With exact numbers, and with hyperbolic functions as the exponentials that they are."""
-    return {
-        key: exact(value).replace(lambda e: e.func in HYPERBOLIC, lambda e: e.rewrite(sp.exp))
-        for key, value in expressions.items()
-    }
+    return {key: exact(value) for key, value in expressions.items()}
 
 
 def _substituted(expressions: Mapping[str, Expr], values: Mapping[Expr, Expr]) -> dict[str, Expr]:

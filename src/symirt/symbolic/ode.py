@@ -247,6 +247,10 @@ def _candidates(slope: Expr, x: Expr, z: Expr, start: Expr, value: Expr) -> Iter
 def _integral(slope: Expr, z: Expr, start: Expr) -> Expr:
     terms = sp.Add.make_args(slope)
     primitive = sp.Add(*(sp.integrate(term, z, conds="none") for term in terms))
+    if primitive.has(*JUMPS):  # it has split by a parameter's sign, and one case may serve for all
+        above_zero = {p: sp.Dummy(positive=True) for p in slope.free_symbols - {z}}
+        primitive = sp.integrate(slope.xreplace(above_zero), z, conds="none")
+        primitive = primitive.xreplace({dummy: p for p, dummy in above_zero.items()})
     return primitive - _at(primitive, z, start)
 
 

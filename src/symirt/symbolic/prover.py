@@ -42,6 +42,9 @@ def is_zero(expression: Expr) -> bool:
         return False
     if expression == 0 or _numerator(_normal(expression)) == 0:
         return True
+    signed = _by_proved_signs(expression)
+    if signed != expression and _numerator(_normal(signed)) == 0:
+        return True
     try:
         return bool(sp.simplify(sp.expand_func(expression)) == 0)
     except StopIteration:  # SymPy's way of failing on some products of sums
@@ -138,6 +141,32 @@ def _normal(expression: Expr) -> Expr:
 def _split_log(argument: Expr) -> Expr:
     top, bottom = sp.together(argument).as_numer_denom()
     return sp.expand_log(sp.log(sp.factor(top) / sp.factor(bottom)), factor=True)
+
+
+def _by_proved_signs(expression: Expr) -> Expr:
+    """Split the logarithms and powers whose bases are positive, though SymPy cannot see it."""
+
+    def is_doubtful(part: Expr) -> bool:
+        is_power = part.is_Pow and not part.exp.is_Integer
+        return (is_power or isinstance(part, sp.log)) and not part.args[0].is_positive
+
+    def split(part: Expr) -> Expr:
+        logarithm = _log_by_factors(part.args[0])
+        return sp.exp(sp.expand(part.exp * logarithm)) if part.is_Pow else logarithm
+
+    return expression.replace(is_doubtful, split)
+
+
+def _log_by_factors(value: Expr) -> Expr:
+    sign, total = sp.S.One, sp.S.Zero
+    for part in sp.Mul.make_args(sp.factor(sp.together(value))):
+        factor, power = part.args if part.is_Pow and part.exp.is_Integer else (part, 1)
+        own = next((s for s in (1, -1) if is_positive(s * factor)), None)
+        if own is None:
+            return sp.log(value)
+        sign *= sp.Integer(own) ** power
+        total += power * sp.log(sp.expand(own * factor))
+    return total if sign == 1 else sp.log(value)
 
 
 def _numerator(expression: Expr) -> Expr:

@@ -15,7 +15,7 @@ from itertools import permutations
 import sympy as sp
 
 from .intervals import enclosure
-from .symbols import Expr
+from .symbols import Expr, normal_cdf
 
 HIGHEST_POWER = 6  # of one exponential; more would make polynomials that are slow to expand
 MOST_SYMBOLS = 3  # for counting roots, which seldom helps with more
@@ -38,7 +38,7 @@ def has_positive_range(expression: Expr, strict: bool = True) -> bool:
 
 def is_real(part: Expr) -> bool:
     """True only if the expression is a finite real number for all values of its symbols."""
-    if part.is_Add or part.is_Mul or isinstance(part, sp.exp | sp.Abs):
+    if part.is_Add or part.is_Mul or isinstance(part, sp.exp | sp.Abs | normal_cdf):
         return all(map(is_real, part.args))
     if isinstance(part, sp.log):
         return has_positive_range(part.args[0])
@@ -99,6 +99,9 @@ def _by_range(part: Expr, held: dict[Expr, Expr]) -> Expr:
     if isinstance(part, sp.log) and has_positive_range(part.args[0]):
         sign, size = _signed(part.args[0] - 1)
         return held.setdefault(part, sign * size)
+    if isinstance(part, normal_cdf) and is_real(part):
+        odds_against: Expr = held.setdefault(part, sp.Dummy(positive=True))
+        return 1 / (1 + odds_against)
     return part
 
 

@@ -55,6 +55,48 @@ class in_support(sp.Function):
         return r"\mathbf{{1}}_{{{} \le {}}}".format(*map(printer._print, self.args))
 
 
+class normal_cdf(sp.Function):
+    """Φ, the standard normal distribution function. Φ(−u) is always written 1 − Φ(u)."""
+
+    @classmethod
+    def eval(cls, u: Expr) -> Expr:
+        if u.has(sp.Float):
+            return cls(exact(u))
+        if u.could_extract_minus_sign():
+            return 1 - cls(-u)
+        return {sp.S.Zero: sp.S.Half, sp.oo: sp.S.One}.get(u)
+
+    @classmethod
+    def _should_evalf(cls, argument: Expr) -> int:
+        return -1  # a decimal means what was typed
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return normal_pdf(self.args[0])
+
+    def _eval_is_extended_positive(self) -> bool | None:
+        return self.args[0].is_real or None
+
+    _eval_is_real = _eval_is_extended_positive
+
+    def _eval_rewrite_as_erf(self, u: Expr, **hints: Any) -> Expr:
+        return (1 + sp.erf(u / sp.sqrt(2))) / 2
+
+    def _eval_rewrite_as_tractable(self, u: Expr, **hints: Any) -> Expr:
+        return self.rewrite(sp.erf).rewrite("tractable")  # for limits
+
+    def _eval_evalf(self, precision: int) -> Expr:
+        return (sp.erfc(-self.args[0] / sp.sqrt(2)) / 2)._eval_evalf(precision)
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = rf"\Phi\left({printer._print(self.args[0])}\right)"
+        return f"{text}^{{{exp}}}" if exp else text
+
+
+def normal_pdf(u: Expr) -> Expr:
+    """φ, the standard normal density."""
+    return exp(-(exact(u) ** 2) / 2) / sp.sqrt(2 * sp.pi)
+
+
 class CategorySum(sp.Sum):
     """A sum over any number of categories.
 
@@ -115,6 +157,9 @@ def exact(value: Any) -> Expr:
     if not isinstance(expression, sp.Expr):
         raise DerivationError(f"{value!r} is not a number or an expression in symbols")
     expression = expression.xreplace({f: as_typed(f) for f in expression.atoms(sp.Float)})
+    if expression.has(sp.erf, sp.erfc):
+        expression = expression.replace(sp.erfc, lambda u: 1 - sp.erf(u))
+        expression = expression.replace(sp.erf, lambda u: 2 * normal_cdf(sp.sqrt(2) * u) - 1)
     return expression.replace(
         lambda e: e.func in HYPERBOLIC, lambda e: e.rewrite(HYPERBOLIC[e.func], deep=False)
     )

@@ -12,13 +12,14 @@ from typing import Any, ClassVar, Protocol
 
 import sympy as sp
 
-from symirt.symbolic import Facts, Model
+from symirt.symbolic import Equal, Model
 from symirt.symbolic.claims import Fact
-from symirt.symbolic.primitives import defined
+from symirt.symbolic.primitives import for_proof
 from symirt.symbolic.symbols import Expr, previous
 
 from ..differentiate import Steps
 from ..exact import Exact, Exacts, exact_function
+from ..smoothing import SMOOTH, smoothed
 from ..stabilise import Links, abbreviated, logit
 
 response, intercepts = (sp.Dummy(name, real=True) for name in ("x", "beta"))
@@ -67,6 +68,11 @@ class Family(ABC):
         self.model = model
 
     @cached_property
+    def expressions(self) -> dict[str, Expr]:
+        """The model's, smoothed. The algebra works on these."""
+        return {key: smoothed(e).expression for key, e in self.model.expressions.items()}
+
+    @cached_property
     def links(self) -> Links:
         return self._stabilise(*abbreviated(self.model))
 
@@ -88,8 +94,8 @@ class Family(ABC):
         """The facts that make the expressions a law."""
 
     @abstractmethod
-    def rewrite(self) -> Facts:
-        """The facts that make the links equal to the definition."""
+    def rewrite(self) -> list[Equal]:
+        """The facts that make the links equal to `expressions`."""
 
     @abstractmethod
     def response_domain(self) -> Expr:
@@ -117,7 +123,7 @@ class Family(ABC):
 
     def determinants(self) -> list[Expr]:
         """Expressions in the traits and parameters that, with any intercepts, fix the law."""
-        return list(self.model.expressions.values())
+        return list(self.expressions.values())
 
     def curve_determinants(self) -> list[Expr]:
         """Those that fix the expected response."""
@@ -157,8 +163,8 @@ class Family(ABC):
         ]
 
     def _plain(self, link: Expr) -> Expr:
-        """In the traits and parameters alone, and with no primitives."""
-        return defined(self.links.written_out(link))
+        """In the traits and parameters alone, and with no primitives but the smooth ones."""
+        return for_proof(self.links.written_out(link), SMOOTH)
 
 
 class ChainRule(ABC):

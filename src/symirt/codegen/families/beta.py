@@ -7,13 +7,15 @@ from typing import Any, ClassVar
 import mpmath as mp
 import sympy as sp
 
-from symirt.symbolic import Equal, Facts, Positive
+from symirt.symbolic import Equal, Positive
 from symirt.symbolic import primitives as stable
 from symirt.symbolic.claims import Fact
 from symirt.symbolic.symbols import Expr
 
 from ..exact import Exact, exp
-from ..stabilise import Links, log_of, logit, tidy
+from ..logarithms import log_of
+from ..stabilise import Links, logit
+from ..tidy import tidy
 from .base import ChainRule, Family, response, runtime
 
 log_m, log_n, censor = (sp.Dummy(name, real=True) for name in ("log_m", "log_n", "censor"))
@@ -39,8 +41,8 @@ class Beta(Family):
     def bounds(self, expressions: Mapping[str, Expr]) -> list[Fact]:
         return [Positive(shape, key) for key, shape in expressions.items()]
 
-    def rewrite(self) -> Facts:
-        m, n = self.model.expressions.values()
+    def rewrite(self) -> list[Equal]:
+        m, n = self.expressions.values()
         pairs = ((log_m, m), (log_n, n), (logit, m / n))
         return [Equal(sp.exp(self._plain(link)), raw) for link, raw in pairs]
 
@@ -55,7 +57,7 @@ class Beta(Family):
 
     def curve_determinants(self) -> list[Expr]:
         """The odds of the mean."""
-        return [self.model.expressions["m"] / self.model.expressions["n"]]
+        return [self.expressions["m"] / self.expressions["n"]]
 
     def trends(self) -> list[Expr]:
         return self.curve_determinants()

@@ -4,13 +4,21 @@ from collections.abc import Mapping
 
 import sympy as sp
 
-from symirt.symbolic import Equal, Facts, Positive
+from symirt.symbolic import Equal, Positive
 from symirt.symbolic import primitives as stable
 from symirt.symbolic.claims import Fact
-from symirt.symbolic.prover import is_positive
 from symirt.symbolic.symbols import Expr, category
 
-from ..stabilise import Links, complement, exp_of, log_of, logit, tidy
+from ..logarithms import (
+    complement,
+    exp_of,
+    has_log_concave_density,
+    is_sum_of_losses,
+    is_tame,
+    log_of,
+)
+from ..stabilise import Links, logit
+from ..tidy import tidy
 from .base import ChainRule, response
 from .discrete import Discrete
 
@@ -30,7 +38,7 @@ class Binary(Discrete):
             if isinstance(-value, stable.softplus):
                 definitions |= {logit: sign * (-value).args[0]}
                 return Links(definitions, (logit,), (category,))
-            if all(map(_cannot_be_positive, sp.Add.make_args(value))):
+            if is_tame(value) and is_sum_of_losses(value):
                 logs = {name: value, other: stable.log1mexp(name)}
                 break
         return Links(definitions | logs, (log_p, log_q), (category, 1 - category))
@@ -42,8 +50,8 @@ class Binary(Discrete):
     def bounds(self, expressions: Mapping[str, Expr]) -> list[Fact]:
         return [Positive(expressions["p"], "p"), Positive(1 - expressions["p"], "1 − p")]
 
-    def rewrite(self) -> Facts:
-        p = self.model.expressions["p"]
+    def rewrite(self) -> list[Equal]:
+        p = self.expressions["p"]
         raw = {logit: p / (1 - p), log_p: p, log_q: 1 - p}
         return [Equal(sp.exp(self._plain(link)), raw[link]) for link in self.links.links]
 
@@ -53,14 +61,13 @@ class Binary(Discrete):
     def trends(self) -> list[Expr]:
         return self.determinants()
 
+    def is_unimodal(self) -> bool:
+        if logit in self.links.links:
+            return self.is_linear()
+        return has_log_concave_density(self.links.written_out(log_p), self.model.traits)
+
     def natural_parameters(self) -> list[Expr] | None:
         return [self._plain(logit)] if self.links.links == (logit,) else None
-
-
-def _cannot_be_positive(term: Expr) -> bool:
-    if isinstance(term, sp.log):
-        return is_positive(1 - term.args[0])
-    return bool((term.args[0] if isinstance(term, stable.log1p) else term).is_nonpositive)
 
 
 class LogitRule(ChainRule):

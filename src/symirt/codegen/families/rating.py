@@ -6,11 +6,12 @@ from functools import cached_property
 import sympy as sp
 
 from symirt.errors import DerivationError
-from symirt.symbolic import Equal, Facts, Model, Positive, intercept
+from symirt.symbolic import Equal, Model, Positive, intercept
 from symirt.symbolic.claims import Fact
 from symirt.symbolic.symbols import RESPONSE, Expr, category, highest, previous
 
-from ..stabilise import Links, pointwise
+from ..logarithms import pointwise
+from ..stabilise import Links
 from .base import ChainRule, intercepts, response, runtime
 from .discrete import Discrete
 
@@ -34,10 +35,10 @@ class Rating(Discrete):
     def bounds(self, expressions: Mapping[str, Expr]) -> list[Fact]:
         return [Positive(sp.exp(expressions["exponent"]), "the weight")]
 
-    def rewrite(self) -> Facts:
+    def rewrite(self) -> list[Equal]:
         stable = self._exponent() + (intercept(category) if self.model.has_intercepts else 0)
-        raw = self.model.expressions["exponent"]
-        return Equal(stable - stable.subs(category, 0), raw - raw.subs(category, 0))
+        raw = self.expressions["exponent"]
+        return [Equal(stable - stable.subs(category, 0), raw - raw.subs(category, 0))]
 
     def response_domain(self) -> Expr:
         if self.model.has_intercepts:

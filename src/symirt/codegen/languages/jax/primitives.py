@@ -91,6 +91,67 @@ def log1mexp(log_p):
     return -jnp.log1p(odds(log_p))
 
 
+NEGLIGIBLE = -40.0  # e to this power changes no digit of 1
+
+
+@jax.custom_jvp
+def log_softplus(u):
+    """log log(1 + e^u)."""
+    return jnp.where(u < NEGLIGIBLE, u, jnp.log(softplus(u)))
+
+
+@jax.custom_jvp
+def log_softplus_slope(u):
+    return jnp.where(u < NEGLIGIBLE, 1, logistic(u) / softplus(u))
+
+
+@jax.custom_jvp
+def log_gumbel_cdf(u):
+    """log(1 − exp(−e^u))."""
+    return jnp.where(u < NEGLIGIBLE, u, log1mexp(-jnp.exp(u)))
+
+
+@jax.custom_jvp
+def log_gumbel_slope(u):
+    return jnp.where(u < NEGLIGIBLE, 1, jnp.exp(u - jnp.exp(u)) / -jnp.expm1(-jnp.exp(u)))
+
+
+def exprel(u):
+    """(e^u − 1)/u. Near 0 it is its series, whose derivatives do not cancel."""
+    is_near = abs(u) < 1
+    near, far = jnp.where(is_near, u, 0), jnp.where(is_near, 1, u)
+    series = jnp.polyval(jnp.array([1 / math.factorial(k) for k in range(20, 0, -1)]), near)
+    return jnp.where(is_near, series, jnp.expm1(far) / far)
+
+
+def exprel_slope(u):
+    return jax.jvp(exprel, (u,), (jnp.ones_like(u),))[1]
+
+
+@jax.custom_jvp
+def log_normal_cdf(u):
+    """log Φ(u)."""
+    tail = -(u**2 + math.log(2 * math.pi)) / 2 - jnp.log(inverse_mills(-abs(u)))
+    return jnp.where(u < 0, tail, jnp.log1p(-special.ndtr(-u)))
+
+
+@jax.custom_jvp
+def inverse_mills(u):
+    """φ(u)/Φ(u). Far left it is Laplace's continued fraction."""
+    direct = jnp.exp(-(u**2) / 2) / math.sqrt(2 * math.pi) / special.ndtr(u)
+    return jnp.where(u < -10, mills_fraction(u) - u, direct)
+
+
+@jax.custom_jvp
+def mills_excess(u):
+    """u + φ(u)/Φ(u)."""
+    return jnp.where(u < -10, mills_fraction(u), u + inverse_mills(u))
+
+
+def mills_fraction(u):
+    return functools.reduce(lambda rest, k: k / (rest - u), range(16, 0, -1), 0.0)
+
+
 def log_probability(exponent, x):
     """The likeliest category is left out of the sum, so that its result keeps its digits."""
     top = exponent.argmax()

@@ -12,7 +12,7 @@ from ..standalone import Library, StandalonePrinter
 LIBRARY = Library(
     Path(__file__).with_name("primitives.py"), "JAX", r"^(def )?(?P<name>\w+)(?(1)\(| = )"
 )
-IN_JAX = ("exp", "log", "abs", "sqrt", "floor", "tanh", "log1p", "expm1")
+IN_JAX = ("exp", "log", "abs", "sqrt", "floor", "tanh", "asinh", "log1p", "expm1")
 
 
 class Printer(StandalonePrinter):
@@ -20,6 +20,7 @@ class Printer(StandalonePrinter):
         "count": "len({})",
         "support": "jnp.arange({}, dtype=float)",
         "expect": "jnp.sum({} * ({}))",
+        "log_add_exp": "jnp.logaddexp({}, {})",
         "softmax": "jax.nn.softmax({})",
         "draw_category": "jax.random.categorical(key, jnp.log({}))",
         "draw_beta": "jax.random.beta(key, {}, {})",

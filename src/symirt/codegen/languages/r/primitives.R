@@ -69,6 +69,35 @@
 # log(1 - p).
 .log1mexp <- function(log_p) -log1p(.odds(log_p))
 
+# log(e^a + e^b).
+.log_add_exp <- function(a, b) ifelse(a > b, a, b) + log1p(exp(-abs(a - b)))
+
+# log log(1 + e^u). Below -40, e^u changes no digit of 1.
+.log_softplus <- function(u) ifelse(u < -40, u, log(.softplus(u)))
+
+.log_softplus_slope <- function(u) ifelse(u < -40, 1, .logistic(u) / .softplus(u))
+
+# log(1 - exp(-e^u)).
+.log_gumbel_cdf <- function(u) ifelse(u < -40, u, .log1mexp(-exp(u)))
+
+.log_gumbel_slope <- function(u) ifelse(u < -40, 1, exp(u - exp(u)) / -expm1(-exp(u)))
+
+# (e^u - 1) / u, which is 1 at 0.
+.exprel <- function(u) ifelse(u == 0, 1, expm1(u) / u)
+
+.exprel_slope <- function(u) {
+  series <- Reduce(function(k, total) total * u + 1 / (factorial(k) * (k + 2)), 0:17, 0, right = TRUE)
+  ifelse(abs(u) < 1, series, (exp(u) - .exprel(u)) / u)
+}
+
+.log_normal_cdf <- function(u) stats::pnorm(u, log.p = TRUE)
+
+# dnorm(u) / pnorm(u). Far left it is Laplace's continued fraction.
+.inverse_mills <- function(u) {
+  fraction <- Reduce(function(k, rest) k / (rest - u), 1:16, 0, right = TRUE)
+  ifelse(u < -10, fraction - u, stats::dnorm(u) / stats::pnorm(u))
+}
+
 # 0, 1, ... in the columns, with a row for each point.
 .support <- function(size, like) matrix(seq_len(size) - 1, length(like), size, byrow = TRUE)
 

@@ -15,7 +15,7 @@ RESERVED = {
     *("NULL", "Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_complex_", "NA_character_"),
     "jet",
 }
-IN_BASE = ("exp", "log", "abs", "sqrt", "floor", "tanh", "log1p", "expm1")
+IN_BASE = ("exp", "log", "abs", "sqrt", "floor", "tanh", "asinh", "log1p", "expm1")
 
 
 class Printer(StandalonePrinter):

@@ -29,7 +29,7 @@ KEYWORDS = """
 """
 PROGRAM_NAMES = "N P J K person item j n correlation theta_mean theta_sd eta_mean eta_sd beta_free"
 RESERVED = {*KEYWORDS.split(), *PROGRAM_NAMES.split()}
-IN_STAN = ("exp", "log", "abs", "sqrt", "tanh", "log1p", "expm1")
+IN_STAN = ("exp", "log", "abs", "sqrt", "tanh", "asinh", "log1p", "expm1")
 RESULT_TYPES = {"count": "int", "support": "vector", "expect": "real", "draw_category": "int"}
 
 
@@ -38,6 +38,7 @@ class Printer(StandalonePrinter):
         "logistic": "inv_logit({})",
         "softplus": "log1p_exp({})",
         "log1mexp": "log1m_exp({})",
+        "log_add_exp": "log_sum_exp({}, {})",
         "softmax": "softmax({})",
         "count": "num_elements({})",
         "support": "linspaced_vector({0}, 0, {0} - 1)",
