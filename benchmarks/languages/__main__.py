@@ -13,7 +13,7 @@ from symirt.api.derive import select
 from symirt.time_limit import DEFAULT_SECONDS
 
 from . import posteriors, tools
-from .points import TOLERANCE, errors
+from .points import TOLERANCE, draws_agree, errors, evaluate, points
 
 TOOLS = {"r": tools.in_r, "jax": tools.in_jax, "stan": tools.in_stan}
 SAMPLERS = {"Stan": posteriors.by_stan, "NumPyro": posteriors.by_numpyro}
@@ -25,6 +25,11 @@ def functions_agree(modules, languages, folder):
     console.header("Model", *languages)
     agreed = True
     for name, module in modules.items():
+        moments = [evaluate(module, f, points(module))[0] for f in ("icc", "variance")]
+        for draws in (result[name].pop("draws") for result in results if "draws" in result[name]):
+            if not draws_agree(draws, *moments):
+                print(f"The draws of {name} do not follow its law.")
+                agreed = False
         found = [list(errors(module, result[name]).values()) for result in results]
         console.row(name, *(f"{max(each):.0e}" for each in found))
         agreed &= all(error <= TOLERANCE for each in found for error in each)

@@ -6,7 +6,7 @@ import numpy as np
 
 TOLERANCE = 1e-9
 REACH = 30.0
-POINTS, CATEGORIES = 240, 5
+POINTS, CATEGORIES, DRAWS = 240, 5, 4000
 FUNCTIONS = ("icc", "variance", "information", "shapes", "probabilities", "icc_gradient")
 FUNCTIONS += ("log_likelihood", "gradient")
 # A smaller result is judged as if it had this size: of a log density, which crosses 0, of its
@@ -59,6 +59,12 @@ def evaluate(module, function, at):
 
 def functions(module):
     return [name for name in FUNCTIONS if hasattr(module, name)]
+
+
+def draws_agree(draws, mean, variance):
+    """Whether their mean and their mean squared error are each within 4 standard errors."""
+    residuals = np.array([draws - mean, (draws - mean) ** 2 - variance])
+    return all(abs(residuals.mean(1)) <= 4 * residuals.std(1) / np.sqrt(len(draws)))
 
 
 def errors(module, results):

@@ -12,7 +12,7 @@ from symirt.codegen.languages.standalone import in_ascii
 from symirt.modules import run_generated
 from symirt.symbolic.ledger import read_files
 
-from .points import POINTS, arguments, functions, points, variables
+from .points import DRAWS, POINTS, arguments, functions, points, variables
 
 
 def write_code(built_in, folder):
@@ -100,7 +100,8 @@ def compiled(path):
 
 def in_stan(modules, folder):
     """One program for all models. Every point's variables are its parameters, and its target is
-    the sum of the log likelihoods, whose gradient thus holds that of each point.
+    the sum of the log likelihoods, whose gradient thus holds that of each point. The `draws` are
+    made at the first point.
     """
 
     blocks = {
@@ -129,6 +130,7 @@ def in_stan(modules, folder):
     slopes = dict(zip(values, np.split(slopes, ends[:-1]), strict=True))
     return {
         model: {f: fit.stan_variable(f"{model}_{f}_is") for f in _in_stan(module)}
+        | {"draws": fit.stan_variable(f"{model}_draws").ravel()}
         | {
             "gradient": np.column_stack(
                 [slopes[_label(model, name)].reshape(POINTS, -1) for name in variables(module)]
@@ -149,6 +151,10 @@ def _declare(blocks, model, module, at):
         kind = "int" if value.dtype.kind == "i" else kind
         block = "parameters" if name in variables(module) else "data"
         blocks[block].append(f"array[{POINTS}] {kind} {_label(model, name)};")
+    first = ", ".join(f"{_label(model, name)}[1]" for name in arguments(module, "icc"))
+    blocks["generated quantities"].append(
+        f"vector[{DRAWS}] {model}_draws;\nfor (n in 1:{DRAWS}) {model}_draws[n] = {model}_rng({first});"
+    )
     each = f"for (n in 1:{POINTS})"
     for function in _in_stan(module):
         given = ", ".join(f"{_label(model, name)}[n]" for name in arguments(module, function))

@@ -1,10 +1,9 @@
 import re
 import shutil
 
-import numpy as np
 import pytest
 
-from benchmarks.languages.points import TOLERANCE, errors
+from benchmarks.languages.points import TOLERANCE, draws_agree, errors
 from tests.conftest import ROOT
 
 
@@ -23,7 +22,4 @@ def assert_agreement(modules, results):
 
 
 def assert_drawn_from(draws, module, *arguments):
-    """The mean is within 4 standard errors, and the variance within a tenth."""
-    mean, variance = module.icc(*arguments), module.variance(*arguments)
-    assert abs(np.mean(draws) - mean) < 4 * np.sqrt(variance / len(draws))
-    assert np.var(draws) == pytest.approx(variance, rel=0.1)
+    assert draws_agree(draws, module.icc(*arguments), module.variance(*arguments))
