@@ -227,7 +227,10 @@ def is_identified(curve, rng):
     """Whether the law's derivatives by the parameters have full rank, over 40 persons."""
     item, rows = [mp.mpf(v) for v in random_item(curve, rng, 1.0)], []
     for theta in map(mp.mpf, np.linspace(-2, 2, 40)):
-        value = np.array(curve.law(EXACT, [theta, *item]))
+        try:
+            value = np.array(curve.law(EXACT, [theta, *item]))
+        except OverflowError:
+            continue
         moves = np.eye(len(item), dtype=object) * STEP
         changes = [curve.law(EXACT, [theta, *item + move]) - value for move in moves]
         rows += np.transpose(changes).tolist()
@@ -252,7 +255,7 @@ def outcome(seed):
 
 
 def main():
-    arguments = console.parse(__doc__, count=(250, "of curves"), first=(0, "seed"))
+    arguments = console.parse(__doc__, count=(250, "of curves"), first=(1000, "seed"))
     counts, worst = Counter(), 0.0
     for seed in range(arguments.first, arguments.first + arguments.count):
         began = time.perf_counter()

@@ -44,7 +44,12 @@ def _is_plain(value: Expr) -> bool:
 def is_tame(logarithm: Expr) -> bool:
     """Whether it grows no faster than the traits, so that adding it to a number loses little."""
     has_powers = any(p.exp.is_Number and p.exp > 1 for p in logarithm.atoms(sp.Pow))
-    return not (has_powers or logarithm.has(sp.exp, expm1, exprel, log_gumbel_cdf, log_normal_cdf))
+    is_nested = any(call.args[0].has(sp.Function) for call in logarithm.atoms(softplus))
+    return not (
+        has_powers
+        or is_nested
+        or logarithm.has(sp.exp, expm1, exprel, log_gumbel_cdf, log_normal_cdf)
+    )
 
 
 def is_sum_of_losses(logarithm: Expr) -> bool:
@@ -93,6 +98,8 @@ def log_of(value: Expr, near_one: bool = False) -> Expr:
     if value.is_Pow and _has_logarithm(value.base):
         return pointwise(value.exp) * log_of(value.base, near_one and value.exp.is_positive)
     if value.is_Mul:
+        if (share := _log_of_share(value)) is not None:
+            return share
         factors = [f if _has_logarithm(f) else -f for f in value.args if f != -1]
         if all(map(_has_logarithm, factors)):
             is_ratio = any(f.is_Pow and f.exp.is_negative and f.base.is_Add for f in factors)
@@ -108,6 +115,18 @@ def log_of(value: Expr, near_one: bool = False) -> Expr:
     if _is_plain(value) or is_sum_of_losses(found) or not _has_logarithm(1 - value):
         return found
     return -softplus(tidy(log_of(1 - value) - found))
+
+
+def _log_of_share(product: Expr) -> Expr:
+    """log(a/(a + b)) by the odds a/b; None if the product has another form."""
+    for factor in product.args:
+        if factor.is_Pow and factor.exp == -1 and factor.base.is_Add:
+            part = product / factor
+            rest = factor.base - part
+            is_share = {*sp.Add.make_args(part)} < {*factor.base.args} and not _is_plain(rest)
+            if is_share and _has_logarithm(part) and _has_logarithm(rest):
+                return -softplus(tidy(log_of(rest) - log_of(part)))
+    return None
 
 
 def _log_of_sum(value: Expr) -> Expr:

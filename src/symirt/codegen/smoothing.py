@@ -63,7 +63,7 @@ def _as_asinh(part: Expr) -> Expr:
         if not (c.is_positive and all(base.is_number or k.is_even for base, k in powers)):
             continue
         size = sp.Mul(*(base ** (k / 2) for base, k in powers))
-        for u in (size, -size):
+        for u in () if size.is_positive and size.has(sp.exp) else (size, -size):
             a = stable.asinh(u / sp.sqrt(c))
             if part.is_Add and root.exp > 0:
                 rest, smooth = sp.expand(part - root - u), sp.sqrt(c) * sp.exp(a)

@@ -3,7 +3,7 @@
 Overflow needs no rewriting: the runtime retries such points on wide numbers.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
@@ -28,6 +28,27 @@ class Links:
         for name, definition in reversed(self.definitions.items()):
             expression = expression.xreplace({name: definition})
         return expression
+
+
+def with_named_arguments(links: Links) -> Links:
+    """Give a step to each argument that itself holds a call, which keeps derivatives short."""
+    definitions: dict[Expr, Expr] = {}
+    names: dict[Expr, Expr] = {}
+
+    def name_of(argument: Expr) -> Expr:
+        if not argument.has(sp.Function) or argument.as_coeff_Mul()[1].is_Function:
+            return argument
+        if argument.could_extract_minus_sign():
+            return -name_of(-argument)
+        if argument not in names:
+            names[argument] = sp.Dummy("argument", real=True)
+            definitions[names[argument]] = argument
+        return names[argument]
+
+    for symbol, value in links.definitions.items():
+        short = value.replace(lambda e: e.is_Function, lambda e: e.func(*map(name_of, e.args)))
+        definitions[symbol] = short
+    return replace(links, definitions=definitions)
 
 
 def abbreviated(model: Model) -> tuple[dict[str, Expr], dict[Expr, Expr]]:

@@ -43,7 +43,7 @@ def is_zero(expression: Expr) -> bool:
     if expression == 0 or _numerator(_normal(expression)) == 0:
         return True
     signed = _by_proved_signs(expression)
-    if signed != expression and _numerator(_normal(signed)) == 0:
+    if signed != expression and any(_numerator(f(signed)) == 0 for f in (sp.expand, _normal)):
         return True
     try:
         return bool(sp.simplify(sp.expand_func(expression)) == 0)
@@ -144,17 +144,17 @@ def _split_log(argument: Expr) -> Expr:
 
 
 def _by_proved_signs(expression: Expr) -> Expr:
-    """Split the logarithms and powers whose bases are positive, though SymPy cannot see it."""
+    """Split the logarithms and powers, if a base is positive though SymPy cannot see it."""
 
-    def is_doubtful(part: Expr) -> bool:
-        is_power = part.is_Pow and not part.exp.is_Integer
-        return (is_power or isinstance(part, sp.log)) and not part.args[0].is_positive
+    def has_base(part: Expr) -> bool:
+        return (part.is_Pow and not part.exp.is_Integer) or isinstance(part, sp.log)
 
     def split(part: Expr) -> Expr:
         logarithm = _log_by_factors(part.args[0])
         return sp.exp(sp.expand(part.exp * logarithm)) if part.is_Pow else logarithm
 
-    return expression.replace(is_doubtful, split)
+    is_doubtful = any(not part.args[0].is_positive for part in expression.find(has_base))
+    return expression.replace(has_base, split) if is_doubtful else expression
 
 
 def _log_by_factors(value: Expr) -> Expr:

@@ -20,7 +20,7 @@ from symirt.symbolic.symbols import Expr, previous
 from ..differentiate import Steps
 from ..exact import Exact, Exacts, exact_function
 from ..smoothing import SMOOTH, smoothed
-from ..stabilise import Links, abbreviated, logit
+from ..stabilise import Links, abbreviated, logit, with_named_arguments
 
 response, intercepts = (sp.Dummy(name, real=True) for name in ("x", "beta"))
 OF_RESPONSE = ("log_likelihood", "gradient", "hessian")
@@ -74,7 +74,7 @@ class Family(ABC):
 
     @cached_property
     def links(self) -> Links:
-        return self._stabilise(*abbreviated(self.model))
+        return with_named_arguments(self._stabilise(*abbreviated(self.model)))
 
     @cached_property
     def exact_links(self) -> Callable[[Sequence[Exact] | Exacts], list[Exact]]:
