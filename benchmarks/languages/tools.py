@@ -152,9 +152,10 @@ def _declare(blocks, model, module, at):
         block = "parameters" if name in variables(module) else "data"
         blocks[block].append(f"array[{POINTS}] {kind} {_label(model, name)};")
     first = ", ".join(f"{_label(model, name)}[1]" for name in arguments(module, "icc"))
-    blocks["generated quantities"].append(
-        f"vector[{DRAWS}] {model}_draws;\nfor (n in 1:{DRAWS}) {model}_draws[n] = {model}_rng({first});"
-    )
+    blocks["generated quantities"] += [
+        f"vector[{DRAWS}] {model}_draws;",
+        f"for (n in 1:{DRAWS}) {model}_draws[n] = {model}_rng({first});",
+    ]
     each = f"for (n in 1:{POINTS})"
     for function in _in_stan(module):
         given = ", ".join(f"{_label(model, name)}[n]" for name in arguments(module, function))
