@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,10 @@ def data():
     def find(name):
         path = ROOT.parent / "shared" / "data" / name
         if not path.exists():
-            pytest.skip(f"{name} is not in ../shared/data")
+            # In CI a skipped reference would pass unnoticed.
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                f"{name} is not in ../shared/data"
+            )
         return path
 
     return find

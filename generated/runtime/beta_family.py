@@ -4,13 +4,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from scipy import special
 
+from .family import Series
 from .gamma import log_beta
 from .incomplete_beta import log_cdf
+from .supports import Interval, Support
 from .types import Array, Jet, Values
 
 SWAPPED = (0, 2, 1, 5, 4, 3)  # a jet's entries with the two shapes exchanged
@@ -80,7 +81,7 @@ def _bounded(links: Sequence[Values]) -> tuple[Array, Array]:
     return np.maximum(links[0] - excess, FLATTEST), np.maximum(links[1] - excess, FLATTEST)
 
 
-class BetaTable:
+class BetaCoefficients:
     """Coefficients of log x, log(1 − x), and being inside, at the low end and at the high end."""
 
     def __init__(self, censor: Array, links: Sequence[Values], needed: Values, order: int) -> None:
@@ -117,8 +118,8 @@ class BetaTable:
     def value(self) -> Array:
         return self.jets[0]
 
-    def differentiated(self, counts: Array, order: int) -> "BetaTable":
-        return BetaTable(self.censor, self.links, counts > 1e-12, order)
+    def differentiated(self, counts: Array, order: int) -> "BetaCoefficients":
+        return BetaCoefficients(self.censor, self.links, counts > 1e-12, order)
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], None]:
         links = [statistic] if statistic < 2 else [0, 1]
@@ -184,10 +185,15 @@ class BetaLaw:
 
 
 class BetaItems:
-    def __init__(self, edges: Array) -> None:
-        self.censor = edges[:, None]
+    contexts = (None,)
 
-    def statistics(self, x: Values, series: None) -> tuple[list[Values], Array]:
+    def __init__(self, censor: Array) -> None:
+        self.censor = censor  # (n_items, 1)
+
+    def take(self, items: Values) -> "BetaItems":
+        return BetaItems(self.censor[items])
+
+    def statistics(self, x: Values, series: Series | None) -> tuple[list[Values], Array]:
         low, high = x <= self.censor, x >= 1 - self.censor
         inside = (x > self.censor) & (x < 1 - self.censor)
         log_x = np.log(x, where=inside, out=np.zeros(x.shape))
@@ -197,8 +203,10 @@ class BetaItems:
     def exposure(self, statistics: Sequence[Values]) -> list[Values]:
         return [statistics[2] + statistics[3] + statistics[4]]
 
-    def table(self, links: Sequence[Values], intercepts: Array, needed: Values) -> BetaTable:
-        return BetaTable(self.censor, links, needed, 0)
+    def coefficients(
+        self, links: Sequence[Values], intercepts: Array, needed: Values
+    ) -> BetaCoefficients:
+        return BetaCoefficients(self.censor, links, needed, 0)
 
     def law(self, links: Sequence[Values], intercepts: Array, previous: Values) -> BetaLaw:
         return BetaLaw(self.censor, links)
@@ -206,9 +214,9 @@ class BetaItems:
 
 @dataclass(frozen=True)
 class Beta:
-    kind: Literal["slider"] = "slider"
+    support: type[Support] = Interval
     categories: None = None
     series: bool = False
 
-    def items(self, edges: Array, categories: int = 0) -> BetaItems:
-        return BetaItems(edges)
+    def items(self, supports: Sequence[Support]) -> BetaItems:
+        return BetaItems(np.array([[support.censor] for support in supports]))

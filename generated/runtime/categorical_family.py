@@ -7,15 +7,16 @@ A context is the previous response in a series; elsewhere there is just one.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from .categorical import centre, expect, softmax, support
+from .family import Series
+from .supports import Ordinal, Support
 from .types import Array, Values
 
 
-class CategoricalTable:
+class CategoricalCoefficients:
     """Coefficients of each f(x), which are the links, and of each context, which are −log Z."""
 
     def __init__(self, f: Array, links: Sequence[Values], intercepts: Array) -> None:
@@ -35,7 +36,7 @@ class CategoricalTable:
     def means(self) -> Array:
         return np.einsum("kgjq,lkgj->lgjq", self.p, self.f[..., 0])
 
-    def differentiated(self, counts: Array, order: int) -> "CategoricalTable":
+    def differentiated(self, counts: Array, order: int) -> "CategoricalCoefficients":
         return self
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], Array | None]:
@@ -102,16 +103,20 @@ class CategoricalLaw:
 
 
 class CategoricalItems:
-    def __init__(self, family: "Categorical", edges: Array, size: int) -> None:
-        self.family, self.top = family, edges[:, None]
-        self.size = size
+    def __init__(self, family: "Categorical", top: Array, size: int) -> None:
+        """`top` (n_items, 1) is each item's highest category. Tables have `size` categories."""
+        self.family, self.top, self.size = family, top, size
+        self.contexts: Sequence[int | None] = range(size) if family.series else (None,)
         category = np.arange(self.size, dtype=float)
         contexts = category if family.series else category[:1]
         f = family.statistics(category[:, None, None, None], contexts[:, None, None], self.top)
         shape = (self.size, len(contexts), *self.top.shape)
         self.f = np.array([np.broadcast_to(statistic, shape) for statistic in f], dtype=float)
 
-    def statistics(self, x: Values, series: Values | None) -> tuple[list[Values], Array]:
+    def take(self, items: Values) -> "CategoricalItems":
+        return CategoricalItems(self.family, self.top[items], self.size)
+
+    def statistics(self, x: Values, series: Series | None) -> tuple[list[Values], Array]:
         if series is not None:
             return self._of_series(x, *series)
         # A missing response is −1, which looks up the zero added at the end.
@@ -145,8 +150,10 @@ class CategoricalItems:
     def exposure(self, statistics: Sequence[Values]) -> list[Values]:
         return list(statistics[len(self.f) :])
 
-    def table(self, links: Sequence[Values], intercepts: Array, needed: Values) -> CategoricalTable:
-        return CategoricalTable(self.f, links, self._or_zeros(intercepts))
+    def coefficients(
+        self, links: Sequence[Values], intercepts: Array, needed: Values
+    ) -> CategoricalCoefficients:
+        return CategoricalCoefficients(self.f, links, self._or_zeros(intercepts))
 
     def law(self, links: Sequence[Values], intercepts: Array, previous: Values) -> CategoricalLaw:
         f = self.family.statistics(support(self.size, self.top), previous, self.top)
@@ -162,7 +169,8 @@ class Categorical:
     """f(category, previous, highest category), one for each link."""
     categories: int | None = None
     series: bool = False
-    kind: Literal["rating"] = "rating"
+    support: type[Support] = Ordinal
 
-    def items(self, edges: Array, categories: int = 0) -> CategoricalItems:
-        return CategoricalItems(self, edges, max(int(edges.max()) + 1, categories))
+    def items(self, supports: Sequence[Support]) -> CategoricalItems:
+        top = np.array([[each.top] for each in supports])
+        return CategoricalItems(self, top, int(top.max()) + 1)

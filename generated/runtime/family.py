@@ -6,21 +6,32 @@ coefficient. Arrays run over items, then over grid nodes or persons.
 """
 
 from collections.abc import Sequence
-from typing import Literal, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from .supports import Support
 from .types import Array, Values
 
 
-class Table(Protocol):
+class Series(NamedTuple):
+    """How the rows of a diary belong together."""
+
+    previous: Values
+    """(n_items, n_rows): the answer before each one."""
+    owner: Values
+    """(n_rows,): whose each row is."""
+    n_persons: int
+
+
+class Coefficients(Protocol):
     """Coefficients on a grid. `counts` is the statistics' expected total at each node."""
 
     @property
     def value(self) -> Array:
         """Statistic × item × node."""
 
-    def differentiated(self, counts: Array, order: int) -> "Table":
+    def differentiated(self, counts: Array, order: int) -> "Coefficients":
         """The same table, ready for the methods below; `curvature` needs order 2."""
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], Array | None]:
@@ -58,18 +69,25 @@ class Law(Protocol):
 
 
 class Items(Protocol):
-    """A family, given each item's edge: its censoring point, or its highest category."""
+    """A family, for items with given supports."""
 
-    def statistics(self, x: Values, series: Values | None) -> tuple[list[Values], Array]:
-        """Each statistic (item × person), and the category totals that multiply the intercepts.
+    @property
+    def contexts(self) -> Sequence[int | None]:
+        """The previous responses that a law can depend on; outside a diary, just None."""
 
-        `series` is None, or (previous responses, each row's person, the number of persons).
-        """
+    def take(self, items: Values) -> "Items":
+        """The same for the items at these positions, which may repeat."""
+
+    def statistics(self, x: Values, series: Series | None) -> tuple[list[Values], Array]:
+        """Each statistic (n_items, n_persons), and the totals (n_categories, n_items) that
+        multiply the intercepts. A statistic that says yes or no is boolean."""
 
     def exposure(self, statistics: Sequence[Values]) -> list[Values]:
-        """How many responses each person gave to each item, for each previous category."""
+        """For each context, how many responses each person gave to each item."""
 
-    def table(self, links: Sequence[Values], intercepts: Array, needed: Values) -> Table:
+    def coefficients(
+        self, links: Sequence[Values], intercepts: Array, needed: Values
+    ) -> Coefficients:
         """Only where `needed` (statistic × item × node, broadcast) must a coefficient be right."""
 
     def law(self, links: Sequence[Values], intercepts: Array, previous: Values) -> Law: ...
@@ -77,7 +95,8 @@ class Items(Protocol):
 
 class Family(Protocol):
     @property
-    def kind(self) -> Literal["slider", "rating"]: ...
+    def support(self) -> type[Support]:
+        """The kind of answer that it describes."""
 
     @property
     def categories(self) -> int | None:
@@ -87,5 +106,4 @@ class Family(Protocol):
     def series(self) -> bool:
         """Whether a response depends on the previous one."""
 
-    def items(self, edges: Array, categories: int = 0) -> Items:
-        """Intercepts come in as many rows as the widest item needs, or `categories` if more."""
+    def items(self, supports: Sequence[Support]) -> Items: ...

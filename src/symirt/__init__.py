@@ -3,14 +3,25 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError
+from .errors import ConvergenceWarning, InputError
 
 if TYPE_CHECKING:
     from .api.export import generate
-    from .api.fitting import fit, from_items
+    from .api.fitting import fit
+    from .api.known import from_items
     from .api.results import Fit, compare, load
 
-__all__ = ["Fit", "InputError", "compare", "fit", "from_items", "generate", "load"]
+__all__ = [
+    "ConvergenceWarning",
+    "Fit",
+    "InputError",
+    "compare",
+    "fit",
+    "from_items",
+    "generate",
+    "load",
+]
+_HOMES = {"fit": "fitting", "from_items": "known", "generate": "export"}
 
 
 def __getattr__(name: str) -> Any:
@@ -18,9 +29,7 @@ def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("symirt")
     if name in __all__:
-        home = {"fit": "fitting", "from_items": "fitting", "generate": "export"}.get(
-            name, "results"
-        )
+        home = _HOMES.get(name, "results")
         return getattr(import_module(f"symirt.api.{home}"), name)
     raise AttributeError(f"module 'symirt' has no attribute {name!r}")
 

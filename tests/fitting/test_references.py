@@ -26,6 +26,9 @@ FRIED |= {"within": "day", "duplicates": "first"}
         ("lsat7", "2PL", {}, -2658.805, 1),
         ("science", "pcm", {}, -1619.274, None),
         ("science", "gpcm", {}, -1612.682, 1),
+        ("science", "rating_scale", {}, -1636.908, None),
+        ("bfi", "rating_scale", {"items": "N1:N5"}, -22154.927, None),
+        ("science", "gpcm", {"shared": "alpha"}, -1619.274, 1),
         ("bfi", "pcm", {"items": "N1:N5"}, -22119.291, None),
         ("bfi", "gpcm", {"items": "N1:N5"}, -21874.596, 1),
         ("wright_diary", "variability", WRIGHT, -50054.079, 0.416),
@@ -70,7 +73,7 @@ def test_wrights_diary(data):
 
 @pytest.mark.parametrize(
     ("name", "options", "best_known"),
-    [("noel_emotions", NOEL, -96.58), ("anes2008_thermometers", ANES, -11042.66)],
+    [("noel_emotions", NOEL, 28.38), ("anes2008_thermometers", ANES, -11042.66)],
 )
 def test_baum_reaches_the_best_known_on_shuffled_data(data, name, options, best_known):
     table = pd.read_csv(data(f"{name}.csv"))

@@ -138,7 +138,7 @@ def test_a_fit_that_has_not_converged_says_so_and_is_not_simulated(ratings, undr
 
 
 def test_a_large_fit_says_what_it_leaves_out(planted, monkeypatch):
-    monkeypatch.setattr(diagnosis, "MOST_SIMULATED_CELLS", {"rating": 3000, "slider": 3000})
+    monkeypatch.setattr(diagnosis, "MOST_SIMULATED_CELLS", 3000)
     monkeypatch.setattr(observed, "MOST_CELLS", 1200)
     monkeypatch.setattr(observed, "FEWEST_PERSONS", 1)
     monkeypatch.setattr(gallery, "MOST_ITEMS", 1)

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from symirt.responses import Demands
+from symirt.runtime.supports import Interval, Ordinal
 
-RATING = Demands("rating")
-BINARY = Demands("rating", categories=2)
-RISING = Demands("rating", rising=True)
-SLIDER = Demands("slider")
-DIARY = Demands("rating", series=True)
+RATING = Demands(Ordinal)
+BINARY = Demands(Ordinal, categories=2)
+RISING = Demands(Ordinal, rising=True)
+SLIDER = Demands(Interval)
+DIARY = Demands(Ordinal, series=True)
 
 
 def ratings(persons=60, items=4, seed=0, loading=1.0):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from symirt.errors import InputError
 from symirt.responses import MISSING, Demands, read, reread, to_table, transitions
+from symirt.runtime.supports import Interval, Ordinal
 from tests.responses.support import DIARY, same
 
 quick = settings(derandomize=True, max_examples=120, deadline=None, database=None)
@@ -15,7 +16,7 @@ quick = settings(derandomize=True, max_examples=120, deadline=None, database=Non
 CODES = st.sampled_from([1, 2, 3, 4, None])
 ODD = st.sampled_from([0, 0.5, -9, 99, 1e30, -np.inf, True, "2", "x", "", "1,5", pd.NA, 1j, (1,)])
 DEMANDS = st.builds(
-    Demands, st.sampled_from(["slider", "rating"]), st.none(), st.just(False), st.booleans()
+    Demands, st.sampled_from([Interval, Ordinal]), st.none(), st.just(False), st.booleans()
 )
 OPTIONS = st.fixed_dictionaries(
     {},
@@ -46,7 +47,7 @@ def test_any_table_is_refused_or_read_soundly(table, demands, options):
         return
     for item, row in zip(responses.layout.items, responses.values, strict=True):
         answers = row[row >= 0]
-        top = 1 if demands.kind == "slider" else item.categories - 1
+        top = item.support.top
         assert answers.min() < answers.max() <= top
     assert json.loads(json.dumps(responses.layout.options)) == responses.layout.options
     assert same(reread(table, responses.layout), responses)

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from symirt.errors import InputError
-from symirt.responses import Item, Layout, Responses, decode, read, reread, to_table, transitions
+from symirt.responses import Item, Layout, Responses, read, reread, to_table, transitions
+from symirt.runtime.supports import Interval, Ordinal
 from tests.responses.support import DIARY, RATING, SLIDER, diary, ratings, same, sliders
 
 FITTED = read(ratings().assign(flat=1, arm="x"), RATING, reverse="q2", group="arm", missing=9)
@@ -65,9 +66,9 @@ def test_a_table_comes_back_as_it_was_given():
 
 
 def test_decode_takes_answers_and_expectations():
-    item = Item("q", 1, 5, reversed=True)
-    np.testing.assert_array_equal(decode(item, np.int8([0, -1, 4]), "rating"), [5, np.nan, 1])
-    assert decode(item, 0.5, "rating") == 4.5 and decode(item, 0.25, "slider") == 4
+    item = Item("q", Ordinal(1, 5), reversed=True)
+    np.testing.assert_array_equal(item.decoded(np.int8([0, -1, 4])), [5, np.nan, 1])
+    assert item.decoded(0.5) == 4.5 and Item("q", Interval(1, 5), True).decoded(0.25) == 4
 
 
 @pytest.mark.parametrize(
@@ -81,7 +82,7 @@ def test_decode_takes_answers_and_expectations():
     ],
 )
 def test_a_diary_built_by_hand_makes_the_round_trip(options):
-    layout = Layout(DIARY, (Item("a", 1, 5), Item("b", -2, 2, reversed=True)), options)
+    layout = Layout((Item("a", Ordinal(1, 5)), Item("b", Ordinal(-2, 2), True)), options, True)
     values = np.int8([[0, 1, 2, -1, 4, 0, 1], [4, -1, 2, 1, 0, 3, 3]])
     owner, follows = np.array([0, 0, 0, 0, 0, 2, 2]), np.array([0, 1, 1, 0, 1, 0, 1], bool)
     made = Responses(layout, values, pd.Index(["z", "y", "x"]), pd.RangeIndex(7), owner, follows)

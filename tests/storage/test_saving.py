@@ -63,7 +63,7 @@ def test_another_formula_is_not_applied_to_old_estimates():
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    newer = json.loads((RELEASED / "pcm.json").read_text()) | {"version": 2}
+    newer = json.loads((RELEASED / "pcm.json").read_text()) | {"version": 99}
     (tmp_path / "fit.json").write_text(json.dumps(newer))
     with pytest.raises(InputError, match="newer symirt"):
         symirt.load(tmp_path / "fit.json")

@@ -12,14 +12,19 @@ from scipy.special import chdtrc
 from symirt.errors import InputError
 from symirt.estimation import fitting
 from symirt.estimation.estimate import Estimate
+from symirt.keywords import keyword
 from symirt.responses import Responses, reread, to_table
+from symirt.seeds import Seed
 
+from .nesting import obstacle_to_chi2
 from .parallel import replicate
 from .simulation import resimulate
 from .study import Study
 
 
-def compare(studies: Sequence[Study], bootstrap: int, rng: Any, n_jobs: int | None) -> pd.DataFrame:
+def compare(
+    studies: Sequence[Study], bootstrap: int, rng: Seed, n_jobs: int | None
+) -> pd.DataFrame:
     """A row for each fit, from the fewest parameters up, each tested against the one before."""
     if len(studies) < 2:
         raise InputError("compare needs at least two fits")
@@ -29,9 +34,15 @@ def compare(studies: Sequence[Study], bootstrap: int, rng: Any, n_jobs: int | No
     rows = [_criteria(study) for study in ordered]
     for row, smaller, larger in zip(rows[1:], ordered, ordered[1:], strict=False):
         row |= _test(smaller, larger, bootstrap, rng, n_jobs)
-    table = pd.DataFrame(rows, pd.Index([s.estimate.model.name for s in ordered], name="model"))
+    table = pd.DataFrame(rows, pd.Index([_title(s.estimate) for s in ordered], name="model"))
     table.insert(4, "delta_aic", table["aic"] - table["aic"].min())
     return table.fillna({"test": ""})
+
+
+def _title(estimate: Estimate) -> str:
+    ties = [f"{name} shared" for name in estimate.settings.shared]
+    ties += [f"{name} explained" for name in estimate.settings.explain]
+    return f"{estimate.name} ({', '.join(ties)})" if ties else estimate.name
 
 
 def _require_same_data(one: Study, other: Study) -> None:
@@ -41,12 +52,14 @@ def _require_same_data(one: Study, other: Study) -> None:
         )
     if one.fingerprint != other.fingerprint:
         raise InputError(
-            f"{one.estimate.model.name} and {other.estimate.model.name} were fitted to different "
+            f"{one.estimate.name} and {other.estimate.name} were fitted to different "
             "answers, items or scales, so their likelihoods cannot be compared"
         )
     censors = [{i.name: i.censor for i in s.estimate.layout.items} for s in (one, other)]
     if censors[0] != censors[1]:
-        raise InputError("the fits censor the ends differently; refit them with the same censor=")
+        raise InputError(
+            f"the fits censor the ends differently; refit them with the same {keyword('censor')}"
+        )
 
 
 def _criteria(study: Study) -> dict[str, Any]:
@@ -60,7 +73,7 @@ def _criteria(study: Study) -> dict[str, Any]:
 
 
 def _test(
-    smaller: Study, larger: Study, bootstrap: int, rng: Any, n_jobs: int | None
+    smaller: Study, larger: Study, bootstrap: int, rng: Seed, n_jobs: int | None
 ) -> dict[str, Any]:
     null, other = smaller.estimate, larger.estimate
     statistic = 2 * (other.log_likelihood - null.log_likelihood)
@@ -68,7 +81,7 @@ def _test(
     row = {"statistic": statistic, "df": df, "p": np.nan}
     if null.faults or other.faults:
         return row | {"test": "none: a fit has not converged"}
-    if not (obstacle := _obstacle(null, other)):
+    if not (obstacle := obstacle_to_chi2(null, other)):
         return row | {"p": chdtrc(df, max(statistic, 0)), "test": "likelihood ratio"}
     if not bootstrap:
         return row | {"test": f"none: {obstacle}; use bootstrap="}
@@ -76,39 +89,6 @@ def _test(
     simulated = np.array(replicate(task, bootstrap, rng, n_jobs))
     p = (1 + (simulated >= statistic).sum()) / (1 + bootstrap)
     return row | {"p": p, "test": "parametric bootstrap"}
-
-
-def _obstacle(null: Estimate, other: Estimate) -> str:
-    """Why twice the log likelihood ratio need not be χ², if there is a reason."""
-    is_same = null.model.digest == other.model.digest
-    keyings = [{item.name for item in e.layout.items if item.reversed} for e in (null, other)]
-    if not (is_same or other.model.digest in null.model.nested_in):
-        return "not proved nested"
-    if not (is_same or null.model.nested_in[other.model.digest]):
-        return "nested on a boundary"
-    if null.space.priors or other.space.priors:
-        return "fitted under priors"
-    if keyings[0] != keyings[1]:
-        return "keyed differently"
-    if not _holds(other, null, is_same) or len(other.space.free) <= len(null.space.free):
-        return "not nested, given what is fixed"
-    return ""
-
-
-def _holds(other: Estimate, null: Estimate, is_same: bool) -> bool:
-    """Whether everything that the larger fit fixes is no restriction on the smaller."""
-    sd = len(other.model.traits)
-    frees, values = zip(
-        *((e.space.split(e.space.is_free)[1][sd], e.trait[sd]) for e in (other, null)), strict=True
-    )
-    has_unit = frees[0] or other.model.traits[0].scales or (not frees[1] and values[0] == values[1])
-    if other.settings.fixed is None:
-        return bool(has_unit)
-    if not is_same or null.names != other.names:
-        return False
-    anchored = ~other.space.is_free
-    is_kept = ~null.space.is_free[anchored] & (null.point[anchored] == other.point[anchored])
-    return bool(is_kept.all())
 
 
 def _simulated_statistic(
@@ -119,7 +99,7 @@ def _simulated_statistic(
     if other.layout.items != null.layout.items:
         rekeyed = reread(to_table(simulated), replace(null.layout, items=other.layout.items))
     fits = (
-        fitting.estimate(e.model, data, replace(e.settings, high=None))[0]
+        fitting.estimate(data, replace(e.settings, high=None))[0]
         for e, data in ((null, simulated), (other, rekeyed))
     )
     return 2 * float(np.diff([fit.log_likelihood for fit in fits])[0])

@@ -6,13 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from symirt.estimation import normal
 from symirt.estimation.estimate import Estimate
-from symirt.estimation.laws import law_at
-from symirt.runtime.family import Law
 from symirt.runtime.types import Array
+from symirt.specification.laws import JoinedLaw
+from symirt.specification.scales import to_natural
 
-from .information import contexts, item_information
+from .information import item_information
 
 ANSWERS = 199  # at which a density is evaluated
 NEAREST = 0.005  # to an end of the scale, where a density may be infinite
@@ -30,7 +29,7 @@ class Curves:
 
     @cached_property
     def traits(self) -> Array:
-        means = normal.moments(self.estimate.trait)[0]
+        means = self.estimate.moments.mean
         traits = np.repeat(means[:, None], len(self.positions), axis=1)
         traits[self.trait] = self.positions
         return traits
@@ -38,12 +37,11 @@ class Curves:
     @property
     def is_of_change(self) -> bool:
         """Whether the trait governs how far answers move, since no item can absorb its level."""
-        model = self.estimate.model
-        return model.family.series and not model.traits[self.trait].shifts
+        specification = self.estimate.specification
+        return specification.is_diary and not specification.traits[self.trait].shifts
 
-    def _uncensored(self, rows: slice) -> Law:
-        natural = self.estimate.natural[:, self.items[rows]]
-        return law_at(self.estimate.model, np.zeros(natural.shape[1]), natural, self.traits)
+    def _uncensored(self, rows: slice) -> JoinedLaw:
+        return self.estimate.law(self.traits, items=self.items[rows], censored=False)
 
     def band(self, row: int, level: float) -> Array:
         """The two ends of the central range that holds this share of one slider's answers."""
@@ -52,24 +50,25 @@ class Curves:
 
     def densities(self, row: int) -> tuple[Array, Array]:
         """Answers between one slider's censoring points, and their density at each position."""
-        margin = max(self.estimate.edges[self.items[row]], NEAREST)
+        margin = max(self.estimate.layout.items[self.items[row]].censor, NEAREST)
         answers = np.linspace(margin, 1 - margin, ANSWERS)
         return answers, self._uncensored(slice(row, row + 1)).density(answers[:, None])
 
     @cached_property
-    def _laws(self) -> list[Law]:
-        return [self.estimate.law(self.traits, at, self.items) for at in contexts(self.estimate)]
+    def _laws(self) -> list[JoinedLaw]:
+        contexts = self.estimate.specification.contexts
+        return [self.estimate.law(self.traits, previous, items=self.items) for previous in contexts]
 
     @cached_property
     def conditional(self) -> Array:
         """Previous category × category. Outside a diary the first axis has one entry."""
-        categories = range(int(self.estimate.edges.max()) + 1)
+        categories = range(max(item.categories for item in self.estimate.layout.items))
         return np.array([[law.density(k) for k in categories] for law in self._laws])
 
     @cached_property
     def context_shares(self) -> Array:
         """How often each previous category comes up: the chain's stationary law."""
-        if not self.estimate.model.family.series:
+        if not self.estimate.specification.is_diary:
             return np.ones((1, len(self.items), len(self.positions)))
         chain = np.moveaxis(self.conditional, (0, 1), (2, 3))
         for _ in range(DOUBLINGS):
@@ -85,7 +84,7 @@ class Curves:
     @cached_property
     def answer(self) -> Array:
         """The expected answer."""
-        if self.estimate.model.family.kind == "slider":
+        if not self.estimate.specification.is_diary:
             return self._uncensored(slice(None)).moments()[0]
         return np.tensordot(np.arange(len(self.probabilities)), self.probabilities, 1)
 
@@ -97,20 +96,22 @@ class Curves:
     @cached_property
     def information(self) -> Array:
         """In one answer, with any other trait known."""
-        given = [item_information(self.estimate, self.traits, at) for at in contexts(self.estimate)]
+        contexts = self.estimate.specification.contexts
+        given = [item_information(self.estimate, self.traits, previous) for previous in contexts]
         own = [table[self.trait, self.trait, self.items] for table in given]
         return (self.context_shares * own).sum(axis=0)
 
-    @property
-    def processes(self) -> dict[str, Array]:
-        model = self.estimate.model
-        scalars = self.estimate.natural[: len(model.parameters), self.items, None]
-        return {name: f(*self.traits, *scalars) for name, f in model.processes.items()}
+    def processes(self, row: int) -> dict[str, Array]:
+        """Of one item: the solutions of its model's differential equations."""
+        item_set, position = self.estimate.specification.find(self.items[row])
+        model = item_set.model
+        natural = to_natural(model, item_set.table(self.estimate.point)[:, [position]])
+        arguments = *self.traits[item_set.traits], *natural[: len(model.parameters)]
+        return {name: process(*arguments) for name, process in model.processes.items()}
 
     def halfway(self) -> Array:
         """Where each expected answer crosses the middle of its scale; ±∞ if off the positions."""
-        is_slider = self.estimate.model.family.kind == "slider"
-        excess = self.answer - (0.5 if is_slider else self.estimate.edges[self.items, None] / 2)
+        excess = self.answer - self.estimate.tops[self.items, None] / 2
         return np.array([_crossing(self.positions, row) for row in excess])
 
 

@@ -5,19 +5,17 @@ import hashlib
 import numpy as np
 from pandas.util import hash_array
 
-from symirt.responses import Responses, transitions
+from symirt.responses import Responses, answer_pairs
 
 
 def fingerprint(responses: Responses) -> str:
     layout = responses.layout
-    tables = transitions(responses) if layout.demands.series else (responses.values,)
+    tables = [table for table in answer_pairs(responses) if table is not None]
     rows = np.zeros(tables[0].shape[1], np.uint64)
     for index, item in enumerate(layout.items):
         code = np.zeros(len(rows))
         for table in tables:
-            values, top = table[index].astype(float), 1.0
-            if layout.demands.kind == "rating":
-                top = item.categories - 1.0
+            values, top = table[index].astype(float), item.support.top
             # An odd scale keeps common answers away from the points where rounding turns.
             code = code * 1e7 + np.rint((top - values if item.reversed else values) * 30_011.37)
         name = hash_array(np.array([item.name], dtype=object))[0]

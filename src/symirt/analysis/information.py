@@ -8,16 +8,18 @@ from symirt.runtime.types import Array, Values
 
 @np.errstate(all="ignore")
 def item_information(estimate: Estimate, traits: Array, previous: Values = None) -> Array:
-    """Trait × trait × item × position, for one response at traits that are trait × position."""
-    model = estimate.model
-    by_links = estimate.law(traits, previous).information()
-    scalars = estimate.natural[: len(model.parameters), :, None]
-    zeros = np.zeros(by_links.shape[2:])
-    rows = model.link_slopes(*traits, *scalars)
-    slopes = np.array([[slope + zeros for slope in row[: len(traits)]] for row in rows])
-    return np.einsum("lajn,lmjn,mbjn->abjn", slopes, by_links, slopes)
+    """In one answer: (n_traits, n_traits, n_items, n_positions), at traits (n_traits, n_positions).
 
-
-def contexts(estimate: Estimate) -> list[int | None]:
-    """The previous responses that an item's law can depend on."""
-    return list(range(int(estimate.edges.max()) + 1)) if estimate.model.family.series else [None]
+    With I the family's information on the links ℓ, it is (∂ℓ/∂θ)ᵀ·I·(∂ℓ/∂θ).
+    """
+    specification, parts = estimate.specification, []
+    for item_set, natural in zip(specification.item_sets, estimate.natural, strict=True):
+        model = item_set.model
+        by_links = item_set.law(natural, traits, previous).information()
+        scalars = natural[: len(model.parameters), :, None]
+        slopes = np.zeros((len(by_links), len(traits), *by_links.shape[2:]))
+        for link, row in enumerate(model.link_slopes(*traits[item_set.traits], *scalars)):
+            for trait, slope in zip(item_set.traits, row, strict=False):
+                slopes[link, trait] = slope
+        parts.append(np.einsum("lajn,lmjn,mbjn->abjn", slopes, by_links, slopes))
+    return specification.by_item(parts, axis=2)

@@ -1,17 +1,20 @@
 """Which items misfit, judged against data simulated from the fit."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from symirt.estimation import threads
 from symirt.estimation.estimate import Estimate
 from symirt.estimation.faults import is_degenerate
-from symirt.estimation.marginal import Marginal, at_point, integrate
-from symirt.estimation.newton import climb
-from symirt.estimation.sample import summarise
+from symirt.estimation.newton import maximise
+from symirt.likelihood import threads
+from symirt.likelihood.integration import integrate, on_planned_grid
+from symirt.likelihood.marginal import Marginal
+from symirt.likelihood.statistics import summarise
 from symirt.responses import Responses
 from symirt.runtime.types import Array
+from symirt.seeds import Seed
 
 from .parallel import replicate
 from .residuals import residuals, scores_by_row
@@ -19,11 +22,12 @@ from .simulation import resimulate
 
 LEVEL = 0.05
 SIGNS = 3
+COARSENESS = 1.3  # of the grid, which then errs by at most 2e-5 a person
 BANDS = 6  # of persons by score, across which an item's residuals should show no trend
 
 
 def simulated_p(
-    estimate: Estimate, responses: Responses, simulations: int, rng: object, n_jobs: int | None
+    estimate: Estimate, responses: Responses, simulations: int, rng: Seed, n_jobs: int | None
 ) -> Array:
     """For each item, the share of data sets in which its worst sign of misfit is as extreme."""
     simulated = replicate(partial(_replication, estimate, responses), simulations, rng, n_jobs)
@@ -63,24 +67,25 @@ def _refitted(marginal: Marginal, covariance: Array, responses: Responses) -> Ma
             return marginal
         if steps == 2 or abs(step).max() > 1:
             break
-        moved = integrate(marginal.space, marginal.grid, marginal.after(step), marginal.value - 1)
+        point = marginal.after(step)
+        moved = integrate(marginal.specification, marginal.grid, point, marginal.value - 1)
         if not moved.value > marginal.value:
             break
         marginal = moved
-    return climb(marginal, 8, near, partial(is_degenerate, responses=responses)).marginal
+    should_stop = partial(is_degenerate, responses=responses)
+    return maximise(marginal, 8, gain_left=near, should_stop=should_stop).marginal
 
 
 @threads.engine()
 def _signs(estimate: Estimate, responses: Responses) -> Array:
     """By item: log outfit, log infit, the residuals' trend along the trait, and the estimates."""
-    space, sample = estimate.space, summarise(estimate.model, responses)
-    marginal = at_point(space, sample, estimate.point, 1.3)
-    if len(space.free) and not estimate.faults:
+    specification = estimate.specification
+    sample = summarise(specification.item_sets, responses)
+    marginal = on_planned_grid(specification, sample, estimate.point, COARSENESS)
+    if len(specification.parameters) and not estimate.faults:
         marginal = _refitted(marginal, estimate.covariance, responses)
-    scores = sample.by_person(marginal.moments[0])
-    found = residuals(
-        Estimate(space, estimate.layout, marginal.point, estimate.covariance), responses, scores
-    )
+    scores = sample.by_person(marginal.posteriors.mean)
+    found = residuals(replace(estimate, point=marginal.point), responses, scores)
     chi2, count, squares, variances = found.sums(axis=1)
     first = scores_by_row(responses, scores)[0]
     cuts = np.nanquantile(first, np.arange(1, BANDS) / BANDS)
@@ -88,4 +93,8 @@ def _signs(estimate: Estimate, responses: Responses) -> Array:
     totals, spreads = (np.nan_to_num(part) @ bands for part in (found.deviation, found.variance))
     trend = np.nansum(totals**2 / spreads, axis=1)
     signs = np.log(chi2 / count), np.log(squares / variances), np.cbrt(trend)
-    return np.array([*signs, *space.split(marginal.point)[0][: len(estimate.model.parameters)]])
+    scalars = np.zeros((max(len(m.parameters) for m in specification.models), len(trend)))
+    for item_set in specification.item_sets:
+        own = item_set.table(marginal.point)[: len(item_set.model.parameters)]
+        scalars[: len(own), item_set.positions] = own
+    return np.array([*signs, *scalars])

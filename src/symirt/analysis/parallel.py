@@ -1,25 +1,27 @@
 """Replications through joblib, with the same results for any number of workers."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from symirt.errors import InputError
-from symirt.estimation import threads
+from symirt.likelihood import threads
+from symirt.seeds import Seed
 
 Result = TypeVar("Result")
 
 
 def replicate(
-    task: Callable[[np.random.Generator], Result], count: int, rng: Any, n_jobs: int | None
+    task: Callable[[np.random.Generator], Result], count: int, rng: Seed, n_jobs: int | None
 ) -> list[Result]:
     """With `n_jobs=None`, `joblib.parallel_config` decides, and so can send them to Dask."""
     import joblib
 
     if count < 1:
         raise InputError(f"the number of replications must be at least 1, not {count}")
-    seeds = np.random.default_rng(rng).spawn(count)
+    # Seeded by a draw, since not every generator can spawn, and spawning changes a SeedSequence.
+    seeds = np.random.default_rng(np.random.default_rng(rng).integers(2**63)).spawn(count)
     return list(joblib.Parallel(n_jobs)(joblib.delayed(_run)(task, seed) for seed in seeds))
 
 

@@ -20,7 +20,7 @@ def latent(score_variance: float, trait_variance: float) -> float:
 def reliability(estimate: Estimate, eap: pd.DataFrame, wle: pd.DataFrame) -> pd.DataFrame:
     """A row for each trait."""
     rows = {}
-    for name in (trait.name for trait in estimate.model.traits):
+    for name in (trait.name for trait in estimate.specification.traits):
         spread, error = _variances(eap, name)
         # The sum is the trait's variance at a maximum of the likelihood. Where a fixed SD restricts
         # the model it is still that of these persons, and so keeps the ratio below 1.

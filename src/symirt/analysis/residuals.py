@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from symirt.estimation.estimate import Estimate
-from symirt.responses import Responses, transitions
+from symirt.responses import Responses, answer_pairs
 from symirt.runtime.types import Array
 
 CELLS = 100_000  # item × row, at a time
@@ -38,8 +38,7 @@ def scores_by_row(responses: Responses, scores: Array) -> Array:
 @np.errstate(all="ignore")
 def residuals(estimate: Estimate, responses: Responses, scores: Array) -> Residuals:
     """`scores` is trait × person. In a diary the residual is that of the absolute difference."""
-    is_series = estimate.model.family.series
-    values, previous = transitions(responses) if is_series else (responses.values, None)
+    values, previous = answer_pairs(responses)
     traits = np.nan_to_num(scores_by_row(responses, scores))
     deviation, variance = np.empty((2, *values.shape))
     size = max(CELLS // len(values), 1)

@@ -6,43 +6,47 @@ import numpy as np
 import pandas as pd
 
 from symirt.errors import InputError
-from symirt.estimation import threads
 from symirt.estimation.estimate import Estimate
-from symirt.estimation.marginal import Marginal, settled
-from symirt.estimation.modes import peaks
 from symirt.estimation.persons import Scores, scores_of
-from symirt.estimation.sample import summarise
+from symirt.keywords import keyword
+from symirt.likelihood import threads
+from symirt.likelihood.integration import on_verified_grid
+from symirt.likelihood.marginal import Marginal
+from symirt.likelihood.modes import modes_of
+from symirt.likelihood.statistics import summarise
 from symirt.responses import Responses
 from symirt.runtime.types import Array
 
-from .maximise import maximise
 from .objectives import Objectives
+from .person_maxima import person_maxima
 
 METHODS = ("eap", "map", "wle")
 
 
 def posterior(estimate: Estimate, responses: Responses) -> Marginal | None:
     """None if nobody has anything to score."""
-    sample = summarise(estimate.model, responses)
+    specification = estimate.specification
+    sample = summarise(specification.item_sets, responses)
     # The intercepts say nothing of the trait, and a new person may use a category that had none.
-    sample = replace(sample, totals=0 * sample.totals)
-    return settled(estimate.space, sample, estimate.point) if sample.units else None
+    sample = replace(sample, by_set=tuple(replace(s, totals=0 * s.totals) for s in sample.by_set))
+    return on_verified_grid(specification, sample, estimate.point) if sample.n_units else None
 
 
 def person_table(estimate: Estimate, scores: Scores, persons: pd.Index) -> pd.DataFrame:
-    names = [trait.name + suffix for trait in estimate.model.traits for suffix in ("", "_se")]
+    specification = estimate.specification
+    names = [trait.name + suffix for trait in specification.traits for suffix in ("", "_se")]
     values = np.stack([scores.mean, scores.sd], axis=1).reshape(len(names), -1)
     table = pd.DataFrame(values.T, persons, names)
-    return table.assign(ambiguous=scores.ambiguous == 1) if estimate.model.unfolding else table
+    return table.assign(ambiguous=scores.ambiguous == 1) if specification.is_unfolding else table
 
 
 @threads.engine()
 def score(estimate: Estimate, responses: Responses, method: str) -> pd.DataFrame:
     method = str(method).lower()
     if method not in METHODS:
-        raise InputError(f"method= must be one of {', '.join(METHODS)}, not {method!r}")
-    model, marginal = estimate.model, posterior(estimate, responses)
-    nothing = np.full((len(model.traits), len(responses.persons)), np.nan)
+        raise InputError(f"{keyword('method')} must be one of {', '.join(METHODS)}, not {method!r}")
+    marginal = posterior(estimate, responses)
+    nothing = np.full((len(estimate.specification.traits), len(responses.persons)), np.nan)
     scores = scores_of(marginal) if marginal else Scores(nothing, nothing, nothing[0])
     is_map = nothing[0]
     if marginal and method != "eap":
@@ -54,19 +58,20 @@ def score(estimate: Estimate, responses: Responses, method: str) -> pd.DataFrame
 
 def _modes(estimate: Estimate, marginal: Marginal, method: str) -> tuple[Array, Array, Array]:
     """Each unit's MAP or WLE, its standard error, and 1 where it is the MAP."""
-    start, scale = marginal.moments[0], marginal.moments[2]
-    if not estimate.model.linear:
-        start = peaks(marginal)[0]
-    is_map = np.ones(marginal.sample.units)
+    specification, n_units = estimate.specification, marginal.sample.n_units
+    start, widths = marginal.posteriors.mean, marginal.posteriors.conditional_sd
+    if not marginal.sample.is_unimodal:
+        start = modes_of(marginal).position
+    is_map = np.ones(n_units)
     objectives = Objectives(estimate, marginal)
-    mode, curvature, _ = maximise(objectives.log_posterior, start, scale)
+    mode, curvature, _ = person_maxima(objectives.log_posterior, start, widths)
     errors = _errors(curvature)
     if method == "wle":
-        start, is_inside = mode, np.ones(marginal.sample.units, bool)
-        if not estimate.model.linear:
-            wide = Marginal(marginal.space, marginal.grid.scaled(1.0, 2.0), marginal.point)
-            start, is_inside, _ = peaks(wide, objectives.weight_on(wide))
-        weighted, _, is_found = maximise(objectives.weighted, start, scale)
+        start, is_inside = mode, np.ones(n_units, bool)
+        if not all(model.linear for model in specification.models):
+            wide = Marginal(specification, marginal.grid.scaled(1.0, 2.0), marginal.point)
+            start, is_inside, _ = modes_of(wide, objectives.weight_on(wide))
+        weighted, _, is_found = person_maxima(objectives.weighted, start, widths)
         units = np.flatnonzero(is_found & is_inside)
         mode[:, units] = weighted[:, units]
         errors[:, units] = _errors(objectives.information(weighted[:, units], units))

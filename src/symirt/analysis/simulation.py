@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from symirt.estimation import normal
 from symirt.estimation.estimate import Estimate
-from symirt.responses import MISSING, Responses, transitions
+from symirt.responses import Responses, transitions
 from symirt.runtime.types import Array, Values
 
 BURN_IN = 20  # steps of a series that are thrown away, so that it starts near its own level
@@ -16,9 +15,8 @@ CELLS = 200_000  # item × person, at a time
 
 @np.errstate(all="ignore")
 def _draw(estimate: Estimate, traits: Array, previous: Values, rng: np.random.Generator) -> Array:
-    size = max(CELLS // len(estimate.edges), 1)
-    dtype = float if estimate.model.family.kind == "slider" else np.int8
-    values = np.empty((len(estimate.edges), traits.shape[1]), dtype)
+    size = max(CELLS // len(estimate.tops), 1)
+    values = np.empty((len(estimate.tops), traits.shape[1]), estimate.layout.blank.dtype)
     for run in (slice(start, start + size) for start in range(0, traits.shape[1], size)):
         law = estimate.law(traits[:, run], None if previous is None else previous[:, run])
         values[:, run] = law.draw(rng)
@@ -30,23 +28,24 @@ def simulate(
 ) -> Responses:
     """New persons at the given traits (trait × person), who answer everything."""
     persons = pd.RangeIndex(traits.shape[1])
-    if not estimate.model.family.series:
+    if not estimate.specification.is_diary:
         return Responses(estimate.layout, _draw(estimate, traits, None, rng), persons, persons)
-    steps = [np.zeros((len(estimate.edges), len(persons)), np.int8) + estimate.edges[:, None] // 2]
+    steps = [np.zeros((len(estimate.tops), len(persons)), np.int8) + estimate.tops[:, None] // 2]
     for _ in range(BURN_IN + occasions):
         steps.append(_draw(estimate, traits, steps[-1], rng))
-    values = np.stack(steps[-occasions:], axis=2).reshape(len(estimate.edges), -1)
+    values = np.stack(steps[-occasions:], axis=2).reshape(len(estimate.tops), -1)
     owner, time = np.divmod(np.arange(values.shape[1]), occasions)
     return Responses(estimate.layout, values, persons, pd.RangeIndex(len(owner)), owner, time > 0)
 
 
 def resimulate(estimate: Estimate, responses: Responses, rng: np.random.Generator) -> Responses:
     """The same design, gaps and first answers included, with new persons."""
-    traits = normal.draw(estimate.trait, len(responses.persons), rng)
+    traits = estimate.specification.population.draw(estimate.point, len(responses.persons), rng)
     if responses.owner is None:
-        absent = np.nan if estimate.model.family.kind == "slider" else np.int8(MISSING)
-        values = np.where(responses.values >= 0, _draw(estimate, traits, None, rng), absent)
-        return replace(responses, values=values)
+        drawn = _draw(estimate, traits, None, rng)
+        return replace(
+            responses, values=np.where(responses.values >= 0, drawn, estimate.layout.blank)
+        )
     values, is_transition = responses.values.copy(), transitions(responses)[0] >= 0
     latest = np.zeros((len(values), len(responses.persons)), np.int8)
     lengths = np.bincount(responses.owner, minlength=len(responses.persons))

@@ -1,8 +1,7 @@
 """An estimate with its data, and the results that follow from the two, each computed once."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from symirt.estimation.estimate import Estimate
 from symirt.estimation.persons import Scores
 from symirt.responses import Responses
 from symirt.runtime.types import Array
+from symirt.seeds import Seed
 
 from . import misfit, residuals, scores, tables
 from .fingerprint import fingerprint
@@ -38,11 +38,11 @@ class Study:
 
     @property
     def traits(self) -> list[str]:
-        return [trait.name for trait in self.estimate.model.traits]
+        return [trait.name for trait in self.estimate.specification.traits]
 
     @property
     def parameter_count(self) -> int:
-        return len(self.estimate.space.free)
+        return len(self.estimate.specification.parameters)
 
     @property
     def aic(self) -> float:
@@ -50,7 +50,7 @@ class Study:
 
     @property
     def bic(self) -> float:
-        penalty = self.parameter_count * np.log(max(self.estimate.persons, 1))
+        penalty = self.parameter_count * np.log(max(self.estimate.n_persons, 1))
         return float(penalty - 2 * self.estimate.log_likelihood)
 
     @cached_property
@@ -92,7 +92,7 @@ class Study:
         return reliability(self.estimate, self.persons, weighted)
 
     def item_fit(
-        self, simulations: int = 99, rng: Any = 0, n_jobs: int | None = None
+        self, simulations: int = 99, rng: Seed = 0, n_jobs: int | None = None
     ) -> pd.DataFrame:
         table = residuals.fit_table(self.residuals.sums(axis=1), self.items.index)
         if simulations:
@@ -100,7 +100,7 @@ class Study:
             table = table.assign(p_simulated=p, misfit=p <= misfit.LEVEL)
         return table
 
-    def bootstrap(self, replications: int, rng: Any, n_jobs: int | None) -> pd.DataFrame:
+    def bootstrap(self, replications: int, rng: Seed, n_jobs: int | None) -> pd.DataFrame:
         task = partial(_refitted_items, self.estimate, self.responses)
         results = replicate(task, replications, rng, n_jobs)
         return pd.concat(results, keys=range(replications), names=["replication"])
@@ -109,6 +109,6 @@ class Study:
 def _refitted_items(
     estimate: Estimate, responses: Responses, rng: np.random.Generator
 ) -> pd.DataFrame:
-    settings = replace(estimate.settings, start=estimate.natural, high=None)
-    refitted = fitting.estimate(estimate.model, resimulate(estimate, responses, rng), settings)[0]
+    simulated = resimulate(estimate, responses, rng)
+    refitted, _ = fitting.estimate(simulated, estimate.settings, near=estimate)
     return tables.item_table(refitted).assign(converged=not refitted.faults)

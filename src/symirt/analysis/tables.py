@@ -1,19 +1,17 @@
 """Estimates on their reported scales, with standard errors by the delta method."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from symirt.estimation import normal
-from symirt.estimation.estimate import Estimate, reported
-from symirt.estimation.laws import law_at
-from symirt.runtime.model import Model
+from symirt.estimation.estimate import Estimate
 from symirt.runtime.types import Array
+from symirt.specification.item_sets import ItemSet
+from symirt.specification.scales import to_reported
 
-STEP = 1e-5
+STEP = 1e-5  # of the central differences in the delta method, which then err by about 1e-10
 
 
 @dataclass(frozen=True)
@@ -21,78 +19,86 @@ class TraitDistribution:
     """Numbers for one trait; for two, arrays in the order of `names`. A fixed value has no SE."""
 
     names: tuple[str, ...]
-    mean: Any
-    sd: Any
-    mean_se: Any
-    sd_se: Any
+    mean: float | Array
+    sd: float | Array
+    mean_se: float | Array
+    sd_se: float | Array
     correlation: float | None = None
     correlation_se: float | None = None
 
 
 def trait_distribution(estimate: Estimate) -> TraitDistribution:
-    names = tuple(trait.name for trait in estimate.model.traits)
-    mean, sd, correlation = normal.moments(estimate.trait)
-    errors = np.full(len(estimate.point), np.nan)
-    errors[estimate.space.free] = np.sqrt(abs(estimate.covariance.diagonal()))
-    errors = estimate.space.split(errors)[1]
-    values = mean, sd, errors[: len(names)], errors[len(names) : 2 * len(names)] * sd
+    population, parameters = estimate.specification.population, estimate.specification.parameters
+    names = tuple(trait.name for trait in population.traits)
+    mean, sd, correlation = estimate.moments
+    own = np.arange(len(estimate.point))[-population.size :]
+    variances = parameters.covariance_blocks(estimate.covariance, own[None])[0].diagonal()
+    errors = population.split(np.where(parameters.is_fixed[own], np.nan, np.sqrt(abs(variances))))
+    values = mean, sd, errors.means[:, 0], errors.log_sds[:, 0] * sd
     if len(names) == 1:
         return TraitDistribution(names, *(float(value[0]) for value in values))
-    return TraitDistribution(names, *values, correlation, float(errors[-1] * (1 - correlation**2)))
+    correlation_se = float(errors.fisher_z[0] * (1 - correlation**2))
+    return TraitDistribution(names, *values, correlation, correlation_se)
 
 
-def parameters(estimate: Estimate) -> dict[str, Array]:
-    """As the generated functions take them."""
-    model, natural = estimate.model, estimate.natural.copy()
-    found = {parameter.name: row for parameter, row in zip(model.parameters, natural, strict=False)}
-    return found | ({"beta": natural[len(model.parameters) :].T} if model.intercepts else {})
+def parameters(estimate: Estimate) -> dict[str, dict[str, Array]]:
+    """By model, as its generated functions take them."""
+    by_model = {}
+    for model, table in zip(estimate.specification.models, estimate.natural, strict=True):
+        found = {p.name: row.copy() for p, row in zip(model.parameters, table, strict=False)}
+        if model.intercepts:
+            found[model.intercepts.name] = table[len(model.parameters) :].T.copy()
+        by_model[model.name] = found
+    return by_model
+
+
+def item_table(estimate: Estimate) -> pd.DataFrame:
+    """With several models, it has the union of their columns."""
+    tables = [_table_of(item_set, estimate) for item_set in estimate.specification.item_sets]
+    return tables[0] if len(tables) == 1 else pd.concat(tables).loc[estimate.names]
 
 
 @np.errstate(all="ignore")
-def item_table(estimate: Estimate) -> pd.DataFrame:
-    working = estimate.space.split(estimate.point)[0]
-    rows, items = working.shape
-    moves = STEP * np.concatenate([np.zeros((1, rows)), np.eye(rows), -np.eye(rows)], axis=0)
-    columns = (working[:, None] + moves.T[..., None]).reshape(rows, -1)
-    quantities = _quantities(estimate, columns, np.tile(estimate.edges, len(moves)))
-    values = np.array(list(quantities.values())).reshape(len(quantities), len(moves), items)
+def _table_of(item_set: ItemSet, estimate: Estimate) -> pd.DataFrame:
+    """Every item is copied with each value moved up and down, and all are evaluated at once."""
+    working = item_set.table(estimate.point)
+    n_rows, n_items = working.shape
+    moves = STEP * np.concatenate([np.zeros((1, n_rows)), np.eye(n_rows), -np.eye(n_rows)])
+    copies = (working[:, None] + moves.T[..., None]).reshape(n_rows, -1)
+    quantities = _quantities(item_set, copies, len(estimate.specification.traits))
+    values = np.array(list(quantities.values())).reshape(len(quantities), len(moves), n_items)
     values[np.isinf(values)] = np.nan
-    slopes = np.nan_to_num(values[:, 1 : rows + 1] - values[:, rows + 1 :]) / (2 * STEP)
-    variance = np.einsum("vpj,jpq,vqj->vj", slopes, _item_covariances(estimate), slopes)
+    slopes = np.nan_to_num(values[:, 1 : n_rows + 1] - values[:, n_rows + 1 :]) / (2 * STEP)
+    positions = item_set.table(np.arange(len(estimate.point))).T
+    covariances = estimate.specification.parameters.covariance_blocks(
+        estimate.covariance, positions
+    )
+    variance = np.einsum("vpj,jpq,vqj->vj", slopes, covariances, slopes)
     errors = np.where((variance > 0) & np.isfinite(values[:, 0]), np.sqrt(variance), np.nan)
     return pd.DataFrame(
-        np.stack([values[:, 0], errors], axis=1).reshape(-1, items).T,
-        pd.Index(estimate.names, name="item"),
+        np.stack([values[:, 0], errors], axis=1).reshape(-1, n_items).T,
+        pd.Index(item_set.names, name="item"),
         [name + suffix for name in quantities for suffix in ("", "_se")],
     )
 
 
-def _item_covariances(estimate: Estimate) -> Array:
-    """Item × parameter × parameter, with zeros for the fixed values."""
-    space = estimate.space
-    places, is_free = (space.split(v)[0].T for v in (np.cumsum(space.is_free) - 1, space.is_free))
-    if not is_free.any():
-        return np.zeros((*places.shape, places.shape[1]))
-    blocks = estimate.covariance[places[:, :, None], places[:, None, :]]
-    return np.where(is_free[:, :, None] & is_free[:, None, :], blocks, 0)
-
-
-def _quantities(estimate: Estimate, working: Array, edges: Array) -> dict[str, Array]:
-    model, natural = estimate.model, reported(estimate.model, working)
-    scalars = len(model.parameters)
-    found = {p.label: row for p, row in zip(model.parameters, natural, strict=False)}
-    for k, row in enumerate(natural[scalars:]):
-        if k or row[: len(estimate.edges)].any():
-            found[f"beta_{k}"] = row
+def _quantities(item_set: ItemSet, working: Array, n_traits: int) -> dict[str, Array]:
+    """`working` has the set's own table first, and then copies of it, side by side."""
+    model, n_items = item_set.model, len(item_set.items)
+    natural, scalars = to_reported(model, working), len(model.parameters)
+    found = {row.label: values for row, values in zip(item_set.rows, natural, strict=True)}
+    if model.intercepts and not natural[scalars, :n_items].any():
+        del found[item_set.rows[scalars].label]  # the reference category
     if model.intercepts and model.linear and len(model.traits) == 1 and not model.family.series:
-        found |= _thresholds(model, edges, natural)
+        found |= _thresholds(item_set, natural, n_traits)
     return found | {name: f(*natural[:scalars]) for name, f in model.summaries.items()}
 
 
-def _thresholds(model: Model, edges: Array, natural: Array) -> dict[str, Array]:
+def _thresholds(item_set: ItemSet, natural: Array, n_traits: int) -> dict[str, Array]:
     """Where adjacent categories are equally likely; their log odds are linear in the trait."""
-    law = law_at(model, edges, natural, np.array([[0.0, 1.0]]))
-    logs = np.log([law.density(k) for k in range(len(natural) - len(model.parameters))])
+    items = np.arange(natural.shape[1]) % len(item_set.items)
+    law = item_set.law(natural, np.tile([0.0, 1.0], (n_traits, 1)), items=items)
+    logs = np.log([law.density(k) for k in range(len(natural) - len(item_set.model.parameters))])
     at_zero, at_one = np.diff(logs, axis=0).transpose(2, 0, 1)
     return {f"threshold_{k}": row for k, row in enumerate(at_zero / (at_zero - at_one), 1)}
 

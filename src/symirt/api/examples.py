@@ -1,11 +1,11 @@
 """Simulated data, for the demo and for the manual's examples. No real person gave these answers."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from .fitting import from_items
+from symirt.seeds import Seed
+
+from .known import from_items
 
 STAGES = ["precontemplation", "contemplation", "preparation", "action", "maintenance"]
 
@@ -14,7 +14,7 @@ def _names(count: int) -> list[str]:
     return [f"item_{number:02}" for number in range(1, count + 1)]
 
 
-def sliders(rng: Any = 1) -> pd.DataFrame:
+def sliders(rng: Seed = 1) -> pd.DataFrame:
     """614 people × 20 sliders on 0-100, from a BAUM, and each person's `stage` of change."""
     generator, items = np.random.default_rng(rng), 20
     ranges = {"lambda": (1, 2.5), "tau": (0, 1), "alpha": (0.7, 1.8), "beta": (0.7, 1.8)}
@@ -27,7 +27,7 @@ def sliders(rng: Any = 1) -> pd.DataFrame:
     return model.simulate(traits=theta, rng=generator).round().astype(int).assign(stage=stage)
 
 
-def ratings(rng: Any = 1) -> pd.DataFrame:
+def ratings(rng: Seed = 1) -> pd.DataFrame:
     """800 people × 8 ratings coded 1-5, from a GPCM."""
     generator, items = np.random.default_rng(rng), 8
     thresholds = np.linspace(-0.8, 0.8, items)[:, None] + np.linspace(-1.2, 1.2, 4)
@@ -37,7 +37,7 @@ def ratings(rng: Any = 1) -> pd.DataFrame:
     return from_items("gpcm", known.assign(alpha=alpha), scale=(1, 5)).simulate(800, generator)
 
 
-def diary(rng: Any = 1) -> pd.DataFrame:
+def diary(rng: Seed = 1) -> pd.DataFrame:
     """165 people × 14 days × 8 beeps, with 4 ratings coded 1-4, from the variability model."""
     generator, items, days, beeps = np.random.default_rng(rng), 4, 14, 8
     beta = np.array([-0.5, 0.5, 0.5, -0.5]) + generator.normal(0, 0.2, (items, 4))

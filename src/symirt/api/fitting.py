@@ -1,47 +1,76 @@
-"""The two ways to a `Fit`: from data, and from known item parameters."""
+"""A `Fit` from data."""
 
-import math
 import warnings
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Literal
 
-import numpy as np
+import pandas as pd
 
 from symirt.analysis.study import Study
-from symirt.errors import InputError
-from symirt.estimation.estimate import Estimate
+from symirt.errors import ConvergenceWarning, InputError
 from symirt.estimation.fitting import estimate
-from symirt.estimation.scales import to_working
-from symirt.estimation.setup import Settings
-from symirt.estimation.space import Space
+from symirt.keywords import keyword, spelled
 from symirt.progress import Progress, quiet
-from symirt.reading.names import by_item, select
-from symirt.responses import Demands, Item, Layout, find, read
-from symirt.responses.categories import Ends
-from symirt.responses.options import Options, parse_censor, parse_gap, parse_scale
-from symirt.runtime.model import Model
+from symirt.responses import find, read
+from symirt.specification.settings import Settings
 
 from . import registry
-from .options import highest_categories, item_frame, item_values, priors_for
+from .arguments import (
+    Codes,
+    Data,
+    Ends,
+    FilePath,
+    Gap,
+    ItemValues,
+    ModelLike,
+    Names,
+    suggesting_options,
+)
+from .item_tables import item_values
+from .options import demands_of, item_features, models_by_pattern, priors_for, shared_labels
 from .results import Fit
 
-
-def _demands(model: Model) -> Demands:
-    return Demands(model.family.kind, model.family.categories, model.family.series, model.rising)
+CALLER = 3  # the stack level of whoever called `fit`
 
 
+@suggesting_options
 def fit(
-    table: Any,
-    model: Any,
+    table: Data,
+    model: "ModelLike | Mapping[str, ModelLike]",
     *,
-    priors: Any = None,
-    trait_sd: float | str | None = None,
-    fixed: Any = None,
-    start: Any = None,
-    search: bool | str = True,
+    # The items
+    items: Names | None = None,
+    exclude: Names | None = None,
+    scale: Ends | Mapping[str, Ends] | None = None,
+    reverse: Names | None = None,
+    missing: Codes | Mapping[str, Codes] | None = None,
+    censor: float | Mapping[str, float] | None = None,
+    # The persons
+    person: str | None = None,
+    group: str | None = None,
+    duplicates: Literal["first"] | None = None,
+    # Long tables and diaries
+    item: str | None = None,
+    response: str | None = None,
+    time: str | None = None,
+    within: Names | None = None,
+    max_gap: Gap | None = None,
+    # Files
+    sheet: str | int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str | None = None,
+    # The model
+    shared: Names | None = None,
+    explain: Mapping[str, pd.DataFrame | FilePath] | None = None,
+    fixed: ItemValues | None = None,
+    priors: bool | Mapping[str, tuple[float, float] | None] | None = None,
+    trait_sd: float | Literal["estimate"] | None = None,
     high: str | None = None,
+    # The estimation
+    start: ItemValues | None = None,
+    search: bool | Literal["highest"] = True,
     progress: Progress = quiet,
-    **reading: Any,
 ) -> Fit:
     """Fit an item response model by marginal maximum likelihood.
 
@@ -51,135 +80,123 @@ def fit(
         A DataFrame, an array or a path, with a row per person or, in a diary, per occasion.
     model
         A name such as "baum" or "2pl", a definition, a generated module, or the path of either.
+        A dict gives a model for each item, and the first match wins: `{"mc*": "3pl", "*": "gpcm"}`.
+    items, exclude
+        The columns to fit, and those to leave out: names, ranges ("q1:q9") and patterns ("q*").
+    scale
+        The lowest and the highest possible answer. A dict gives them by item.
+    reverse
+        The reverse-keyed items, or "auto" to find them.
+    missing
+        Codes that mean no answer. A dict gives them by item.
+    censor
+        The share of a slider's scale that counts as an end.
+    person
+        The column of ids.
+    group
+        The column of each person's group.
+    duplicates
+        "first" keeps the first of repeated rows, which are otherwise refused.
+    item, response
+        In a long table, the columns of the item's name and of the answer.
+    time
+        In a diary, the column of counters or dates.
+    within
+        In a diary, the columns whose change no transition may cross, such as the day.
+    max_gap
+        The longest gap in a transition: a number, or a duration such as "3h".
+    sheet
+        A workbook's sheet, by name or number.
+    decimal
+        The decimal mark of a text file, where it is ambiguous.
+    encoding
+        A text file's encoding, such as "cp1252".
+    shared
+        Parameters that have one value for all items, such as "alpha".
+    explain
+        By parameter, a table of features with a row per item. The parameter's working value is
+        linear in them, with an intercept, as in the LLTM. See `Fit.item_effects`.
+    fixed
+        Parameters to anchor: a table or file with rows like those of `fit.items`,
+        `{item: {parameter: value}}`, or `{parameter: value}` for every item.
     priors
         False for none, or changes to the model's own: `{"delta": (0, 2), "tau": None}`.
         The name "*" stands for every parameter.
     trait_sd
         A number, or "estimate". By default it is 1 in a model with a slope, and else estimated.
-    fixed
-        Parameters to anchor: a table or file with rows like those of `fit.items`,
-        `{item: {parameter: value}}`, or `{parameter: value}` for every item.
+    high
+        An item that should rise with the trait.
     start
         Starting values, laid out like `fixed`. They replace the global search.
     search
         False for one local fit from the default start. "highest" takes the highest optimum even
         if its trait is a style of answering, which is otherwise set aside.
-    high
-        An item that should rise with the trait.
     progress
         Called with a short message now and then.
-    **reading
-        How to read the table: `items`, `exclude`, `scale`, `reverse`, `censor`, `missing`,
-        `group`, `person`, `time`, `within`, `max_gap`, `duplicates`, `item`, `response`, `sheet`,
-        `decimal` and `encoding`. See docs/data.md.
 
     Raises
     ------
     InputError
-        If the data or the options cannot be used. A fit that fails to converge is returned, with
-        `converged` false and the cause in its summary.
+        If the data or the options cannot be used.
+
+    Warns
+    -----
+    ConvergenceWarning
+        If the fit has not converged. It is returned all the same, with the cause in `faults`.
 
     Examples
     --------
-    >>> known = from_items("rasch", {"delta": [-1.0, 0.0, 0.5, 1.0]})
+    >>> import symirt
+    >>> known = symirt.from_items("rasch", {"delta": [-1.0, 0.0, 0.5, 1.0]})
     >>> fit(known.simulate(2000, rng=1), "rasch").converged
     True
     """
     if search not in (True, False, "highest"):
-        raise InputError(f'search= must be True, False or "highest", not {search!r}')
-    resolved = registry.resolve(model)
-    stale = registry.staleness(resolved)
+        raise InputError(f'{keyword("search")} must be True, False or "highest", not {search!r}')
+    by_pattern = models_by_pattern(model)
+    by_name = {each.name: each for each in by_pattern.values()}
+    stale = [message for each in by_name.values() for message in registry.staleness(each)]
     for message in stale:
-        warnings.warn(message, stacklevel=2)
-    responses = read(table, _demands(resolved), high=high, **reading)
-    names, items = responses.names, responses.layout.items
-    columns = responses.layout.options.get("columns", ())
-    settings = Settings(
-        priors_for(resolved, priors),
-        trait_sd,
-        None if fixed is None else item_values(resolved, fixed, items, "fixed", columns),
-        None if start is None else item_values(resolved, start, items, "start", columns),
-        search,
-        None if high is None else names.index(find(high, names, "high", "fitted item")),
-        registry.simpler(resolved),
+        warnings.warn(message, stacklevel=CALLER)
+    responses = read(
+        table,
+        {pattern: demands_of(each) for pattern, each in by_pattern.items()},
+        items=items,
+        exclude=exclude,
+        scale=scale,
+        reverse=reverse,
+        missing=missing,
+        censor=censor,
+        person=person,
+        group=group,
+        duplicates=duplicates,
+        item=item,
+        response=response,
+        time=time,
+        within=within,
+        max_gap=max_gap,
+        sheet=sheet,
+        decimal=decimal,
+        encoding=encoding,
+        high=high,
     )
-    result, scores = estimate(resolved, responses, settings, progress)
+    models = {name: by_name[responses.demands[name].model] for name in responses.names}
+    used = list({each.name: each for each in models.values()}.values())
+    fitted, columns = responses.layout.items, responses.layout.options.get("columns", ())
+    settings = Settings(
+        models=models,
+        priors=priors_for(used, priors),
+        simpler=registry.simpler_models(used),
+        trait_sd=trait_sd,
+        fixed=None if fixed is None else item_values(models, fixed, fitted, "fixed", columns),
+        start=None if start is None else item_values(models, start, fitted, "start", columns),
+        shared=shared_labels(used, shared),
+        explain=item_features(models, explain),
+        search=search,
+        high=None if high is None else find(high, responses.names, "high", "fitted item"),
+    )
+    result, scores = estimate(responses, settings, progress)
+    for fault in result.faults:
+        message = f"{result.name} has not converged: {spelled(fault)}"
+        warnings.warn(message, ConvergenceWarning, stacklevel=CALLER)
     return Fit(Study(replace(result, warnings=(*stale, *result.warnings)), responses, scores))
-
-
-def from_items(
-    model: Any,
-    items: Any,
-    *,
-    scale: Any = None,
-    censor: float = 0.005,
-    reverse: Any = None,
-    trait_mean: Any = 0.0,
-    trait_sd: Any = 1.0,
-    correlation: float = 0.0,
-    **reading: Any,
-) -> Fit:
-    """A model with known parameters, to score or simulate with.
-
-    Parameters
-    ----------
-    items
-        A table or file like `fit.items`, or a dict like `fit.parameters`. An empty category
-        parameter means a category of probability 0; an absent `beta_0` is 0. The columns
-        `lowest`, `highest` and `reversed` of items.csv stand in for `scale` and `reverse`.
-    scale
-        The lowest and highest answer. By default sliders run 0-1 and ratings count from 0.
-    trait_mean, trait_sd, correlation
-        The persons' distribution. With two traits the first two may be pairs.
-    **reading
-        For a diary: `person`, `time`, `within` and `max_gap`.
-    """
-    resolved = registry.resolve(model)
-    frame = item_frame(items, None, "items")
-    if frame.empty:
-        raise InputError("items holds no item parameters")
-    if resolved.intercepts and "beta_0" not in frame.columns:
-        frame = frame.assign(beta_0=0.0)
-    names = [str(name) for name in frame.index]
-    if reverse is None and "reversed" in frame.columns:
-        reverse = list(frame.index[frame["reversed"] == 1])
-    if scale is None and {"lowest", "highest"} <= set(frame.columns):
-        scale = dict(zip(names, frame[["lowest", "highest"]].to_numpy(), strict=True))
-    flipped = select(reverse, names, "reverse", "item")
-    ends = by_item(scale, names, "scale", parse_scale)
-    margin = parse_censor(censor) * (resolved.family.kind == "slider")
-    layout_items = [
-        Item(name, *_ends(resolved, name, top, ends.get(name)), name in flipped, margin)
-        for name, top in zip(names, highest_categories(frame), strict=True)
-    ]
-    natural, scalars = item_values(resolved, frame, layout_items, "items"), len(resolved.parameters)
-    for row, column in np.argwhere(np.isnan(natural[:scalars])):
-        raise InputError(f"items gives no {resolved.parameters[row].label} for {names[column]}")
-    natural[np.isnan(natural)] = -np.inf
-    trait = _trait(len(resolved.traits), trait_mean, trait_sd, correlation)
-    point = np.concatenate([to_working(resolved, natural).ravel(), trait])
-    space = Space(resolved, len(names), np.zeros(len(point), bool), {})
-    options = Options(max_gap=parse_gap(reading.pop("max_gap", None)), **reading)
-    layout = Layout(_demands(resolved), tuple(layout_items), options.saved())
-    return Fit(Study(Estimate(space, layout, point, np.empty((0, 0)))))
-
-
-def _ends(model: Model, name: str, top: int, scale: Ends | None) -> Ends:
-    """`top` is the item's highest category that has a parameter."""
-    if model.family.kind == "slider":
-        return scale or (0.0, 1.0)
-    if not (top := (model.family.categories or top + 1) - 1):
-        raise InputError(f"items gives no beta_1 for {name}")
-    low, high = scale or (0.0, float(top))
-    if high - low < top or (model.family.categories and high - low != top):
-        raise InputError(f"{name} has {top + 1} categories, which does not fit scale=")
-    return low, high
-
-
-def _trait(traits: int, mean: Any, sd: Any, correlation: float) -> Any:
-    if not {np.size(mean), np.size(sd)} <= {1, traits}:
-        raise InputError(f"trait_mean= and trait_sd= take a value for each of the {traits} traits")
-    mean, sd = (np.broadcast_to(np.asarray(value, float), traits) for value in (mean, sd))
-    if not (np.isfinite([mean, sd]).all() and (sd > 0).all() and abs(correlation) < 1):
-        raise InputError("trait_sd= must be positive, and correlation= between −1 and 1")
-    return np.concatenate([mean, np.log(sd), [math.atanh(correlation)] * (traits - 1)])

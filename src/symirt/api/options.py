@@ -1,171 +1,154 @@
-"""Item parameters and priors as users give them, checked and put in the engine's form."""
+"""Models, priors and ties as users give them, checked and put in the engine's form."""
 
 import math
 import os
-import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from symirt.errors import InputError
-from symirt.estimation.space import Priors
-from symirt.reading.cells import is_number
-from symirt.reading.files import read_file
-from symirt.reading.names import fold, lookup, tidy
-from symirt.reading.options import FileOptions
-from symirt.responses import Item, find
-from symirt.runtime import domains
+from symirt.keywords import keyword
+from symirt.reading.names import as_list, find, lookup
+from symirt.reading.words import listed
+from symirt.responses import Demands
+from symirt.responses.coding import SUPPORTS
 from symirt.runtime.model import Model
-from symirt.runtime.types import Array
+from symirt.specification.item_sets import traits_of
+from symirt.specification.settings import Priors
 
-CODING = ("lowest", "highest", "reversed")  # columns of the written item table
-_SHARED = re.compile("|".join([*CODING, r"beta_\d+"]))
+from . import registry
+from .arguments import FilePath, ModelLike, Names
+from .item_tables import label_of, numbers_of, read_item_file
 
-
-def priors_for(model: Model, given: Any) -> Priors:
-    """True or None for the model's own, False for none, or a dict of changes to its own."""
-    priors = {p.label: p.prior for p in model.parameters if p.prior and given is not False}
-    if given is None or isinstance(given, bool):
-        return priors
-    if not isinstance(given, Mapping):
-        raise InputError("priors= must be False, or a dict such as {'delta': (0, 2)}")
-    everything = {p.label: given["*"] for p in model.parameters if "*" in given}
-    for name, prior in (everything | {k: v for k, v in given.items() if k != "*"}).items():
-        label = _label(model, name, "priors")
-        priors.pop(label, None)
-        if prior is not None:
-            mean, sd = _numbers(prior, "priors") if np.shape(prior) == (2,) else (math.nan,) * 2
-            if not (math.isfinite(mean) and 0 < sd < math.inf):
-                raise InputError(
-                    f"priors= needs a mean and a positive SD for {name}, not {prior!r}"
-                )
-            priors[label] = float(mean), float(sd)
-    return priors
+MOST_TRAITS = 2
 
 
-def _label(model: Model, name: str, option: str, others: Sequence[str] = ()) -> str:
-    labels = {parameter.name: parameter.label for parameter in model.parameters}
-    known = [*labels.values(), *others]
-    return (
-        labels.get(name) or lookup(_heading(name), known) or find(name, known, option, "parameter")
-    )
+def models_by_pattern(given: "ModelLike | Mapping[str, ModelLike]") -> dict[str, Model]:
+    by_pattern = given if isinstance(given, Mapping) else {"*": given}
+    models = {str(pattern): registry.resolve(model) for pattern, model in by_pattern.items()}
+    if not models:
+        raise InputError(f"{keyword('model')} names no model")
+    by_name = {model.name: model for model in models.values()}
+    for model in models.values():
+        if model.digest != by_name[model.name].digest:
+            raise InputError(
+                f"{keyword('model')} has two different models named {model.name}; rename one"
+            )
+    if len(by_name) > 1 and any(model.family.series for model in by_name.values()):
+        raise InputError(
+            f"A diary takes one model for all of its items; give {keyword('model')} just one"
+        )
+    first_traits = {model.traits[0].name for model in by_name.values()}
+    if len(first_traits) > 1 or len(traits_of(list(by_name.values()))) > MOST_TRAITS:
+        raise InputError(
+            f"{listed(by_name)} cannot share a test: their first trait must have one name, and "
+            f"they may have {MOST_TRAITS} traits between them"
+        )
+    return models
 
 
-def _heading(column: object) -> str:
-    return fold(column).replace(" ", "_")
+def demands_of(model: Model) -> Demands:
+    family = model.family
+    support = SUPPORTS[family.support.__name__]
+    return Demands(support, family.categories, family.series, model.rising, model.name)
 
 
-def _numbers(values: Any, option: str) -> Array:
-    try:
-        return np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{option} must hold numbers: {error}") from error
-
-
-def _read_items(path: Path) -> pd.DataFrame:
-    """The items' names are in the column `item`, or else in the first. Text columns are remarks."""
-    table = read_file(path, FileOptions())
-    key = lookup("item", table.names) or table.names[0]
-    columns = {
-        name: table.numbers(name, ())
-        for name in table.names
-        if name != key
-        and (fold(name) == "reversed" or table.column(name).dropna().map(is_number).any())
+def priors_for(
+    models: Sequence[Model], given: bool | Mapping[str, tuple[float, float] | None] | None
+) -> dict[str, Priors]:
+    """By model. `given` is True or None for their own, False for none, or changes to their own."""
+    if not (given is None or isinstance(given, bool | Mapping)):
+        raise InputError(
+            f"{keyword('priors')} must be False, or a dict such as {{'delta': (0, 2)}}"
+        )
+    asked = given if isinstance(given, Mapping) else {"*": None} if given is False else {}
+    changes = {
+        name if name == "*" else label_of(models, name, "priors"): _prior(name, prior)
+        for name, prior in asked.items()
     }
-    names = [tidy(name) for name in table.column(key)]
-    return pd.DataFrame(columns, names).dropna(how="all")
+    return {
+        model.name: {
+            p.label: prior
+            for p in model.parameters
+            if (prior := changes.get(p.label, changes.get("*", p.prior)))
+        }
+        for model in models
+    }
 
 
-def item_frame(given: Any, names: Sequence[str] | None, option: str) -> pd.DataFrame:
-    """A row per item, from a table, a dict by item of dicts, or a dict by parameter."""
+def _prior(name: str, prior: object) -> tuple[float, float] | None:
+    if prior is None:
+        return None
+    numbers = numbers_of(prior, "priors")
+    if numbers.shape != (2,) or not (math.isfinite(numbers[0]) and 0 < numbers[1] < math.inf):
+        raise InputError(
+            f"{keyword('priors')} needs a mean and a positive SD for {name}, not {prior!r}"
+        )
+    return float(numbers[0]), float(numbers[1])
+
+
+def shared_labels(models: Sequence[Model], given: Names | None) -> tuple[str, ...]:
+    vectors = [model.intercepts.label for model in models if model.intercepts]
+    names = [part.strip() for name in as_list(given) for part in str(name).split(",")]
+    return tuple(dict.fromkeys(label_of(models, name, "shared", vectors) for name in names))
+
+
+def item_features(
+    models: Mapping[str, Model], given: Mapping[str, pd.DataFrame | FilePath] | None
+) -> dict[str, pd.DataFrame]:
+    """By parameter: numbers, with a row for each item that has it. `models` is by item."""
+    if not isinstance(given, Mapping | None):
+        raise InputError(
+            f'{keyword("explain")} takes a table of item features by parameter: {{"delta": table}}'
+        )
+    features = {}
+    for name, table in (given or {}).items():
+        label = label_of(list(models.values()), name, "explain")
+        items = [i for i, m in models.items() if any(p.label == label for p in m.parameters)]
+        features[label] = _as_numbers(_rows_for(table, items))
+    return features
+
+
+def _rows_for(given: pd.DataFrame | FilePath, items: list[str]) -> pd.DataFrame:
     if isinstance(given, str | os.PathLike):
-        given = _read_items(Path(given))
-    if isinstance(given, pd.DataFrame):
-        frame = given.set_index("item") if "item" in given.columns else given
-    elif not isinstance(given, Mapping):
-        raise InputError(f"{option} takes a table with a row per item, or a dict")
-    elif all(isinstance(value, Mapping) for value in given.values()):
-        frame = pd.DataFrame.from_dict(dict(given), orient="index")
-    else:
-        columns = dict(given)
-        if np.ndim(columns.get("beta", 0)) == 2:
-            columns |= {f"beta_{k}": row for k, row in enumerate(np.transpose(columns.pop("beta")))}
-        try:
-            frame = pd.DataFrame(columns, None if names is None else list(names))
-        except ValueError as error:
-            raise InputError(f"{option} needs one value for each item: {error}") from error
-    if isinstance(frame.index, pd.RangeIndex):
-        frame = frame.set_axis(list(names or [f"item{k + 1}" for k in frame.index])[: len(frame)])
-    frame = frame.rename(columns=lambda c: h if _SHARED.fullmatch(h := _heading(c)) else c)
-    if frame.index.has_duplicates:
-        raise InputError(f"{option} has two rows for {frame.index[frame.index.duplicated()][0]}")
-    return frame
+        given = read_item_file(given, keeps_text=True)
+    if not isinstance(given, pd.DataFrame | pd.Series):
+        raise InputError(
+            f"{keyword('explain')} takes a DataFrame or a file, with a row for each item"
+        )
+    table = pd.DataFrame(given).rename(columns=str)
+    table = table.set_index("item") if "item" in table.columns else table
+    if isinstance(table.index, pd.RangeIndex) and len(table) == len(items):
+        return table.set_axis(items)
+    names = [str(name) for name in table.index]
+    if absent := [item for item in items if lookup(item, names) is None]:
+        raise InputError(
+            f"{keyword('explain')} has no row for {listed(absent)}. Its index, or its column "
+            "'item', names the items."
+        )
+    if table.index.has_duplicates:
+        raise InputError(
+            f"{keyword('explain')} has two rows for {table.index[table.index.duplicated()][0]}"
+        )
+    return table.iloc[[names.index(find(item, names, "explain")) for item in items]].set_axis(items)
 
 
-def item_values(
-    model: Model, given: Any, items: Sequence[Item], option: str, columns: Sequence[str] = ()
-) -> Array:
-    """Natural values, parameter × item, with NaN where none is given.
-
-    Values for those of the data's `columns` that are not fitted are ignored.
-    """
-    names = [item.name for item in items]
-    frame = item_frame(given, names, f"{option}=")
-    frame = frame[~frame.index.isin(set(columns) - set(names))]
-    size = max(item.categories for item in items) if model.intercepts else 0
-    rows = [
-        *(parameter.label for parameter in model.parameters),
-        *(f"beta_{k}" for k in range(size)),
-    ]
-    places = [names.index(find(str(name), names, option, "fitted item")) for name in frame.index]
-    _require_same_coding(frame, [items[place] for place in places], option)
-    values = np.full((len(rows), len(names)), np.nan)
-    for column in frame.columns:
-        if not _is_derived(model, str(column)) and frame[column].notna().any():
-            row = rows.index(_label(model, str(column), option, rows[len(model.parameters) :]))
-            values[row, places] = _numbers(frame[column], f"{option}=")
-    for parameter, row_values in zip(model.parameters, values, strict=False):
-        inside = getattr(domains, parameter.domain)(row_values) & np.isfinite(row_values)
-        for name in np.array(names)[~inside & ~np.isnan(row_values)]:
-            raise InputError(
-                f"{option}= gives {name} a {parameter.label} that is not {parameter.domain}"
-            )
-    if model.intercepts:
-        intercepts = values[len(model.parameters) :]
-        if (intercepts == np.inf).any():
-            raise InputError(f"{option}= gives a category parameter of +∞")
-        if not model.family.series and "beta_0" not in frame.columns:
-            intercepts[0, np.isfinite(intercepts).any(axis=0)] = 0
-    return values
-
-
-def _require_same_coding(frame: pd.DataFrame, items: Sequence[Item], option: str) -> None:
-    """If the data lacks an end category, every parameter might be applied to the wrong one."""
-    for item, is_reversed in zip(items, frame.get("reversed", ()), strict=False):
-        if is_reversed == (not item.reversed):
-            raise InputError(f"{option}= and reverse= disagree on whether {item.name} is reversed")
-    for item, top in zip(items, highest_categories(frame), strict=True):
-        if top >= item.categories:
-            raise InputError(
-                f"{option}= gives {item.name} {top + 1} categories, but its answers run from "
-                f"{item.low:g} to {item.high:g}; give its ends with scale="
-            )
-
-
-def highest_categories(frame: pd.DataFrame) -> list[int]:
-    """For each item, the highest k that has a beta_k."""
-    ks = [str(name).removeprefix("beta_") for name in frame.columns]
-    numbers = np.array([int(k) if k.isdigit() else 0 for k in ks], int)
-    return [int(k) for k in (frame.notna().to_numpy() * numbers).max(axis=1, initial=0)]
-
-
-def _is_derived(model: Model, column: str) -> bool:
-    """The columns of `fit.items` and of the written item table that are not parameters."""
-    others = (*model.summaries, "outfit", "infit", "chi2", "df", "p", "p_simulated", "misfit")
-    is_own = any(column == parameter.label for parameter in model.parameters)
-    name = _heading(column)
-    is_extra = name in (*map(_heading, others), *CODING)
-    return not is_own and (is_extra or name.endswith("_se") or name.startswith("threshold_"))
+def _as_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """A factor gets an indicator for each level after a Categorical's first, or the first seen."""
+    columns = {}
+    for name, column in table.items():
+        is_number = pd.api.types.is_numeric_dtype(column)
+        is_unknown = ~(abs(column.astype(float)) < np.inf) if is_number else column.isna()
+        if is_unknown.any():
+            raise InputError(f"{keyword('explain')} gives no {name} for {is_unknown.idxmax()}")
+        if is_number:
+            columns[str(name)] = column.astype(float)
+            continue
+        levels = pd.factorize(column, sort=isinstance(column.dtype, pd.CategoricalDtype))[1]
+        columns |= {f"{name}[{level}]": (column == level).astype(float) for level in levels[1:]}
+    if "intercept" in columns:
+        raise InputError(
+            f"{keyword('explain')} includes an intercept by itself; leave that column out"
+        )
+    return pd.DataFrame(columns, table.index)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from symirt import generated
 from symirt.errors import InputError
 from symirt.files import checkout_of, digest
+from symirt.keywords import keyword
 from symirt.modules import HEADER, language_of, run_generated
 from symirt.runtime.model import PROTOCOL, Model
 from symirt.time_limit import in_worker
@@ -61,9 +62,13 @@ def built_in(name: str) -> Model:
     return built_in_module(name).MODEL
 
 
-def simpler(model: Model) -> Model | None:
-    if not model.starts_from:
-        return None
+def simpler_models(models: list[Model]) -> dict[str, Model]:
+    """By the name of each model that has one: the model that it starts from."""
+    return {model.name: _simpler(model) for model in models if model.starts_from}
+
+
+def _simpler(model: Model) -> Model:
+    assert model.starts_from
     found = built_in(model.starts_from) if model.starts_from in built_in_names() else None
     if found is None or not _takes_the_data_of(found, model):
         raise InputError(
@@ -74,8 +79,9 @@ def simpler(model: Model) -> Model | None:
 
 
 def _takes_the_data_of(one: Model, other: Model) -> bool:
-    is_same_kind = (one.family.kind, one.family.series) == (other.family.kind, other.family.series)
-    return is_same_kind and one.family.categories in (None, other.family.categories)
+    mine, theirs = one.family, other.family
+    is_same_kind = mine.support.__name__ == theirs.support.__name__ and mine.series == theirs.series
+    return is_same_kind and mine.categories in (None, theirs.categories)
 
 
 def resolve(model: Any) -> Model:
@@ -89,7 +95,8 @@ def resolve(model: Any) -> Model:
     if type(model).__module__ == "symirt.symbolic.models":
         return _from_definition(model)
     raise InputError(
-        f"model= must be a name, a .py file, a generated module or a definition, not {model!r}"
+        f"{keyword('model')} must be a name, a .py file, a generated module or a definition, not "
+        f"{model!r}"
     )
 
 

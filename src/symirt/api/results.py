@@ -1,29 +1,36 @@
 """`Fit`, which hands each question on to the analysis that answers it."""
 
-import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from symirt.analysis import comparison, scores, simulation, tables
+from symirt.analysis import comparison, inference, scores, simulation, tables
 from symirt.analysis.fingerprint import fingerprint
 from symirt.analysis.study import Study
 from symirt.errors import InputError
-from symirt.estimation import normal, sampler
-from symirt.estimation.draws import Posterior
-from symirt.estimation.sample import summarise
 from symirt.files import write_all
+from symirt.keywords import Spelling, as_python, spelled
+from symirt.likelihood.statistics import summarise
+from symirt.mcmc import nuts
+from symirt.mcmc.posterior import Posterior
 from symirt.progress import Progress, quiet
+from symirt.reading.names import as_list
 from symirt.report.summary import Summary, headline, summary
 from symirt.responses import csv_text, reread, to_table
 from symirt.runtime.types import Array
+from symirt.seeds import Seed
 
-from . import storage
+from . import registry, storage
+from .arguments import Data, FilePath, ModelLike
 
 if TYPE_CHECKING:
+    from xarray import DataTree
+
     from symirt.report.plots import Plots
 
 
@@ -37,18 +44,18 @@ class Fit:
 
     def __init__(self, study: Study) -> None:
         self._study, estimate = study, study.estimate
-        self.model: str = estimate.model.name
+        self.model: str = estimate.name
         self.log_likelihood: float = estimate.log_likelihood
         self.log_posterior: float = estimate.log_posterior
         self.gradient_norm: float = estimate.gradient_norm
         self.aic: float = study.aic
         self.bic: float = study.bic
         self.n_parameters: int = study.parameter_count
-        self.n_persons: int = estimate.persons
+        self.n_persons: int = estimate.n_persons
         self.converged: bool = not estimate.faults
-        self.faults: tuple[str, ...] = estimate.faults
-        self.warnings: tuple[str, ...] = estimate.warnings
-        self.notes: tuple[str, ...] = estimate.notes
+        self.faults: tuple[str, ...] = tuple(map(spelled, estimate.faults))
+        self.warnings: tuple[str, ...] = tuple(map(spelled, estimate.warnings))
+        self.notes: tuple[str, ...] = tuple(map(spelled, estimate.notes))
 
     def __repr__(self) -> str:
         return f"<Fit of {headline(self._study)}>"
@@ -69,9 +76,27 @@ class Fit:
         return None if self._study.groups is None else self._study.groups.copy()
 
     @property
-    def parameters(self) -> dict[str, Array]:
-        """Arrays by name, for the generated functions: `baum.icc(theta[:, None], **parameters)`."""
-        return tables.parameters(self._study.estimate)
+    def parameters(self) -> dict[str, Array] | dict[str, dict[str, Array]]:
+        """Arrays by name, for the generated functions: `baum.icc(theta[:, None], **parameters)`.
+
+        With several models, such a dict for each, by its name.
+        """
+        by_model = tables.parameters(self._study.estimate)
+        return by_model if len(by_model) > 1 else by_model[self.model]
+
+    @property
+    def item_effects(self) -> pd.DataFrame | None:
+        """With `explain=`: each feature's effect on a parameter's working value."""
+        return inference.item_effects(self._study.estimate)
+
+    @property
+    def covariance(self) -> pd.DataFrame:
+        """Of the free parameters, as they are reported, with labels such as `alpha[q1]`."""
+        return inference.covariance(self._study.estimate)
+
+    def conf_int(self, level: float = 0.95) -> pd.DataFrame:
+        """`low` and `high` for each free parameter. They stay inside its range."""
+        return inference.conf_int(self._study.estimate, level)
 
     @property
     def trait(self) -> tables.TraitDistribution:
@@ -84,10 +109,13 @@ class Fit:
 
         return Plots(self._study)
 
-    def summary(self) -> Summary:
-        return summary(self._study)
+    def summary(self, *, spelling: Spelling = as_python) -> Summary:
+        """`spelling` writes the options that it mentions; the command passes its own."""
+        return summary(self._study, spelling)
 
-    def score_persons(self, table: Any = None, method: str = "eap") -> pd.DataFrame:
+    def score_persons(
+        self, table: Data | None = None, method: Literal["eap", "map", "wle"] = "eap"
+    ) -> pd.DataFrame:
         """Score new people, or with no table the fitted ones, by "eap", "map" or "wle".
 
         `ambiguous` marks a posterior with a second mode, under an unfolding model. `is_map` marks
@@ -103,7 +131,7 @@ class Fit:
         return pd.DataFrame(self._study.residuals.standardized.T, responses.rows, responses.names)
 
     def item_fit(
-        self, simulations: int = 99, rng: Any = 0, n_jobs: int | None = None
+        self, simulations: int = 99, rng: Seed = 0, n_jobs: int | None = None
     ) -> pd.DataFrame:
         """Outfit, infit and a descriptive χ². `misfit` flags at 5% against simulated data."""
         return self._study.item_fit(simulations, rng, n_jobs)
@@ -112,55 +140,56 @@ class Fit:
         """Each person's outfit, infit and descriptive χ²."""
         return self._study.person_fit.copy()
 
-    def reliability(self) -> Any:
+    def reliability(self) -> pd.Series | pd.DataFrame:
         """`andrich` and `latent`, as a Series; for two traits, a row each."""
-        return self._study.reliability.copy().squeeze(axis=0)
+        table = self._study.reliability.copy()
+        return table if len(table) > 1 else table.iloc[0]
 
     def simulate(
         self,
         persons: int | None = None,
-        rng: Any = None,
+        rng: Seed = None,
         *,
         occasions: int = 50,
-        traits: Any = None,
+        traits: ArrayLike | None = None,
     ) -> pd.DataFrame:
         """New persons' answers, in the data's own codes. A diary has `occasions` rows for each.
 
         `traits` (a value or a row per person) places them; else they come from the fitted normal.
         """
         estimate, generator = self._study.estimate, np.random.default_rng(rng)
-        count = estimate.persons if persons is None else persons
+        count = estimate.n_persons if persons is None else persons
         if traits is not None:
             places = np.atleast_2d(np.asarray(traits, float).T)
         else:
-            places = normal.draw(estimate.trait, max(count, 0), generator)
+            places = estimate.specification.population.draw(
+                estimate.point, max(count, 0), generator
+            )
         is_sound = places.size and np.isfinite(places).all() and occasions > 0
-        if not is_sound or len(places) != len(estimate.model.traits):
+        if not is_sound or len(places) != len(estimate.specification.traits):
             raise InputError("simulate needs a positive number of persons, or their finite traits")
         return to_table(simulation.simulate(estimate, places, occasions, generator))
 
     def bootstrap(
-        self, replications: int = 200, rng: Any = None, n_jobs: int | None = None
+        self, replications: int = 200, rng: Seed = None, n_jobs: int | None = None
     ) -> pd.DataFrame:
         """Refit data simulated from this fit, in its design. Returns the item tables, stacked."""
         return self._study.bootstrap(replications, rng, n_jobs)
 
     def sample(
-        self, draws: int = 1000, *, tune: int | None = None, chains: int = 4, rng: Any = None
-    ) -> Any:
+        self, draws: int = 1000, *, tune: int | None = None, chains: int = 4, rng: Seed = None
+    ) -> "DataTree":
         """MCMC draws of the item, person and trait parameters, as an `xarray.DataTree`."""
         estimate, responses = self._study.estimate, self._study.responses
-        posterior = Posterior(estimate, summarise(estimate.model, responses))
+        posterior = Posterior(estimate, summarise(estimate.specification.item_sets, responses))
         generator = np.random.default_rng(rng)
-        return sampler.sample(posterior, responses.persons, draws, tune, chains, generator)
+        return nuts.sample(posterior, responses.persons, draws, tune, chains, generator)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: FilePath) -> None:
         """Write the estimates as JSON, without the responses or any person's id."""
         write_all({Path(path): storage.to_json(self._study)})
 
-    def write(
-        self, folder: str | os.PathLike[str], *, note: str = "", progress: Progress = quiet
-    ) -> None:
+    def write(self, folder: FilePath, *, note: str = "", progress: Progress = quiet) -> None:
         """Write fit.json, items.csv, persons.csv and report.html, all or none of them.
 
         `note` is a sentence of your own, such as where the data is from, for the report to show.
@@ -181,13 +210,19 @@ class Fit:
                 groups.unlink()
 
 
-def load(path: str | os.PathLike[str], *, data: Any = None, model: Any = None) -> Fit:
+def load(
+    path: FilePath,
+    *,
+    data: Data | None = None,
+    model: "ModelLike | Sequence[ModelLike] | Mapping[str, ModelLike] | None" = None,
+) -> Fit:
     """Open a saved fit.
 
     `data` is the table that was fitted, which brings back persons and diagnostics. `model` is
-    needed for a model of your own, since a saved fit never runs code.
+    needed for a model of your own, since a saved fit never runs code; for several, give a list.
     """
-    study = storage.from_file(Path(path), model)
+    given = list(model.values()) if isinstance(model, Mapping) else as_list(model)
+    study = storage.from_file(Path(path), [registry.resolve(each) for each in given])
     if data is None:
         return Fit(study)
     responses = reread(data, study.estimate.layout)
@@ -197,7 +232,7 @@ def load(path: str | os.PathLike[str], *, data: Any = None, model: Any = None) -
 
 
 def compare(
-    *fits: Fit, bootstrap: int = 0, rng: Any = None, n_jobs: int | None = None
+    *fits: Fit, bootstrap: int = 0, rng: Seed = None, n_jobs: int | None = None
 ) -> pd.DataFrame:
     """AIC and BIC for fits of the same data, from the fewest parameters up.
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from symirt.errors import InputError
+from symirt.keywords import spelled
 
-from .parser import as_flags, parse
+from .parser import as_flag, parse
 
 REFUSED, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
@@ -26,7 +27,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except (InputError, OSError) as error:
-        print(f"symirt: {as_flags(str(error))}", file=sys.stderr)
+        message = error.message if isinstance(error, InputError) else str(error)
+        print(f"symirt: {spelled(message, as_flag)}", file=sys.stderr)
         return REFUSED
     except KeyboardInterrupt:
         print("symirt: interrupted", file=sys.stderr)

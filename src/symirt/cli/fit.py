@@ -3,36 +3,46 @@
 import warnings
 from argparse import Namespace
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from symirt.api.fitting import fit
 from symirt.api.results import FILES, Fit
 
-from .parser import READING, as_flags
+from .parser import READING, as_flag
 from .terminal import print_json, protect, showing_progress
 
 
 def run(arguments: Namespace) -> int:
     if arguments.out:
-        inputs = arguments.file, arguments.fixed, arguments.start
+        features = [Path(table) for _, table in arguments.explain or ()]
+        inputs = arguments.file, arguments.fixed, arguments.start, *features
         protect(inputs, (arguments.out / name for name in FILES))
     # Whatever the library warns of is in the summary too.
     with showing_progress("Reading") as progress, warnings.catch_warnings(action="ignore"):
-        result = fit(arguments.file, arguments.model, progress=progress, **_options(arguments))
+        result = fit(arguments.file, _models(arguments), progress=progress, **_options(arguments))
         if arguments.out:
             result.write(arguments.out, progress=progress)
     if arguments.json:
         print_json(_record(result))
     else:
-        print(as_flags(result.summary()))
+        print(result.summary(spelling=as_flag))
         if arguments.out:
             print(f"\nThe report is {arguments.out / 'report.html'}")
     return not result.converged
 
 
+def _models(arguments: Namespace) -> dict[str, str]:
+    models: dict[str, str] = {}
+    for items, model in [*(arguments.item_model or ()), ("*", arguments.model)]:
+        models.setdefault(items, model)
+    return models
+
+
 def _options(arguments: Namespace) -> dict[str, Any]:
     given = vars(arguments)
-    options = {name: given[name] for name in (*READING, "high", "trait_sd", "fixed", "start")}
+    names = (*READING, "shared", "high", "trait_sd", "fixed", "start")
+    options = {name: given[name] for name in names} | {"explain": dict(arguments.explain or ())}
     for name in ("missing", "within"):
         options[name] = options[name] and [p.strip() for p in ",".join(options[name]).split(",")]
     if options["reverse"] == ["auto"]:
@@ -51,12 +61,13 @@ def _record(result: Fit) -> dict[str, Any]:
         *("model", "converged", "log_likelihood", "log_posterior", "aic", "bic"),
         *("n_parameters", "n_persons", "faults", "warnings", "notes"),
     )
-    tables = {"items": result.items, "groups": result.groups}
+    groups = None if result.groups is None else result.groups.rename_axis("group")
+    tables = {"items": result.items, "item_effects": result.item_effects, "groups": groups}
     return {
         **{name: getattr(result, name) for name in names},
         "trait": asdict(result.trait),
         **{
-            name: table.rename_axis(name[:-1]).reset_index().to_dict("records")
+            name: table.reset_index().to_dict("records")
             for name, table in tables.items()
             if table is not None
         },

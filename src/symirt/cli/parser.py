@@ -1,11 +1,13 @@
 """The commands and their options."""
 
 import re
+import shlex
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from symirt.keywords import Keyword
 from symirt.time_limit import DEFAULT_SECONDS
 
 COMMANDS = {
@@ -14,12 +16,13 @@ COMMANDS = {
         """\
   symirt fit moods.csv --model baum --scale 0 100 --group stage --out results
   symirt fit survey.sav --model gpcm --items N1:N5 --missing -9,99 --json
+  symirt fit exam.csv --model gpcm --item-model 'mc*' 3pl --shared guess
   symirt fit diary.xlsx --model variability --person id --time beep --within day
 
 models:
   sliders   brm, bum, baum, baum_free
   binary    rasch, two_pl, ogive, three_pl, rlpe, richards
-  ratings   pcm, gpcm
+  ratings   pcm, gpcm, rating_scale
   diaries   variability, level_variability
 
 ITEMS are names, ranges (q1:q9) and patterns ('q*'), separated by commas.
@@ -60,27 +63,23 @@ READING = {
     "encoding": ("NAME", "the file's encoding, such as cp1252"),
 }
 LISTS = ("items", "exclude", "reverse", "missing", "within")
-_KEYWORDS = "|".join(
-    [*READING, "scale", "model", "high", "trait_sd", "fixed", "start", "priors", "search"]
-)
-_KEYWORD = re.compile(rf'(?<![\w-])({_KEYWORDS})=(?:"([^"]*)"|\(([^)]*)\)|\[([^]]*)\]|(\d+))?')
 
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def as_flags(message: str) -> str:
-    """The library names an option `scale=(0, 100)`; here it is `--scale 0 100`."""
-
-    def rewrite(match: re.Match[str]) -> str:
-        name, text, pair, names, number = match.groups()
-        if names is not None:
-            text = re.sub(r"""["']|(?<=,) """, "", names) or "''"
-        value = text or number or (pair or "").replace(",", "")
-        return f"{flag(name)} {value}".strip()
-
-    return _KEYWORD.sub(rewrite, message)
+def as_flag(option: Keyword) -> str:
+    """Python spells an option `scale=(0, 100)`; here it is `--scale 0 100`."""
+    name, value = option
+    if value is None:
+        return "--prior" if name == "priors" else flag(name)
+    if isinstance(value, bool):
+        return flag(name if value else f"no_{name}")
+    if isinstance(value, tuple):
+        return f"{flag(name)} {value[0]:g} {value[1]:g}"
+    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    return f"{flag(name)} {shlex.quote(text)}"
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -121,6 +120,8 @@ def _fit(parser: ArgumentParser) -> None:
     add: Any = parser.add_argument
     add("file", type=Path, metavar="FILE", help="CSV, TSV, xlsx, SPSS or Parquet")
     add("--model", required=True, help="a name from the list below, or a .py file")
+    text = "another model for some items; the first match wins"
+    add("--item-model", nargs=2, action="append", metavar=("ITEMS", "MODEL"), help=text)
     add("--out", type=Path, metavar="DIR", help="write the fit, its tables and a report here")
     add("--json", action="store_true", help="print JSON in place of the summary")
 
@@ -133,6 +134,10 @@ def _fit(parser: ArgumentParser) -> None:
         add(flag(name), metavar=metavar, help=text, **several)
 
     add = parser.add_argument_group("fitting").add_argument
+    text = "parameters with one value for all items"
+    add("--shared", nargs="+", action="extend", metavar="NAME", help=text)
+    text = "make a parameter linear in the item features of a table"
+    add("--explain", nargs=2, action="append", metavar=("NAME", "TABLE"), help=text)
     add("--high", metavar="ITEM", help="an item that should rise with the trait")
     add("--trait-sd", type=_number_or_word, metavar="SD", help="a number, or estimate")
     add("--prior", nargs=3, action="append", metavar=("NAME", "MEAN", "SD"), help="set one prior")
@@ -155,7 +160,7 @@ def _score(parser: ArgumentParser) -> None:
     add("fit", type=Path, metavar="FIT", help="a saved fit, or the folder that holds fit.json")
     add("file", type=Path, metavar="FILE", help="the new answers")
     add("--method", choices=["eap", "map", "wle"], default="eap", type=str.lower)
-    add("--model", help="the .py file, if the model is your own")
+    add("--model", action="append", help="the .py file, for each model that is your own")
     add("--out", type=Path, metavar="CSV", help="write the scores here, and not to the screen")
     add("--json", action="store_true", help="print JSON in place of CSV")
 

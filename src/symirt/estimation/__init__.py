@@ -1,1 +1,1 @@
-"""Marginal maximum likelihood for any model that follows the runtime's protocol."""
+"""From responses and settings to an `Estimate`. `fitting` calls the stages in order."""

@@ -1,57 +1,84 @@
-"""Which way the trait points."""
+"""Which way the first trait points.
+
+A model's `mirror` names the parameters whose change of sign gives the same law on −θ.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symirt.responses import Responses
-from symirt.runtime.types import Array, Values
+from symirt.likelihood.marginal import Marginal
+from symirt.runtime.types import Array
+from symirt.specification.specification import Specification
 
-from .laws import moments_on
-from .marginal import Marginal
-from .orderings import centred
-from .sample import Sample
-from .space import Space
+from .orderings import answers_of
+from .problem import Problem
 
-
-def _signed(space: Space) -> NDArray[np.bool_]:
-    """Which values of a point change sign when the first trait is reversed."""
-    signed = np.zeros(len(space.is_free), bool)
-    items, trait = space.split(signed)
-    for row, parameter in enumerate(space.model.parameters):
-        items[row] = parameter.label in (space.model.mirror or ())
-    trait[0], trait[4:] = True, True  # its mean, and any correlation
-    return signed
+TIE_BREAK = 1e-6  # the extra weight of the item that follows the trait most closely
 
 
-def is_symmetric(space: Space) -> bool:
+def _signed(specification: Specification, items: NDArray[np.bool_] | None) -> NDArray[np.bool_]:
+    """The values of a point that change sign with the trait: for some items, or for everything."""
+    is_signed = np.zeros(len(specification.parameters.offset), bool)
+    for item_set in specification.item_sets:
+        is_chosen = True if items is None else items[item_set.positions]
+        item_set.table(is_signed)[item_set.rows_for(item_set.model.mirror or ())] = is_chosen
+    if items is None:
+        population = specification.population.split(is_signed)
+        population.means[0] = population.fisher_z[:] = True
+    return is_signed
+
+
+def is_symmetric(specification: Specification) -> bool:
     """Whether both directions of the trait are bound to fit equally."""
-    signed = _signed(space)
-    is_anchored = (space.split(signed)[0] & ~space.split(space.is_free)[0]).any()
-    return not (space.model.mirror is None or is_anchored or space.prior[0][signed].any())
+    parameters, is_signed = specification.parameters, _signed(specification, None)
+    is_anchored = any(
+        s.table(is_signed & parameters.is_fixed).any() for s in specification.item_sets
+    )
+    prior_takes_sides = parameters.move(parameters.prior_mean)[is_signed].any()
+    has_mirrors = all(model.mirror is not None for model in specification.models)
+    return has_mirrors and not is_anchored and not prior_takes_sides
 
 
-def mirrored(space: Space, point: Array, items: Values = True) -> Array:
-    """The point at which some items, or all, describe the first trait reversed."""
-    signed = _signed(space) & space.is_free
-    space.split(signed)[0][...] &= items
-    return np.where(signed, -point, point)
+def mirrored(
+    specification: Specification, point: Array, items: NDArray[np.bool_] | None = None
+) -> Array:
+    """The point at which some items, or the whole model, describe the trait reversed."""
+    parameters = specification.parameters
+    is_signed = _signed(specification, items) & ~parameters.is_fixed
+    if items is not None:
+        is_signed &= parameters.is_untied
+    return np.where(is_signed, -point, point)
 
 
-def item_rises(responses: Responses, sample: Sample, scores: Array, item: int) -> bool:
-    """Whether the item's answers correlate positively with the units' scores."""
-    answers = centred(responses.values[item : item + 1], sample.model.family.kind == "slider")[0]
-    units = sample.unit_of if responses.owner is None else sample.unit_of[responses.owner]
-    return bool(answers[0] @ np.append(scores, scores.mean())[units] > 0)
+def item_rises(problem: Problem, scores: Array, name: str) -> bool:
+    """Whether an item's answers correlate positively with the units' scores."""
+    responses, unit_of = problem.responses, problem.sample.unit_of
+    answers = answers_of(responses).deviations[responses.names.index(name)]
+    units = unit_of if responses.owner is None else unit_of[responses.owner]
+    return bool(answers @ np.append(scores, scores.mean())[units] > 0)
+
+
+def answer_moments(marginal: Marginal) -> tuple[Array, Array]:
+    """The uncensored answers' mean and variance, (n_items, n_nodes); in a diary, after a 0."""
+    specification = marginal.specification
+    previous = 0 if specification.is_diary else None
+    law = specification.law(marginal.point, marginal.grid.nodes, previous, censored=False)
+    return law.moments()
 
 
 def is_conventional(marginal: Marginal) -> bool:
     """The fixed rule: unfolding items lie below zero on average; others' total rises."""
-    sample, links = marginal.sample, marginal.table.links
-    model = sample.model
-    located = [p.label in model.traits[0].shifts for p in model.parameters]
-    if model.unfolding and any(located):
-        return bool(links.natural[located.index(True)].sum() <= 0)
-    deviation = links.nodes[0] - np.average(links.nodes[0], weights=marginal.mass)
-    covariances = np.nan_to_num(moments_on(marginal)[0]) @ (marginal.mass * deviation)
-    # Items that balance exactly leave it to the one that follows the trait most closely.
-    return bool(covariances.sum() + 1e-6 * covariances[abs(covariances).argmax()] > 0)
+    locations = [
+        term.links.natural[item_set.rows_for(item_set.model.traits[0].shifts)][0]
+        for item_set, term in zip(
+            marginal.specification.item_sets, marginal.item_terms, strict=True
+        )
+        if item_set.model.unfolding
+        and any(p.label in item_set.model.traits[0].shifts for p in item_set.model.parameters)
+    ]
+    if locations:
+        return bool(np.concatenate(locations).sum() <= 0)
+    trait = marginal.grid.nodes[0]
+    deviation = trait - np.average(trait, weights=marginal.mass)
+    covariances = np.nan_to_num(answer_moments(marginal)[0]) @ (marginal.mass * deviation)
+    return bool(covariances.sum() + TIE_BREAK * covariances[abs(covariances).argmax()] > 0)

@@ -1,34 +1,34 @@
 """The result of a fit, frozen. It holds no responses."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symirt.responses import Layout
-from symirt.runtime.family import Law
-from symirt.runtime.model import Model
 from symirt.runtime.types import Array, Values
+from symirt.specification.laws import JoinedLaw
+from symirt.specification.population import Moments
+from symirt.specification.scales import to_reported
+from symirt.specification.settings import Settings
+from symirt.specification.specification import Specification
 
-from .laws import law_at
-from .sample import edges_of
-from .scales import to_natural
-from .setup import Settings
-from .space import Space
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Estimate:
-    space: Space
+    specification: Specification
     layout: Layout
+    settings: Settings
     point: Array
+    """Every working value, fixed or free."""
     covariance: Array
-    """Of the free working values."""
-    settings: Settings = field(default_factory=Settings)
+    """Of the free parameters."""
     log_likelihood: float = np.nan
     log_posterior: float = np.nan
     gradient_norm: float = np.nan
-    persons: int = 0
+    n_persons: int = 0
     """Those with something to fit."""
     faults: tuple[str, ...] = ()
     """Why it is not a checked optimum, if it is not."""
@@ -36,35 +36,35 @@ class Estimate:
     warnings: tuple[str, ...] = ()
 
     @property
-    def model(self) -> Model:
-        return self.space.model
-
-    @property
     def names(self) -> list[str]:
         return [item.name for item in self.layout.items]
 
+    @property
+    def name(self) -> str:
+        """The model's, or the models'."""
+        return self.specification.name
+
     @cached_property
-    def edges(self) -> Array:
-        return edges_of(self.layout)
+    def tops(self) -> Array:
+        """(n_items,): each item's highest value on the model's scale."""
+        return np.array([item.support.top for item in self.layout.items])
 
     @property
-    def trait(self) -> Array:
-        """The working values of the traits' distribution."""
-        return self.space.split(self.point)[1]
+    def moments(self) -> Moments:
+        return self.specification.population.moments(self.point)
 
     @cached_property
-    def natural(self) -> Array:
-        return reported(self.model, self.space.split(self.point)[0])
+    def natural(self) -> list[Array]:
+        """For each item set, its table of values as they are reported."""
+        return [to_reported(s.model, s.table(self.point)) for s in self.specification.item_sets]
 
-    def law(self, traits: Array, previous: Values = None, items: Values = slice(None)) -> Law:
-        """Item × position, at traits that are trait × position."""
-        return law_at(self.model, self.edges[items], self.natural[:, items], traits, previous)
-
-
-def reported(model: Model, working: Array) -> Array:
-    """Natural values (parameter × …), with intercepts summing to zero if the model has them so."""
-    natural = to_natural(model, working)
-    if model.family.series:
-        intercepts = natural[len(model.parameters) :]
-        intercepts -= intercepts.mean(axis=0, where=np.isfinite(intercepts))
-    return natural
+    def law(
+        self,
+        traits: Array,
+        previous: Values = None,
+        *,
+        items: Sequence[int] | NDArray[np.intp] | None = None,
+        censored: bool = True,
+    ) -> JoinedLaw:
+        """See `Specification.law`."""
+        return self.specification.law(self.point, traits, previous, items=items, censored=censored)

@@ -1,80 +1,93 @@
 """The last stages of a fit: reach the optimum, point the trait, and check on a finer grid."""
 
-from collections.abc import Callable
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from symirt.errors import InputError
-from symirt.responses import Responses
-from symirt.runtime.types import Array
+from symirt.keywords import keyword
+from symirt.likelihood.grid import GridLimit
+from symirt.likelihood.integration import AGREEMENT, MOST_REFINEMENTS, finer, integrate
+from symirt.likelihood.marginal import Marginal
 
 from . import starts
 from .direction import is_conventional, is_symmetric, item_rises, mirrored
-from .faults import is_degenerate
-from .grid import GridLimit
-from .marginal import AGREEMENT, Marginal, at_point, integrate
-from .newton import Summit, climb
-from .setup import Settings
+from .newton import NewtonResult, Stop, maximise
+from .problem import Problem
+
+USUAL_STEPS = 25  # nearly every fit arrives in fewer
+LONG_STEPS = 100  # for one that has a long ridge to follow
+RETRIES = 2
+EXHAUSTED_GAIN = 1e-6  # with less to gain, more steps would not help
 
 
-def summit_from(
-    marginal: Marginal, plain: Array, give_up: Callable[[Marginal], bool], may_refit: bool
-) -> Summit:
-    """A climb that stalls may have an item on the wrong side of a slope of zero."""
-    space = marginal.space
-    summit = climb(marginal, 25, None, give_up)
-    for batch in range(2):
-        if summit.is_optimum or give_up(summit.marginal):
+def local_optimum(problem: Problem, start: Marginal, should_stop: Stop) -> NewtonResult:
+    """Where Newton's method stalls, an item may be on the wrong side of a slope of zero. So the
+    items are then refitted from other starts, and it goes on."""
+    specification, allowed = problem.specification, USUAL_STEPS
+    may_refit = problem.settings.search and any(m.parameters for m in specification.models)
+    result = maximise(start, allowed, should_stop=should_stop)
+    for batch in range(RETRIES):
+        if result.is_optimum or should_stop(result.marginal):
             break
-        marginal = summit.marginal
-        if may_refit and space.model.parameters:
-            others = starts.scattered(space, plain, batch)
-            flipped = space.split(mirrored(space, plain))[0]
-            marginal = starts.refitted(marginal, np.array([flipped, *others])) or marginal
-        if marginal is summit.marginal and (summit.gain < 1e-6 or summit.steps < (25, 100)[batch]):
+        moved = None
+        if may_refit:
+            everyone = np.ones(specification.n_items, bool)
+            flipped = mirrored(specification, problem.default_point, everyone)
+            others = np.array([flipped, *starts.scattered(problem, batch)])
+            moved = starts.with_better_items(result.marginal, others)
+        if moved is None and (result.gain < EXHAUSTED_GAIN or result.n_steps < allowed):
             break
-        summit = climb(marginal, 100, None, give_up)
-    return summit
+        allowed = LONG_STEPS
+        result = maximise(moved or result.marginal, allowed, should_stop=should_stop)
+    return result
 
 
-def oriented(summit: Summit, responses: Responses, settings: Settings, searched: bool) -> Summit:
-    marginal, space, high = summit.marginal, summit.marginal.space, settings.high
-    either_way = is_symmetric(space)
+def oriented(
+    problem: Problem, result: NewtonResult, was_searched: bool, should_stop: Stop
+) -> NewtonResult:
+    """With the trait in the direction that `high` asks for, or else the conventional one."""
+    specification, marginal, high = problem.specification, result.marginal, problem.settings.high
+    either_way = is_symmetric(specification)
     if high is None:
-        if not either_way or settings.start is not None or is_conventional(marginal):
-            return summit
-    elif item_rises(responses, marginal.sample, marginal.moments[0][0], high):
-        return summit
+        if not either_way or problem.settings.start is not None or is_conventional(marginal):
+            return result
+    elif item_rises(problem, marginal.posteriors.mean[0], high):
+        return result
     elif not either_way:
+        lack = "the search found no" if was_searched else f"{specification.name} has no"
         raise InputError(
-            f"{responses.names[high]} falls as the trait rises, and "
-            + ("the search found no" if searched else f"{space.model.name} has no")
-            + " solution in which it rises; choose another item for high=, or use reverse="
+            f"{high} falls as the trait rises, and {lack} solution in which it rises; choose "
+            f"another item for {keyword('high')}, or use {keyword('reverse')}"
         )
-    point = mirrored(space, marginal.point)
-    give_up = partial(is_degenerate, responses=responses)
-    return climb(at_point(space, marginal.sample, point), 25, None, give_up)
+    turned = problem.at(mirrored(specification, marginal.point))
+    return maximise(turned, USUAL_STEPS, should_stop=should_stop)
 
 
-def checked(
-    summit: Summit, give_up: Callable[[Marginal], bool]
-) -> tuple[Summit, Marginal, list[str]]:
+class Checked(NamedTuple):
+    result: NewtonResult
+    final: Marginal
+    """After the step that was left, on the finer grid."""
+    faults: list[str]
+
+
+def checked(result: NewtonResult, should_stop: Stop) -> Checked:
     """Take the last step on a finer grid, and carry on from there until the two grids agree."""
-    for _ in range(6):
-        marginal = summit.marginal
-        if give_up(marginal):
-            return summit, marginal, []
-        point, value = marginal.point, marginal.value
-        if summit.is_optimum and summit.step is not None:
-            point, value = marginal.space.moved(point, summit.step), value + summit.gain
+    for _ in range(MOST_REFINEMENTS):
+        marginal = result.marginal
+        if should_stop(marginal):
+            return Checked(result, marginal, [])
+        specification, point, expected = marginal.specification, marginal.point, marginal.value
+        if result.is_optimum and result.step is not None:
+            point = point + specification.parameters.move(result.step)
+            expected += result.gain
         try:
-            finer = integrate(marginal.space, marginal.grid.finer(), point)
+            final = integrate(specification, finer(marginal.grid), point)
         except GridLimit:
             break
         # Where the likelihood is flat, a grid's own small error can pass for a maximum.
-        agrees = abs(finer.value - value) < AGREEMENT
-        if agrees and (not summit.is_optimum or summit.holds_at(finer)):
-            return summit, finer, []
-        summit = climb(finer, 25, None, give_up)
-    return summit, summit.marginal, ["no grid is fine enough to integrate over the trait"]
+        agrees = abs(final.value - expected) < AGREEMENT
+        if agrees and (not result.is_optimum or result.holds_at(final)):
+            return Checked(result, final, [])
+        result = maximise(final, USUAL_STEPS, should_stop=should_stop)
+    return Checked(result, result.marginal, ["no grid is fine enough to integrate over the trait"])

@@ -1,4 +1,4 @@
-"""A fit from start to finish: start or search, climb, orient, and check."""
+"""A fit from start to finish: start or search, maximise, orient, and check."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,98 +7,111 @@ from itertools import islice
 import numpy as np
 
 from symirt.errors import InputError
+from symirt.likelihood import threads
+from symirt.likelihood.marginal import Marginal
 from symirt.progress import Progress, quiet
 from symirt.reading.words import listed
 from symirt.responses import Responses
-from symirt.runtime.model import Model
+from symirt.specification.settings import Settings
 
-from . import starts, threads
+from . import starts
 from .estimate import Estimate
 from .faults import covariance_and_faults, is_degenerate
-from .finish import checked, oriented, summit_from
-from .marginal import Marginal, at_point
-from .newton import Summit
+from .finish import checked, local_optimum, oriented
+from .newton import NewtonResult
 from .persons import Scores, scores_of
-from .sample import summarise
-from .setup import Settings, prepare
-from .solutions import SET_ASIDE, solutions
+from .problem import Problem, set_up
+from .search.solutions import SET_ASIDE, solutions
 from .spikes import spike
+
+RUNNERS_UP = 4  # solutions tried, if the best turns out to be a spike
 
 
 @threads.engine()
 def estimate(
-    model: Model,
     responses: Responses,
     settings: Settings,
     progress: Progress = quiet,
+    *,
+    near: Estimate | None = None,
 ) -> tuple[Estimate, Scores]:
-    sample = summarise(model, responses)
-    space, plain = prepare(sample, settings)
-    is_searched = model.unfolding and not model.family.series and settings.start is None
-    is_searched &= bool(space.split(space.is_free)[0].any())
+    """With `near`, a fit of similar data, the result is the local optimum that it leads to."""
+    problem = set_up(responses, settings)
+    specification = problem.specification
 
-    def is_lost(marginal: Marginal) -> bool:
+    def should_stop(marginal: Marginal) -> bool:
         progress(f"Fitting: log posterior {marginal.value:.3f}")
         return is_degenerate(marginal, responses)
 
-    def climb_from(marginal: Marginal) -> Summit:
-        if not np.isfinite(marginal.value):
-            raise InputError(f"these answers are impossible under {model.name} at its start")
-        return summit_from(marginal, plain, is_lost, bool(settings.search))
+    def optimum_from(start: Marginal) -> NewtonResult:
+        if not np.isfinite(start.value):
+            raise InputError(
+                f"these answers are impossible under {specification.name} at its start"
+            )
+        return local_optimum(problem, start, should_stop)
 
+    is_searched = near is None and _needs_search(problem)
     notes: list[str] = []
-    if is_searched:
-        found = solutions(model, responses, settings, progress)
-        climbs = ((climb_from(at_point(space, sample, point)), said) for point, said in found)
-        summit, notes = _first_sound(climbs, responses)
+    if near is not None:
+        result = optimum_from(problem.at(problem.carried_from(near.specification, near.point)))
     elif settings.start is not None:
-        point = starts.given_start(space, plain, settings.start)
-        summit = climb_from(at_point(space, sample, point))
+        result = optimum_from(problem.at(starts.given_start(problem, settings.start)))
+    elif is_searched:
+        found = solutions(problem, progress)
+        optima = ((optimum_from(problem.at(point)), said) for point, said in found)
+        result, notes = _first_sound(optima, responses)
     else:
-        summit = climb_from(starts.monotone_start(space, sample, responses, plain))
-    summit = oriented(summit, responses, settings, is_searched)
-    summit, final, faults = checked(summit, is_lost)
-    covariance, others = covariance_and_faults(summit, responses)
-    result = Estimate(
-        space,
-        responses.layout,
-        final.point,
-        covariance,
-        replace(settings, start=None),
-        final.log_likelihood,
-        final.value,
-        float(abs(final.slope).max()),
-        int(sample.weights.sum()),
-        tuple(others or faults),
-        responses.notes,
-        (*responses.warnings, *_unused_categories(final, responses), *notes),
+        result = optimum_from(starts.monotone_start(problem))
+    if near is None:
+        result = oriented(problem, result, is_searched, should_stop)
+    result, final, grid_faults = checked(result, should_stop)
+    covariance, faults = covariance_and_faults(result, responses)
+    fitted = Estimate(
+        specification=specification,
+        layout=responses.layout,
+        settings=replace(settings, start=None),
+        point=final.point,
+        covariance=covariance,
+        log_likelihood=final.log_likelihood,
+        log_posterior=final.value,
+        gradient_norm=float(abs(final.gradient()).max()),
+        n_persons=problem.sample.n_persons,
+        faults=tuple(faults or grid_faults),
+        notes=responses.notes,
+        warnings=(*responses.warnings, *_unused_categories(final), *notes),
     )
-    return result, scores_of(final)
+    return fitted, scores_of(final)
+
+
+def _needs_search(problem: Problem) -> bool:
+    specification = problem.specification
+    if specification.is_diary or problem.settings.start is not None:
+        return False
+    is_fixed = specification.parameters.is_fixed
+    return any(s.model.unfolding and not s.table(is_fixed).all() for s in specification.item_sets)
 
 
 def _first_sound(
-    climbs: Iterator[tuple[Summit, list[str]]], responses: Responses
-) -> tuple[Summit, list[str]]:
+    optima: Iterator[tuple[NewtonResult, list[str]]], responses: Responses
+) -> tuple[NewtonResult, list[str]]:
     """The best solution may turn into a spike only on its last steps; then the next one serves."""
-    best = next(climbs)
-    if found := spike(best[0].marginal, responses):
-        for summit, notes in islice(climbs, 4):
-            if not spike(summit.marginal, responses):
-                gain = best[0].marginal.value - summit.marginal.value
-                return summit, notes + [SET_ASIDE.format(gain, found)] * (gain > 0)
-    return best
+    best, best_notes = next(optima)
+    if found := spike(best.marginal, responses):
+        for result, notes in islice(optima, RUNNERS_UP):
+            if not spike(result.marginal, responses):
+                gain = best.marginal.value - result.marginal.value
+                return result, notes + [SET_ASIDE.format(gain, found)] * (gain > 0)
+    return best, best_notes
 
 
-def _unused_categories(marginal: Marginal, responses: Responses) -> list[str]:
-    sample = marginal.sample
-    if not sample.model.intercepts:
-        return []
+def _unused_categories(marginal: Marginal) -> list[str]:
+    specification = marginal.specification
     unused = [
-        f"{item.high - k if item.reversed else item.low + k:g} of {item.name}"
-        for item, values in zip(responses.layout.items, marginal.table.intercepts.T, strict=True)
-        for k in range(item.categories)
-        if values[k] == -np.inf
+        f"{item.decoded(category):g} of {item.name}"
+        for item_set, term in zip(specification.item_sets, marginal.item_terms, strict=True)
+        for item, intercepts in zip(item_set.items, term.intercepts.T, strict=True)
+        for category in np.flatnonzero(intercepts[: item.categories] == -np.inf)
     ]
-    verb = "moved to" if sample.model.family.series else "chose"
+    verb = "moved to" if specification.is_diary else "chose"
     message = f"Nobody {verb} category {listed(unused, 30)}: probability 0, and no estimate."
     return [message] if unused else []

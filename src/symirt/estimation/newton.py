@@ -1,4 +1,16 @@
-"""Damped Newton steps on the marginal log posterior."""
+"""Newton's method on the marginal log posterior, damped as in Marquardt (1963).
+
+With gradient g and information I (minus the Hessian), a step s solves
+
+    (I + damping · typical diagonal entry · identity) · s = g.
+
+The damping rises until a step is short enough and gains, and falls after a good one.
+
+The information costs far more than the gradient, so it comes in three qualities. A *rough* one, a
+short expansion (see `louis`), serves while the optimum is far. In a large problem even that is
+*updated* by BFGS, for as long as this converges quickly. An *exact* one is computed near the
+optimum: it confirms the optimum, and gives the standard errors.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,142 +18,210 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
 
+from symirt.likelihood.grid import GridLimit
+from symirt.likelihood.integration import integrate
+from symirt.likelihood.marginal import Marginal
 from symirt.runtime.types import Array
 
-from .grid import GridLimit
-from .marginal import Marginal, integrate
+# Tolerances of the information's expansion, as relative errors.
+ROUGH = 0.3
+EXACT = 1e-4  # standard errors then err by less than that
+EXACT_WHEN_CHEAP = 1e-7  # which tells a direction that is not identified from one that barely is
+COSTLY = 1e8  # multiplications in the information, above which it is updated
 
-LONGEST_STEP = 2.5  # on a working scale
-# Tolerances of the Hessian's expansion: for taking a step, and for standard errors.
-ROUGH, EXACT = 0.3, 1e-4
-SHORT_STEP = 5e-4  # the Hessian this near the optimum serves for the optimum's
-ARRIVED = 0.01  # a step left that is longer than this shows an estimate still on its way
-COSTLY = 1e8  # multiplications in a Hessian that make it worth updating, and not computing anew
+# Lengths of a step: its largest entry, on the working scales.
+LONGEST_STEP = 2.5  # a factor of 12 in a positive parameter
+TRUSTED_STEP = 0.5  # so short a Newton step is tried undamped, whatever came before
+SHORT_STEP = 5e-4  # this near the optimum, the information serves as the optimum's own
+FLAT_STEP = 0.01  # where nothing is left to gain, a longer step shows an estimate running off
+
+# Gains in log posterior.
+SMALL_GAIN = 1e-3
+NO_GAIN = 1e-9
+STALLED_GAIN, STALLED_STEPS = 1e-4, 10  # less than this, over so many steps
+SLOW_GAIN, SLOW_STEPS = 0.1, 5  # this near, after so many steps, the rough information is to blame
+UPDATE_SHRINKS = 0.1  # an updated information must leave under this share of the last gain
+
+SMALLEST_DAMPING = 1e-5
+MOST_TRIALS = 50  # of one step; each triples the damping
+
+Stop = Callable[[Marginal], bool]
 
 
-@dataclass(frozen=True)
-class Summit:
-    """Where a climb ended."""
+@dataclass(frozen=True, kw_only=True)
+class NewtonResult:
+    """The quadratic approximation at a point."""
 
     marginal: Marginal
+    gradient: Array
     information: Array
-    """Minus the Hessian."""
     step: Array | None
-    """The undamped step that is left; None if the Hessian is not negative definite."""
+    """The undamped step that is left; None if the information is not positive definite."""
     gain: float
     """What that step would add to the log posterior."""
-    steps: int
+    n_steps: int
+    """Those taken to come here."""
+    is_exact: bool
 
     @property
     def is_optimum(self) -> bool:
-        return self.gain < 1e-3 and self.is_within(ARRIVED if self.gain < 1e-9 else SHORT_STEP)
+        longest = FLAT_STEP if self.gain < NO_GAIN else SHORT_STEP
+        return self.gain < SMALL_GAIN and self.is_within(longest)
 
-    def is_within(self, reach: float) -> bool:
-        return self.step is not None and bool(abs(self.step).max() < reach)
+    def is_within(self, length: float) -> bool:
+        return self.step is not None and bool(abs(self.step).max() < length)
 
     def holds_at(self, other: Marginal) -> bool:
         """Whether the optimum is as near on another grid."""
-        step = solve(self.information, other.slope)
-        return step is not None and abs(step).max() < ARRIVED
+        step = solve(self.information, other.gradient())
+        return step is not None and abs(step).max() < FLAT_STEP
 
 
-def solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array | None:
-    """None unless the damped matrix is positive definite."""
+def solve(matrix: Array, vector: Array, added: float = 0.0) -> Array | None:
+    """With a number added to the diagonal. None unless the matrix is then positive definite."""
     damped = matrix.copy()
-    damped.flat[:: len(matrix) + 1] += damping
+    damped.flat[:: len(matrix) + 1] += added
     factor, failed = dpotrf(damped.T, overwrite_a=True, clean=False)
     solution = None if failed else dpotrs(factor, vector)[0]
     return solution if solution is not None and np.isfinite(solution).all() else None
 
 
-def _look(marginal: Marginal, gradient: Array, information: Array, steps: int) -> Summit:
-    step = solve(information, gradient)
-    gain = np.inf if step is None else 0.5 * float(gradient @ step)
-    return Summit(marginal, information, step, gain, steps)
-
-
-def climb(
+def maximise(
     marginal: Marginal,
     most_steps: int,
-    gain_left: float | None = None,
-    give_up: Callable[[Marginal], bool] = lambda marginal: False,
-) -> Summit:
-    """Step until under `gain_left` is to be had or, without it, to an optimum checked exactly."""
-    damping, tolerance = 0.0, ROUGH
-    is_costly = marginal.sample.units * len(marginal.space.free) ** 2 > COSTLY
-    here: Summit | None = None
-    gradient, values = np.empty(0), []
-    for steps in range(most_steps + 1):
-        last, before, gradient = here, gradient, marginal.gradient(2)
-        here = None
-        if last and is_costly and not damping and tolerance == ROUGH and steps < most_steps:
-            here = _updated(last, marginal, before, gradient)
-        # A full Newton step leaves about its own square to go.
-        reach = 0.7 * SHORT_STEP if here else 0.5 * SHORT_STEP**0.5
-        if last and gain_left is None and (here or last).is_within(reach):
-            here, tolerance = None, EXACT
-        if here is None:
-            is_cheap = tolerance == EXACT and not is_costly
-            information = marginal.information(tolerance / 1000 if is_cheap else tolerance)
-            here = _look(marginal, gradient, information, steps)
-        values.append(marginal.value)
-        is_there = here.is_optimum or here.gain < 1e-9
-        is_stalled = steps > 12 and abs(values[-1] - values[-11]) < 1e-4
-        is_done = (tolerance == EXACT and (is_there or is_stalled)) or here.gain < (gain_left or 0)
-        if is_done or steps == most_steps or give_up(marginal):
+    *,
+    gain_left: float = 0.0,
+    should_stop: Stop = lambda marginal: False,
+) -> NewtonResult:
+    """Step to an optimum that the exact information confirms.
+
+    With `gain_left`, stop as soon as less than that is to be had, by a rough information.
+    """
+    here = _approximation(marginal, 0, is_exact=False)
+    values, damping = [marginal.value], 0.0
+    while not (
+        _has_finished(here, values, gain_left)
+        or here.n_steps == most_steps
+        or should_stop(here.marginal)
+    ):
+        moved, damping = _damped_step(here, damping)
+        if moved is None and here.is_exact:
             break
-        moved, damping = _advance(here, gradient, damping)
-        if moved is None and tolerance == EXACT:
-            break
-        is_slow = steps > 5 and here.gain < 0.1 and gain_left is None and not is_costly
-        if moved is None or is_stalled or is_slow:
-            damping, tolerance = damping * (moved is not None), EXACT
-        marginal = moved or marginal
-    assert here is not None
+        if moved is None:
+            here, damping = _approximation(here.marginal, here.n_steps + 1, is_exact=True), 0.0
+        else:
+            may_update = not damping and here.n_steps + 1 < most_steps
+            here = _next(here, moved, may_update, not gain_left, _is_stalled(values))
+        values.append(here.marginal.value)
     return here
 
 
-def _updated(last: Summit, marginal: Marginal, before: Array, gradient: Array) -> Summit | None:
-    """The last Hessian, corrected by BFGS; None once that stops converging quickly."""
-    free = marginal.space.free
-    moved, change = marginal.point[free] - last.marginal.point[free], before - gradient
-    expected = last.information @ moved
-    if not (moved @ change > 0 and moved @ expected > 0):
+def _has_finished(here: NewtonResult, values: list[float], gain_left: float) -> bool:
+    if here.gain < gain_left:
+        return True
+    return here.is_exact and (here.is_optimum or here.gain < NO_GAIN or _is_stalled(values))
+
+
+def _is_stalled(values: list[float]) -> bool:
+    """The first three steps do not count, since the damping is still finding its level."""
+    return (
+        len(values) > STALLED_STEPS + 3
+        and abs(values[-1] - values[-1 - STALLED_STEPS]) < STALLED_GAIN
+    )
+
+
+def _is_costly(marginal: Marginal) -> bool:
+    return marginal.sample.n_units * len(marginal.specification.parameters) ** 2 > COSTLY
+
+
+def _next(
+    last: NewtonResult, moved: Marginal, may_update: bool, wants_optimum: bool, is_stalled: bool
+) -> NewtonResult:
+    """The approximation after a step, with the cheapest information that will do."""
+    n_steps, is_costly = last.n_steps + 1, _is_costly(moved)
+    is_slow = wants_optimum and not is_costly and n_steps > SLOW_STEPS + 1 and last.gain < SLOW_GAIN
+    if last.is_exact or is_stalled or is_slow:
+        return _approximation(moved, n_steps, is_exact=True)
+    updated = _updated(last, moved) if is_costly and may_update else None
+    # The exact information is due once the step that is left will be short, with some margin.
+    # A Newton step leaves about its own square to go.
+    if updated:
+        is_near = updated.is_within(0.7 * SHORT_STEP)
+    else:
+        is_near = last.is_within(0.5 * SHORT_STEP**0.5)
+    if wants_optimum and is_near:
+        return _approximation(moved, n_steps, is_exact=True)
+    return updated or _approximation(moved, n_steps, is_exact=False)
+
+
+def _approximation(
+    marginal: Marginal, n_steps: int, *, is_exact: bool, information: Array | None = None
+) -> NewtonResult:
+    gradient = marginal.gradient(2)
+    if information is None:
+        exact = EXACT if _is_costly(marginal) else EXACT_WHEN_CHEAP
+        information = marginal.information(exact if is_exact else ROUGH)
+    step = solve(information, gradient)
+    return NewtonResult(
+        marginal=marginal,
+        gradient=gradient,
+        information=information,
+        step=step,
+        gain=np.inf if step is None else 0.5 * float(gradient @ step),
+        n_steps=n_steps,
+        is_exact=is_exact,
+    )
+
+
+def _updated(last: NewtonResult, moved: Marginal) -> NewtonResult | None:
+    """By BFGS (Nocedal & Wright 2006, section 6.1); None once that stops converging quickly.
+
+    For a step s that lowered the gradient by y, the new I is I + y·yᵀ/(sᵀy) − Is·(Is)ᵀ/(sᵀIs).
+    """
+    free_values = moved.specification.parameters.free_values
+    step = free_values(moved.point) - free_values(last.marginal.point)
+    fall, expected_fall = last.gradient - moved.gradient(2), last.information @ step
+    if not (step @ fall > 0 and step @ expected_fall > 0):
         return None
-    correction = np.outer(change, change / (moved @ change))
-    correction -= np.outer(expected, expected / (moved @ expected))
-    summit = _look(marginal, gradient, last.information + correction, last.steps + 1)
-    return summit if summit.gain < 0.1 * last.gain else None
+    information = np.outer(fall, fall / (step @ fall))
+    information -= np.outer(expected_fall, expected_fall / (step @ expected_fall))
+    information += last.information
+    result = _approximation(moved, last.n_steps + 1, is_exact=False, information=information)
+    return result if result.gain < UPDATE_SHRINKS * last.gain else None
 
 
-def _advance(here: Summit, gradient: Array, damping: float) -> tuple[Marginal | None, float]:
-    """One accepted step, by Levenberg-Marquardt, and the damping to try next."""
-    marginal, information = here.marginal, here.information
-    unit = np.median(abs(information.diagonal())) + 1e-9
-    if here.step is not None and abs(here.step).max() < 0.5:
+def _damped_step(here: NewtonResult, damping: float) -> tuple[Marginal | None, float]:
+    """One step that gains, if there is one, and the damping to try next."""
+    gradient, information = here.gradient, here.information
+    typical = np.median(abs(information.diagonal())) + NO_GAIN
+    if here.is_within(TRUSTED_STEP):
         damping = 0.0
-    for _ in range(50):
-        step = solve(information, gradient, damping * unit) if damping else here.step
+    for _ in range(MOST_TRIALS):
+        step = solve(information, gradient, damping * typical) if damping else here.step
         if step is not None and abs(step).max() <= LONGEST_STEP:
             promised = float(step @ (gradient - 0.5 * information @ step))
-            moved = _try(marginal, step, promised)
-            gained = -np.inf if moved is None else moved.value - marginal.value
-            # Another grid, or rounding, can hide a small gain.
-            noise = 1e-13 * abs(marginal.value)
-            if moved is not None and moved.grid is not marginal.grid:
-                noise = 1e-3 * moved.grid.coarseness**6
-            if gained > 0.5 * promised or (promised < noise and gained > -noise):
-                return moved, damping / 9 if damping > 1e-6 else 0.0
-            if gained > 0:
-                return moved, max(damping, 1e-5)
-            damping = max(damping, 1e-4)
-        damping = max(3 * damping, 1e-5)
+            if moved := _trial(here.marginal, step, promised):
+                gained, noise = moved.value - here.marginal.value, _noise(here.marginal, moved)
+                if gained > promised / 2 or (promised < noise and gained > -noise):
+                    return moved, damping / 9 if damping > SMALLEST_DAMPING / 10 else 0.0
+                if gained > 0:
+                    return moved, max(damping, SMALLEST_DAMPING)
+            damping = max(damping, 10 * SMALLEST_DAMPING)
+        damping = max(3 * damping, SMALLEST_DAMPING)
     return None, damping
 
 
-def _try(marginal: Marginal, step: Array, promised: float) -> Marginal | None:
+def _trial(marginal: Marginal, step: Array, promised: float) -> Marginal | None:
+    """A point that is plainly worse is not worth a better grid. One that has none fails."""
+    hopeless = marginal.value - 1 - promised
     try:
-        hopeless = marginal.value - 1 - promised
-        return integrate(marginal.space, marginal.grid, marginal.after(step), hopeless)
+        return integrate(marginal.specification, marginal.grid, marginal.after(step), hopeless)
     except GridLimit:
         return None
+
+
+def _noise(before: Marginal, after: Marginal) -> float:
+    """The gain that rounding can hide or, where the grid has changed, the grids' own errors."""
+    if after.grid is before.grid:
+        return 1e-13 * abs(before.value)
+    return SMALL_GAIN * after.grid.coarseness**6

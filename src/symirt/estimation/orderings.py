@@ -1,4 +1,9 @@
-"""Rough orderings of persons and items, read from the answers without any model."""
+"""Rough orderings of the persons, read from the answers without any model.
+
+Each is a vector of normal scores, (n_units,).
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
@@ -7,76 +12,84 @@ from scipy.special import ndtri
 from symirt.responses import Responses
 from symirt.runtime.types import Array
 
-from .sample import Sample
+from .problem import Problem
 
-GLANCE = 3000  # persons that are enough to find the principal axes
-
-
-def centred(values: Array, is_slider: bool) -> tuple[Array, Array]:
-    """Answers less their item's mean, with 0 for a missing one; and those means."""
-    seen = ~np.isnan(values) if is_slider else values >= 0
-    filled = np.where(seen, values, 0.0)
-    means = filled.sum(axis=1, keepdims=True) / np.maximum(seen.sum(axis=1, keepdims=True), 1)
-    return (filled - means) * seen, means
+SMALLEST_SHARE = 1e-3  # added to every answer, so that a person who gave only zeros has a profile
 
 
-def _axes(table: Array, count: int) -> Array:
-    """The leading principal axes of the rows, as columns."""
-    size = len(table)
-    return eigh(table @ table.T, subset_by_index=[max(size - count, 0), size - 1])[1][:, ::-1]
+class Answers(NamedTuple):
+    """As shares of each item's scale. A missing one is put at its item's mean."""
+
+    deviations: Array
+    """(n_items, n_rows): from the item's mean."""
+    means: Array
+    """(n_items, 1)."""
 
 
-def falling_items(responses: Responses) -> Array:
-    """The items on the lesser side of the first principal component."""
-    glance = responses.values[:, :: max(responses.values.shape[1] // GLANCE, 1)]
-    table = centred(glance, responses.layout.demands.kind == "slider")[0]
-    loadings = _axes(_standard(table), 1)[:, 0]
-    return loadings * loadings.sum() < 0
+def answers_of(responses: Responses) -> Answers:
+    tops = np.array([[item.support.top] for item in responses.layout.items])
+    is_given = responses.values >= 0
+    shares = np.where(is_given, responses.values, 0.0) / tops
+    means = shares.sum(axis=1, keepdims=True) / np.maximum(is_given.sum(axis=1, keepdims=True), 1)
+    return Answers((shares - means) * is_given, means)
 
 
-def orderings(responses: Responses, sample: Sample) -> list[Array]:
-    """Normal scores for each unit, from correspondence analysis and from principal components."""
-    table, means = centred(responses.values, responses.layout.demands.kind == "slider")
-    filled = table + means + 1e-3
-    profiles = filled / filled.sum(axis=0)
-    masses = filled.sum(axis=1, keepdims=True) / filled.sum()
+class MainOrderings(NamedTuple):
+    first_axis: Array
+    """Of a correspondence analysis, which recovers the order of single-peaked items (Hill 1974)."""
+    first_component: Array
+    """The principal component, which recovers it where items only rise or fall."""
+    second_axis: Array
+
+
+def main_orderings(problem: Problem) -> MainOrderings:
+    deviations, means = answers_of(problem.responses)
+    table = deviations + means + SMALLEST_SHARE
+    profiles = table / table.sum(axis=0)
+    masses = table.sum(axis=1, keepdims=True) / table.sum()
     departures = (profiles - masses) / np.sqrt(masses)
-    by_profile = _axes(departures * np.sqrt(filled.sum(axis=0)), 2).T @ departures
-    found = by_profile[0], _components(table)[0], *by_profile[1:]
-    return [_normal_scores(sample, scores) for scores in found]
+    axes = _principal_axes(departures * np.sqrt(table.sum(axis=0))).T @ departures
+    found = axes[0], _components(deviations)[0], axes[-1]
+    return MainOrderings(*(_normal_scores(problem, scores) for scores in found))
 
 
-def unlikely_orderings(responses: Responses, sample: Sample) -> list[Array]:
+def lesser_orderings(problem: Problem) -> list[Array]:
     """Real answers have more than one dimension, and a flexible model may prefer a lesser one.
 
     One is how far a person's answers lie from the middle, which a model of the variance can use.
     """
-    table, means = centred(responses.values, responses.layout.demands.kind == "slider")
-    first, second = _components(table)[[0, -1]]
-    middles = 0.5 if responses.layout.demands.kind == "slider" else sample.edges[:, None] / 2
-    extremity = _standard(abs(table + means - middles).mean(axis=0))
+    deviations, means = answers_of(problem.responses)
+    first, second = _components(deviations)[[0, -1]]
+    extremity = _standard(abs(deviations + means - 0.5).mean(axis=0))
     found = extremity, first - second, first + second, second, first + extremity, first - extremity
-    return [_normal_scores(sample, scores) for scores in found]
+    return [_normal_scores(problem, scores) for scores in found]
 
 
-def strength(responses: Responses, sample: Sample, scores: Array) -> float:
+def strength(problem: Problem, scores: Array) -> float:
     """The answers' sum of squares that a cubic in the units' scores explains."""
-    table = centred(responses.values, responses.layout.demands.kind == "slider")[0]
-    basis = np.linalg.qr(np.vander(scores[sample.unit_of], 4))[0]
-    return float(((table @ basis) ** 2).sum())
+    basis = np.linalg.qr(np.vander(scores[problem.sample.unit_of], 4))[0]
+    return float(((answers_of(problem.responses).deviations @ basis) ** 2).sum())
+
+
+def _principal_axes(table: Array) -> Array:
+    """The first two of the rows, as columns."""
+    size = len(table)
+    return eigh(table @ table.T, subset_by_index=[max(size - 2, 0), size - 1])[1][:, ::-1]
 
 
 def _standard(rows: Array) -> Array:
-    return rows / (rows.std(axis=-1, keepdims=True) + 1e-12)
+    return rows / np.maximum(rows.std(axis=-1, keepdims=True), np.finfo(float).eps)
 
 
-def _components(table: Array) -> Array:
+def _components(deviations: Array) -> Array:
     """The first two principal components, each rising with most items."""
-    loadings = _axes(_standard(table), 2)
-    return _standard((np.copysign(1, loadings.sum(axis=0)) * loadings).T @ _standard(table))
+    loadings = _principal_axes(_standard(deviations))
+    return _standard((np.copysign(1, loadings.sum(axis=0)) * loadings).T @ _standard(deviations))
 
 
-def _normal_scores(sample: Sample, scores: Array) -> Array:
-    seen = sample.unit_of >= 0
-    ranks = scores[seen].argsort(kind="stable").argsort()
-    return np.bincount(sample.unit_of[seen], ndtri((ranks + 0.5) / len(ranks))) / sample.weights
+def _normal_scores(problem: Problem, scores: Array) -> Array:
+    unit_of = problem.sample.unit_of
+    has_unit = unit_of >= 0
+    ranks = scores[has_unit].argsort(kind="stable").argsort()
+    normal = ndtri((ranks + 0.5) / len(ranks))
+    return np.bincount(unit_of[has_unit], normal) / np.bincount(unit_of[has_unit])

@@ -1,106 +1,129 @@
-"""With the posteriors held fixed, fit each item alone: all items and starts at once, as arrays."""
+"""With the posteriors held, fit each item alone: the M step of EM (Bock & Aitkin 1981).
 
-from dataclasses import dataclass
+It maximises Q (see `item_term`) plus the log prior. Items do not interact in Q, so all items and
+all their starts are stepped at once, as the columns of one array.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from symirt.likelihood.item_term import ItemTerm
+from symirt.likelihood.links import Links
+from symirt.likelihood.statistics import ItemStatistics
 from symirt.runtime.types import Array
+from symirt.specification.parameters import Parameters
 
-from .links import Links
 from .newton import LONGEST_STEP
-from .sample import Sample
-from .space import Space
-from .table import ItemTable
+from .trust_region import Quadratics, maximise_each
+
+EMPTY_NODE = 1e-2  # a node whose counts sum to less is left out of the bins
+BATCH = 40_000  # columns × nodes that are stepped at a time, which keeps them in the cache
+SCREENING_GAIN = 0.1  # starts are compared once less than this is left to gain
 
 
-@dataclass(frozen=True)
-class Expected:
-    """Each statistic's expected total (statistic × item × node) at some nodes."""
+@dataclass(frozen=True, kw_only=True)
+class ItemRefit:
+    """For one item set. Points are (n_rows, n_columns), and `which` gives each column's item."""
 
-    space: Space
-    sample: Sample
+    statistics: ItemStatistics
     nodes: Array
+    """(n_traits of the model, n_nodes)."""
     counts: Array
+    """(n_statistics, n_items, n_nodes)."""
+    is_movable: NDArray[np.bool_]
+    prior_mean: Array
+    prior_precision: Array
+    """These three are (n_rows, n_items)."""
 
-    def binned(self, most: int) -> "Expected":
-        """On fewer nodes, keeping each count's total and mean. It is for one trait."""
-        live = np.flatnonzero(abs(self.counts).sum(axis=(0, 1)) > 1e-2)
-        if len(self.nodes) > 1 or len(live) <= most:
+    @classmethod
+    def of(
+        cls,
+        statistics: ItemStatistics,
+        parameters: Parameters,
+        nodes: Array,
+        counts: Array,
+        *,
+        keeps_ties: bool,
+    ) -> "ItemRefit":
+        """Tied values are either held, or moved as if untied, for the caller to tie again."""
+        table = statistics.item_set.table
+        is_movable = table(parameters.is_untied if keeps_ties else ~parameters.is_fixed)
+        return cls(
+            statistics=statistics,
+            nodes=nodes[statistics.item_set.traits],
+            counts=counts,
+            is_movable=is_movable,
+            prior_mean=table(parameters.move(parameters.prior_mean)),
+            prior_precision=table(parameters.move(parameters.prior_precision)) * is_movable,
+        )
+
+    def binned(self, n_nodes: int) -> "ItemRefit":
+        """On fewer nodes of one trait, keeping each count's total and mean."""
+        live = np.flatnonzero(abs(self.counts).sum(axis=(0, 1)) > EMPTY_NODE)
+        if len(self.nodes) > 1 or len(live) <= n_nodes:
             return self
-        nodes = np.linspace(self.nodes[0, live[0]], self.nodes[0, live[-1]], most)
+        nodes = np.linspace(self.nodes[0, live[0]], self.nodes[0, live[-1]], n_nodes)
         distance = self.nodes[0, live, None] - nodes
         shares = np.maximum(1 - abs(distance) / (nodes[1] - nodes[0]), 0)
-        counts = self.counts[..., live] @ shares
-        return Expected(self.space, self.sample, nodes[None], counts)
+        return replace(self, nodes=nodes[None], counts=self.counts[..., live] @ shares)
 
-    def value(self, working: Array, items: NDArray[np.intp]) -> Array:
-        """The log posterior of each column of values. `items` says whose each column is."""
-        table, counts = self._table(working, items)
-        distance, precision = self._prior(working, items)
-        value = np.einsum("cjq,cjq->j", counts, table.value) + table.offsets()
+    def best_of(self, starts: Array, most_steps: int) -> Array:
+        """From every start (n_starts, n_rows, n_items), each item's highest maximum."""
+        n_starts, n_rows, n_items = starts.shape
+        columns = starts.transpose(1, 0, 2).reshape(n_rows, -1)
+        which = np.tile(np.arange(n_items), n_starts)
+        size = max(BATCH // self.nodes.shape[1], 1)
+        batches = [
+            self.maximise(columns[:, run], which[run], most_steps, SCREENING_GAIN)
+            for run in (slice(start, start + size) for start in range(0, len(which), size))
+        ]
+        points, values = (np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True))
+        best = values.reshape(n_starts, n_items).argmax(axis=0)
+        return points[:, best * n_items + np.arange(n_items)]
+
+    def maximise(
+        self, points: Array, which: NDArray[np.intp], most_steps: int, gain_left: float
+    ) -> tuple[Array, Array]:
+        """The points reached, and their values."""
+        found = maximise_each(
+            self,
+            points,
+            which,
+            radius=LONGEST_STEP / 2,
+            largest_radius=2 * LONGEST_STEP,
+            most_steps=most_steps,
+            gain_left=gain_left,
+        )
+        return found.points, found.values
+
+    def value(self, points: Array, which: NDArray[np.intp]) -> Array:
+        term, counts = self._term(points, which)
+        distance, precision = self._prior(points, which)
+        value = np.einsum("cjq,cjq->j", counts, term.coefficients) + term.offsets()
         value -= 0.5 * (precision * distance**2).sum(axis=0)
         return np.where(np.isfinite(value), value, -np.inf)
 
-    def climb(
-        self, working: Array, items: NDArray[np.intp], most_steps: int, gain_left: float
-    ) -> tuple[Array, Array]:
-        """Each column's values and log posterior, after Newton steps in its own trust radius."""
-        working, value = working.copy(), self.value(working, items)
-        radius = np.full(len(items), LONGEST_STEP / 2)
-        going = np.flatnonzero(np.isfinite(value))
-        for _ in range(most_steps):
-            if not going.size:
-                break
-            trial, length, promised = self._propose(working[:, going], items[going], radius[going])
-            reached = self.value(trial, items[going])
-            ratio = (reached - value[going]) / promised
-            growth = np.where(ratio > 0.6, 2.5, np.where(ratio > 0.2, 1, 0.35))
-            radius[going] = np.minimum(length * growth, 2 * LONGEST_STEP)
-            better = ratio > 0
-            working[:, going[better]], value[going[better]] = trial[:, better], reached[better]
-            going = going[promised > gain_left]
-        return working, value
+    def quadratics(self, points: Array, which: NDArray[np.intp], values: Array) -> Quadratics:
+        """A value that may not move has no gradient, and a 1 alone in its row of information."""
+        term, counts = self._term(points, which)
+        distance, precision = self._prior(points, which)
+        derivatives, is_movable = term.derivatives(counts, 2), self.is_movable[:, which]
+        information = -derivatives.hessian * is_movable.T[:, None] * is_movable.T[..., None]
+        np.einsum("jpp->jp", information)[...] += (precision + ~is_movable).T
+        return Quadratics(
+            ((derivatives.gradient - precision * distance) * is_movable).T,
+            information,
+            lambda step: derivatives.corrected_step(step * is_movable, is_movable),
+        )
 
-    def _propose(self, working: Array, items: NDArray[np.intp], radius: Array) -> tuple[Array, ...]:
-        table, counts = self._table(working, items)
-        distance, precision = self._prior(working, items)
-        is_free = self.space.split(self.space.is_free)[0][:, items]
-        gradient = table.differentiate(counts, 2)
-        information = -table.curvature(counts, gradient) * is_free.T[:, None] * is_free.T[..., None]
-        np.einsum("jpp->jp", information)[...] += (precision + ~is_free).T
-        gradient = ((gradient - precision * distance) * is_free).T
-        step, promised = _steps(_finite(gradient), _finite(information), radius)
-        return table.follow(step.T * is_free, is_free), np.linalg.norm(step, axis=1), promised
+    def _term(self, points: Array, which: NDArray[np.intp]) -> tuple[ItemTerm, Array]:
+        item_set, counts = self.statistics.item_set, self.counts[:, which]
+        links = Links(item_set.model, points, self.nodes)
+        totals = self.statistics.totals[:, which]
+        return ItemTerm(item_set.family.take(which), links, totals, counts != 0), counts
 
-    def _table(self, working: Array, items: NDArray[np.intp]) -> tuple[ItemTable, Array]:
-        model, counts, totals = self.space.model, self.counts[:, items], self.sample.totals
-        family = model.family.items(self.sample.edges[items], len(totals))
-        links = Links(model, working, self.nodes)
-        return ItemTable(family, links, totals[:, items], counts > 0), counts
-
-    def _prior(self, working: Array, items: NDArray[np.intp]) -> tuple[Array, Array]:
-        mean, precision = (self.space.split(part)[0][:, items] for part in self.space.prior)
-        return np.where(precision > 0, working - mean, 0), precision
-
-
-def _finite(array: Array) -> Array:
-    return np.where(np.isfinite(array), array, 0)
-
-
-def _steps(gradient: Array, information: Array, radius: Array) -> tuple[Array, Array]:
-    """The best step of each quadratic within its radius, and the gain that it promises."""
-    curvatures, directions = np.linalg.eigh(information)
-    along = np.einsum("jpk,jp->jk", directions, gradient)
-    # The damping lies between this bound and the root that Newton's method rises to from it.
-    damping = (
-        np.maximum((abs(along) / radius[:, None] - curvatures).max(axis=1), 0)[:, None] + 1e-10
-    )
-    for _ in range(3):
-        step = along / (curvatures + damping)
-        squared = (step**2).sum(axis=1, keepdims=True)
-        slope = (step**2 / (curvatures + damping)).sum(axis=1, keepdims=True) + 1e-300
-        damping += np.maximum(np.sqrt(squared) / radius[:, None] - 1, 0) * squared / slope
-    step = along / (curvatures + damping)
-    promised = (step * (along - 0.5 * curvatures * step)).sum(axis=1)
-    return np.einsum("jpk,jk->jp", directions, step), promised
+    def _prior(self, points: Array, which: NDArray[np.intp]) -> tuple[Array, Array]:
+        precision = self.prior_precision[:, which]
+        return np.where(precision > 0, points - self.prior_mean[:, which], 0), precision

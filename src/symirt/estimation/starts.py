@@ -1,136 +1,177 @@
-"""Starting values, found without knowing what any parameter means."""
+"""Starting values, found without knowing what any parameter means.
+
+Every route comes to the same two steps: place the persons roughly, then fit each item to them.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
-from symirt.responses import Responses
+from symirt.likelihood.integration import integrate, on_prior_grid, planned_grid
+from symirt.likelihood.marginal import Marginal
+from symirt.responses.keying import first_component
 from symirt.runtime.types import Array
+from symirt.specification.item_sets import ItemSet
+from symirt.specification.scales import to_working
 
-from . import normal
 from .direction import mirrored
-from .marginal import Marginal, glance, integrate
-from .orderings import falling_items, orderings
-from .refit import Expected
-from .sample import Sample
-from .scales import to_working
-from .space import Space
+from .orderings import main_orderings
+from .problem import Problem
+from .refit import ItemRefit
 
-NODES = 28  # on which starts are screened
-BATCH = 40_000  # cells of the coefficient table that are screened at a time
+SCREENING_NODES = 28  # along the first trait; enough to tell an item's maxima apart
+SCREENING_STEPS, QUICK_STEPS = 20, 8  # of an item's refit: from far off, and from nearby
+SCORE_ERROR = 0.2  # in SDs: how far a person is taken to lie from a rough score
+LOCATION_REACH = 3.0  # SDs of the trait, over which starts for an item's location are spread
+OTHER_REACH = 1.5  # the same for other parameters, on their working scales
+SAME_VALUES = 0.3  # a refit that has come back this near to the item has found nothing new
+WORTH_MOVING = 0.1  # the gain in Q for which an item moves to another maximum
+SMALLEST_SD = 0.1  # of a trait at the start; from nearer to 0 the way back is slow
 
 
-def expected_at(space: Space, sample: Sample, point: Array, scores: Array) -> Expected:
+def refits_of(marginal: Marginal, *, keeps_ties: bool) -> list[ItemRefit]:
+    """For each item set, under these posteriors."""
+    parameters, nodes = marginal.specification.parameters, marginal.grid.nodes
+    return [
+        ItemRefit.of(statistics, parameters, nodes, counts, keeps_ties=keeps_ties)
+        for statistics, counts in zip(marginal.sample.by_set, marginal.counts, strict=True)
+    ]
+
+
+def refits_near(problem: Problem, scores: Array) -> list[ItemRefit]:
     """As if each unit were known to lie near its score, which is in SDs of the first trait."""
-    mean, sd, _ = normal.moments(space.split(point)[1])
-    standard = np.linspace(scores.min() - 0.5, scores.max() + 0.5, NODES)
-    weights = np.exp(-0.5 * ((standard[:, None] - scores) / 0.2) ** 2)
-    weights *= (weights > 1e-3) * sample.weights / weights.sum(axis=0)
-    nodes = np.repeat(mean[:, None], NODES, axis=1)
+    specification, sample = problem.specification, problem.sample
+    mean, sd, _ = specification.population.moments(problem.default_point)
+    standard = np.linspace(scores.min() - 0.5, scores.max() + 0.5, SCREENING_NODES)
+    weights = np.exp(-0.5 * ((standard[:, None] - scores) / SCORE_ERROR) ** 2)
+    weights *= (weights > 1e-3) * sample.weights / weights.sum(axis=0)  # far nodes stay empty
+    nodes = np.repeat(mean[:, None], SCREENING_NODES, axis=1)
     nodes[0] += sd[0] * standard
-    return Expected(space, sample, nodes, np.array([s @ weights.T for s in sample.statistics]))
+    return [
+        ItemRefit.of(
+            statistics,
+            specification.parameters,
+            nodes,
+            np.array([statistic @ weights.T for statistic in statistics.values]),
+            keeps_ties=False,
+        )
+        for statistics in sample.by_set
+    ]
 
 
-def expected_of(marginal: Marginal) -> Expected:
-    return Expected(marginal.space, marginal.sample, marginal.grid.nodes, marginal.counts)
+def scattered(problem: Problem, batch: int) -> Array:
+    """Points (n_starts, n_values), spread evenly about the default one. Each batch is new."""
+    specification, default = problem.specification, problem.default_point
+    most_scalars = max(len(model.parameters) for model in specification.models)
+    count = max(most_scalars**2 // 4, 2)  # more parameters have more local maxima
+    location_reach = LOCATION_REACH * specification.population.moments(default).sd[0]
+    moves = np.zeros((len(default), count))
+    for item_set in specification.item_sets:
+        model = item_set.model
+        reach = [
+            location_reach if parameter.label in model.traits[0].shifts else OTHER_REACH
+            for parameter in model.parameters
+        ]
+        cube = _even_points(batch * count + np.arange(count, dtype=float), len(reach))
+        item_set.table(moves)[: len(reach)] = (cube * reach).T[:, None]
+    return default + moves.T * ~specification.parameters.is_fixed
 
 
-def scattered(space: Space, plain: Array, batch: int) -> Array:
-    """Start × parameter × item, spread evenly about the plain point. Each batch is new."""
-    model, scalars = space.model, len(space.model.parameters)
-    working, trait = space.split(plain)
-    count = max(scalars**2 // 4, 2)
-    # Steps of the powers of this number fill a cube evenly in any number of dimensions.
-    ratio = 2.0
+def _even_points(numbers: Array, dimensions: int) -> Array:
+    """(n_points, dimensions) in −1 to 1, from Roberts' (2018) low-discrepancy sequence.
+
+    Point n is n·(φ⁻¹, φ⁻², …) modulo 1, where φ^(dimensions + 1) = φ + 1.
+    """
+    root = 2.0
     for _ in range(30):
-        ratio = (1 + ratio) ** (1 / (scalars + 1))
-    index = batch * count + np.arange(count)
-    cube = 2 * ((0.5 + index[:, None] / ratio ** np.arange(1, scalars + 1)) % 1) - 1
-    location = 3 * normal.moments(trait)[1][0]
-    reach = [location if p.label in model.traits[0].shifts else 1.5 for p in model.parameters]
-    starts = np.repeat(working[None], count, axis=0)
-    starts[:, :scalars] += (cube * reach)[..., None] * space.split(space.is_free)[0][:scalars]
-    return starts
+        root = (1 + root) ** (1 / (dimensions + 1))
+    return 2 * ((0.5 + numbers[:, None] / root ** np.arange(1, dimensions + 1)) % 1) - 1
 
 
-def best_of(expected: Expected, starts: Array, most_steps: int = 20) -> Array:
-    """Climb from every start (start × parameter × item), and keep each item's best."""
-    count, parameters, items = starts.shape
-    columns = starts.transpose(1, 0, 2).reshape(parameters, -1)
-    owners = np.tile(np.arange(items), count)
-    size = max(BATCH // expected.nodes.shape[1], 1)
-    climbs = [
-        expected.climb(columns[:, at : at + size], owners[at : at + size], most_steps, 0.1)
-        for at in range(0, len(owners), size)
-    ]
-    reached, values = (np.concatenate(parts, axis=-1) for parts in zip(*climbs, strict=True))
-    best = values.reshape(count, items).argmax(axis=0)
-    return reached[:, best * items + np.arange(items)]
+def _tables(item_set: ItemSet, points: Array) -> Array:
+    """(n_points, n_rows, n_items)."""
+    return np.moveaxis(item_set.table(points.T), 2, 0)
 
 
-def with_items(space: Space, point: Array, working: Array) -> Array:
-    return np.concatenate([working.ravel(), space.split(point)[1]])
+def fitted_items(
+    problem: Problem, refits: Sequence[ItemRefit], starts: Array, most_steps: int = SCREENING_STEPS
+) -> Array:
+    """The default point, with each item at the best that it reaches from any of the starts."""
+    point = problem.default_point.copy()
+    for item_set, refit in zip(problem.specification.item_sets, refits, strict=True):
+        item_set.table(point)[...] = refit.best_of(_tables(item_set, starts), most_steps)
+    return problem.specification.parameters.nearest(point)
 
 
-def given_start(space: Space, plain: Array, natural: Array) -> Array:
-    """The analyst's values where they are given and free, and the plain ones elsewhere."""
-    given, working = to_working(space.model, natural), space.split(plain)[0]
-    is_free, scalars = space.split(space.is_free)[0], len(space.model.parameters)
-    if space.model.family.series:
-        # Only their differences count, so they are moved to agree with the one that is held.
-        gaps = np.where(is_free, np.nan, working - given)[scalars:]
-        given[scalars:] += np.nan_to_num(gaps[np.isfinite(gaps).argmax(axis=0), range(space.items)])
-    return with_items(space, plain, np.where(is_free & np.isfinite(given), given, working))
+def with_better_items(marginal: Marginal, starts: Array) -> Marginal | None:
+    """With each item moved to a better maximum of its own; None if no item has one."""
+    point, has_moved = marginal.point.copy(), False
+    for refit in refits_of(marginal, keeps_ties=True):
+        item_set = refit.statistics.item_set
+        current = item_set.table(point)
+        own_starts = np.where(refit.is_movable, _tables(item_set, starts), current)
+        rivals = refit.binned(SCREENING_NODES).best_of(own_starts, SCREENING_STEPS)
+        distance = np.where(refit.is_movable, abs(rivals - current), 0).max(axis=0)
+        items = np.flatnonzero(distance > SAME_VALUES)
+        if items.size:
+            rivals, values = refit.maximise(rivals[:, items], items, QUICK_STEPS, WORTH_MOVING / 2)
+            is_better = values > refit.value(current[:, items], items) + WORTH_MOVING
+            current[:, items[is_better]] = rivals[:, is_better]
+            has_moved |= bool(is_better.any())
+    return integrate(marginal.specification, marginal.grid, point) if has_moved else None
 
 
-def refitted(marginal: Marginal, starts: Array) -> Marginal | None:
-    """With each item moved to a better optimum of its own; None if no item has one."""
-    space, expected = marginal.space, expected_of(marginal)
-    current, items = space.split(marginal.point)[0], np.arange(space.items)
-    rivals = best_of(expected.binned(NODES), starts)
-    # A rival that has come back to where the item is needs no closer look.
-    items = items[
-        np.abs(
-            rivals - current, where=space.split(space.is_free)[0], out=np.zeros_like(current)
-        ).max(axis=0)
-        > 0.3
-    ]
-    if not items.size:
-        return None
-    rivals, values = expected.climb(rivals[:, items], items, 8, 0.05)
-    is_better = values > expected.value(current[:, items], items) + 0.1
-    if not is_better.any():
-        return None
-    working = current.copy()
-    working[:, items[is_better]] = rivals[:, is_better]
-    return integrate(space, marginal.grid, with_items(space, marginal.point, working))
+def given_start(problem: Problem, natural: pd.DataFrame) -> Array:
+    """The analyst's values where they are given and free, and the default ones elsewhere."""
+    parameters, point = problem.specification.parameters, problem.default_point.copy()
+    for item_set in problem.specification.item_sets:
+        model, default = item_set.model, item_set.table(point)
+        given, is_fixed = (
+            to_working(model, item_set.given(natural)),
+            item_set.table(parameters.is_fixed),
+        )
+        if model.intercepts and model.intercepts.constraint == "sum":
+            # Only their differences count, so they are moved to agree with the one that is held.
+            scalars = len(model.parameters)
+            gaps = np.where(is_fixed, default - given, np.nan)[scalars:]
+            held = np.isfinite(gaps).argmax(axis=0)
+            given[scalars:] += np.nan_to_num(gaps[held, range(len(held))])
+        np.copyto(default, given, where=np.isfinite(given))
+    return parameters.nearest(point)
 
 
-def with_traits_of(marginal: Marginal, point: Array) -> Array:
+def with_moments_of(marginal: Marginal, point: Array) -> Array:
     """With any free means and SDs of the traits set to those of the posteriors."""
-    space, nodes, point = marginal.space, marginal.grid.nodes, point.copy()
+    specification, nodes, point = marginal.specification, marginal.grid.nodes, point.copy()
     mean = np.average(nodes, axis=1, weights=marginal.mass)
     variance = np.average((nodes - mean[:, None]) ** 2, axis=1, weights=marginal.mass)
-    values = np.concatenate([mean, np.log(np.maximum(variance, 0.01)) / 2])
-    is_free = space.split(space.is_free)[1][: len(values)]
-    np.copyto(space.split(point)[1][: len(values)], values, where=is_free)
-    return point
+    values = specification.population.split(point)
+    values.means[:, 0] = mean
+    values.log_sds[:, 0] = np.log(np.maximum(variance, SMALLEST_SD**2)) / 2
+    return specification.parameters.nearest(point)
 
 
-def monotone_start(space: Space, sample: Sample, responses: Responses, plain: Array) -> Marginal:
-    """Plain items, facing the right way, score the persons; those scores then fit the items."""
-    point = mirrored(space, plain, falling_items(responses)) if space.model.mirror else plain
-    marginal = glance(space, sample, point)
+def monotone_start(problem: Problem) -> Marginal:
+    """Default items, facing the right way, place the persons; those places then fit the items."""
+    specification, point = problem.specification, problem.default_point
+    models = specification.models
+    if any(model.mirror for model in models):
+        point = mirrored(specification, point, first_component(problem.responses) < 0)
+    marginal = on_prior_grid(specification, problem.sample, point)
     if marginal.value == -np.inf:
         return marginal
-    if space.model.parameters:
-        starts = space.split(point)[0][None]
-        if not space.model.linear:
-            starts = np.array([*starts, *scattered(space, plain, 0)[1:]])
-        expected = expected_of(marginal)
-        if np.ptp(marginal.moments[0][0]) < 1e-6 and not space.model.family.series:
-            # The plain items are flat, and so say nothing of the persons.
-            expected = expected_at(space, sample, plain, orderings(responses, sample)[1])
-        point = with_items(space, point, best_of(expected, starts, 8))
-    if space.model.parameters or space.model.family.series:
-        point = with_traits_of(marginal, point)
-        marginal = Marginal(space, marginal.grid, point)
-    return integrate(space, marginal.fitted_grid(1.0), point)
+    has_scalars = any(model.parameters for model in models)
+    if has_scalars:
+        starts = point[None]
+        if not all(model.unimodal for model in models):
+            starts = np.array([point, *scattered(problem, 0)[1:]])
+        refits = refits_of(marginal, keeps_ties=False)
+        if np.ptp(marginal.posteriors.mean[0]) < 1e-6 and not specification.is_diary:
+            # The default items are flat, and so say nothing of the persons.
+            refits = refits_near(problem, main_orderings(problem).first_component)
+        point = fitted_items(problem, refits, starts, QUICK_STEPS)
+    if has_scalars or specification.is_diary:
+        point = with_moments_of(marginal, point)
+        marginal = Marginal(specification, marginal.grid, point)
+    return integrate(specification, planned_grid(marginal, 1.0), point)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pandas.api.types import is_list_like
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading.words import listed, shown
 
 T = TypeVar("T")
@@ -46,7 +47,9 @@ def find(label: object, names: Sequence[str], option: str, noun: str = "column")
     folded = {fold(name): name for name in names}
     close = [repr(folded[key]) for key in difflib.get_close_matches(fold(label), folded, 3, 0.5)]
     hint = f"Did you mean {' or '.join(close)}?" if close else f"The {noun}s are {listed(names)}."
-    raise InputError(f"{option}= names {shown(str(label))}, but there is no such {noun}. {hint}")
+    raise InputError(
+        f"{keyword(option)} names {shown(str(label))}, but there is no such {noun}. {hint}"
+    )
 
 
 def select(choice: Any, names: Sequence[str], option: str, noun: str = "column") -> list[str]:
@@ -81,3 +84,12 @@ def by_item(
     # An item's own entry beats a range or pattern that covers it.
     keys = sorted(value, key=lambda key: str(key) in names)
     return {name: parse(value[key]) for key in keys for name in select(key, names, option)}
+
+
+def first_match(by_pattern: Mapping[str, T], names: Sequence[str], option: str) -> dict[str, T]:
+    """For each name, the value of the first key that picks it."""
+    found: dict[str, T] = {}
+    for key, value in by_pattern.items():
+        for name in names if key == "*" else select(key, names, option):
+            found.setdefault(name, value)
+    return found

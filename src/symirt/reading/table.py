@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading import cells
 from symirt.reading.names import fold, tidy
 from symirt.reading.words import CHOOSE, shown
@@ -21,8 +22,8 @@ Code = float | str
 COLUMNS = 20_000
 
 _ADVICE = (
-    "Answers must be numeric codes. If this one means no answer, declare it with missing=; "
-    f"if the column is not an item, {CHOOSE}."
+    "Answers must be numeric codes. If this one means no answer, declare it with "
+    f"{keyword('missing')}; if the column is not an item, {CHOOSE}."
 )
 
 
@@ -108,7 +109,8 @@ class Table:
         if self.decimal is None and (cell := cells.ambiguous(list(found))) is not None:
             raise InputError(
                 f"{self.cell(name, codes == list(found).index(cell))}, where the comma may mark "
-                'decimals or thousands. Say which with decimal="," or decimal=".".'
+                f"decimals or thousands. Say which with {keyword('decimal', ',')} or "
+                f"{keyword('decimal', '.')}."
             )
         read = [math.nan if fold(c) in missing else cells.number(c, self.decimal) for c in found]
         if None in read:

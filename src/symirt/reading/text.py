@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 
 UNPACKED_BYTES = 2**31
 """The most that a gzip file may unpack to. The largest table that can be fitted is smaller."""
@@ -28,15 +29,17 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
         name = found["encoding"]
     if name is None:
         raise InputError(
-            f"{path.name} is not plain text. Save it as CSV, or name its encoding with encoding=."
+            f"{path.name} is not plain text. Save it as CSV, or name its encoding with "
+            f"{keyword('encoding')}."
         )
     try:
         text = raw.decode(name).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise InputError(
-            f"{path.name} cannot be read as {name}: {error}. Name its encoding with encoding=."
+            f"{path.name} cannot be read as {name}: {error}. Name its encoding with "
+            f"{keyword('encoding')}."
         ) from error
-    note = f"The file was read as {name}; if names look wrong, set encoding=."
+    note = f"The file was read as {name}; if names look wrong, set {keyword('encoding')}."
     sure = encoding or name.lower().startswith(("utf", "ascii"))
     return text.replace("\r\n", "\n").replace("\r", "\n"), [] if sure else [note]
 

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading import cells, dates
 from symirt.reading.table import Table
 
@@ -36,8 +37,8 @@ def read_times(table: Table, name: str, max_gap: float | str | None) -> Times:
 def _require_duration(name: str, max_gap: float | str | None) -> None:
     if not isinstance(max_gap, str):
         raise InputError(
-            f"{name!r} holds dates or times, so max_gap= must give the longest gap that a "
-            'transition may span, as a duration such as "1 day" or "3h".'
+            f"{name!r} holds dates or times, so {keyword('max_gap')} must give the longest gap "
+            'that a transition may span, as a duration such as "1 day" or "3h".'
         )
 
 
@@ -49,7 +50,9 @@ def _is_counter(column: pd.Series) -> bool:
 
 
 def _counter(table: Table, name: str, max_gap: float | str | None) -> NDArray[np.float64]:
-    advice = "time= takes a counter or dates, so mend the cell or choose another column."
+    advice = (
+        f"{keyword('time')} takes a counter or dates, so mend the cell or choose another column."
+    )
     times = table.numbers(name, advice=advice).astype(np.float64)
     if np.isinf(times).any():
         raise InputError(f"{table.cell(name, np.isinf(times))}. {advice}")
@@ -59,11 +62,13 @@ def _counter(table: Table, name: str, max_gap: float | str | None) -> NDArray[np
         _require_duration(name, max_gap)
         return seconds
     if isinstance(max_gap, str):
-        raise InputError(f"{name!r} holds numbers, so max_gap= must be a number in their unit.")
+        raise InputError(
+            f"{name!r} holds numbers, so {keyword('max_gap')} must be a number in their unit."
+        )
     if max_gap is None and (fractions := np.floor(times) < times).any():
         raise InputError(
-            f"{table.cell(name, fractions)}, so it is not a counter. "
-            "Give the longest gap that a transition may span with max_gap=."
+            f"{table.cell(name, fractions)}, so it is not a counter. Give the longest gap that a "
+            f"transition may span with {keyword('max_gap')}."
         )
     return times
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-CHOOSE = "choose the items with items= or leave it out with exclude="
+from symirt.keywords import keyword
+
+CHOOSE = f"choose the items with {keyword('items')} or leave it out with {keyword('exclude')}"
 
 
 def shown(value: object) -> str:

@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading.cells import is_number
 from symirt.reading.header import HEAD, find_header, trim
 from symirt.reading.names import find, lookup
@@ -48,7 +49,9 @@ def read_workbook(path: Path, options: FileOptions) -> Table:
     _fill_in_results(rows, path, title)
     notes = []
     if len(sheets) > 1:
-        notes.append(f"Sheet {title!r} was read, of {len(sheets)}; sheet= chooses another.")
+        notes.append(
+            f"Sheet {title!r} was read, of {len(sheets)}; {keyword('sheet')} chooses another."
+        )
     summaries = 0
     while rows and (_is_summary(rows[-1]) or all(cell is None for cell in rows[-1])):
         summaries += _is_summary(rows.pop())
@@ -56,7 +59,9 @@ def read_workbook(path: Path, options: FileOptions) -> Table:
         notes.append(f"Skipped {counted(summaries, 'row')} of summaries below the table.")
     head = [[_text(cell) for cell in row] for row in rows[:HEAD]]
     if not any(cell.strip() for row in head for cell in row):
-        raise InputError(f"Sheet {title!r} of {path.name} holds no table. Choose one with sheet=.")
+        raise InputError(
+            f"Sheet {title!r} of {path.name} holds no table. Choose one with {keyword('sheet')}."
+        )
     header = find_header(head)
     # Without their dimensions, openpyxl ends each row at its last cell.
     width = max(map(len, rows))

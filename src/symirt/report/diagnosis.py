@@ -15,7 +15,8 @@ from .observed import thinned
 from .scene import Scene
 
 SIMULATIONS = 99
-MOST_SIMULATED_CELLS = {"rating": 2_000_000, "slider": 200_000}
+MOST_SIMULATED_CELLS = 2_000_000
+CONTINUOUS_COST = 10  # of a cell, against one of a discrete answer
 LOW_RELIABILITY = 0.7
 MOST_LISTED = 12
 
@@ -53,7 +54,8 @@ def diagnose(study: Study, progress: Progress) -> Diagnosis:
 def _obstacle_to_simulating(study: Study) -> str:
     if study.estimate.faults:
         return "the fit has not converged"
-    most = MOST_SIMULATED_CELLS[study.estimate.model.family.kind]
+    is_discrete = all(item.support.is_discrete for item in study.estimate.layout.items)
+    most = MOST_SIMULATED_CELLS // (1 if is_discrete else CONTINUOUS_COST)
     if study.responses.values.size > most:
         return f"simulating more than {most:,} cells takes long; fit.item_fit() runs the test"
     return ""
@@ -72,8 +74,8 @@ def _misfit(item_fit: pd.DataFrame) -> list[str]:
 
 
 def _falling(study: Study) -> list[str]:
-    model = study.estimate.model
-    if model.unfolding or model.family.series:
+    specification = study.estimate.specification
+    if specification.is_unfolding or specification.is_diary:
         return []
     scene = Scene.of(study)
     low, high = scene.at(scene.places(None, (-1, 1))).answer.T

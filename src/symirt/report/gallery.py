@@ -42,6 +42,8 @@ CAPTIONS = {
     "processes": "The solutions of the model's differential equations, on its own 0-1 scale.",
 }
 
+Names = set[str] | None
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -70,14 +72,18 @@ def pictures(study: Study, ranked: list[str], progress: Progress) -> list[Pictur
 
 
 def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
-    model, plots = study.estimate.model, Plots(study, partial(Figure, dpi=DPI))
+    specification, plots = study.estimate.specification, Plots(study, partial(Figure, dpi=DPI))
+    items = study.estimate.layout.items
 
-    def plan(name: str, heading: str, most: int = 0, trait: str = "") -> Plan:
+    def plan(name: str, heading: str, most: int = 0, trait: str = "", of: Names = None) -> Plan:
+        """`of` has the items that the plot is for, if not all."""
+        suited = ranked if of is None else [item for item in ranked if item in of]
         caption, options = CAPTIONS.get(name) or _curves_caption(study), dict[str, Any]()
-        if 0 < most < len(ranked):
-            shown = set(ranked[:most])
+        shown = set(suited[: most or None])
+        if len(shown) < len(items):
             options["items"] = [item for item in study.estimate.names if item in shown]
-            which = f"{most} of the {len(ranked):,} items"
+        if len(shown) < len(suited):
+            which = f"{most} of the {len(suited):,} items"
             which += ", those that fit worst" if study.data else ""
             caption += f" Shown: {which}. fit.plot.{name}(items=…) draws any others."
         if trait and len(study.traits) > 1:
@@ -87,27 +93,29 @@ def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
     yield from (plan("curves", "Item curves", MOST_ITEMS, trait) for trait in study.traits)
     if study.data and study.groups is not None and not study.groups.empty:
         yield from (plan("groups", "Persons by group", trait=trait) for trait in study.traits)
-    if any(trait.shifts for trait in model.traits):
+    if any(trait.shifts for trait in specification.traits):
         yield plan("person_item_map", "Persons and items")
     yield from (plan("information", "Information", trait=trait) for trait in study.traits)
     if study.data:
         yield plan("residuals", "Residuals", MOST_ITEMS)
-    if model.family.series:
+    if specification.is_diary:
         yield plan("transitions", "Transition matrices", MOST_DIARY_ITEMS)
         yield plan("categories", "Category curves, by previous answer", MOST_DIARY_ITEMS)
-    elif model.family.kind == "slider":
-        yield plan("densities", "Response densities", MOST_DETAILED)
-    elif study.estimate.edges.max() > 1:
-        yield plan("categories", "Category curves", MOST_ITEMS)
-    if model.processes:
-        yield plan("processes", "Processes", MOST_DETAILED)
+    elif max(item.categories for item in items) > 2:
+        ratings = {item.name for item in items if item.categories}
+        yield plan("categories", "Category curves", MOST_ITEMS, of=ratings)
+    if sliders := {item.name for item in items if not item.support.is_discrete}:
+        yield plan("densities", "Response densities", MOST_DETAILED, of=sliders)
+    if dynamic := {name for s in specification.item_sets if s.model.processes for name in s.names}:
+        yield plan("processes", "Processes", MOST_DETAILED, of=dynamic)
 
 
 def _curves_caption(study: Study) -> str:
     if not study.data:
         return "The line is what the model expects."
-    is_slider = study.estimate.model.family.kind == "slider"
-    return (SLIDER_CURVES if is_slider else RATING_CURVES) + DRAWS
+    items = study.estimate.layout.items
+    captions = {RATING_CURVES if item.support.is_discrete else SLIDER_CURVES for item in items}
+    return " ".join(sorted(captions)) + DRAWS
 
 
 def _png(figure: Figure) -> str:

@@ -25,20 +25,22 @@ def curves(paper: Paper, scene: Scene, observed: Observed | None, level: float) 
     if len(sheet.axes) < len(scene.items):
         return _overlaid(sheet, scene)
     positions, is_of_change = scene.curves.positions, scene.curves.is_of_change
+    key: list[tuple[Any, str]] = []
     for row, ax in enumerate(sheet.axes):
-        key = [(ax.plot(positions, _expected(scene, row), color=BLUE, lw=1.4)[0], "Model")]
-        if scene.is_slider:
+        key += [(ax.plot(positions, _expected(scene, row), color=BLUE, lw=1.4)[0], "Model")]
+        if not scene.items[row].support.is_discrete:
             key += _answers(ax, scene, row, observed, level)
         elif observed:
             key += _means(ax, scene, row, observed, level)
-    return _dressed(sheet, scene, key, is_of_change)
+    once_each = {label: (artist, label) for artist, label in key}
+    return _dressed(sheet, scene, list(once_each.values()), is_of_change)
 
 
 def _in_codes(scene: Scene, row: int) -> Callable[[Array], Array]:
     """A distance between answers is the same in any codes."""
     if scene.curves.is_of_change:
         return np.asarray
-    return lambda values: scene.decoded(scene.items[row], values)
+    return scene.items[row].decoded
 
 
 def _expected(scene: Scene, row: int) -> Array:
@@ -89,16 +91,16 @@ def densities(paper: Paper, scene: Scene, at: Any) -> Sheet:
     span = scene.given_span or (places.min() - gap / 3, places.max() + gap)
     scene, width, ridges = replace(scene, given_span=span), 0.85 * gap, scene.at(places)
     for row, (ax, item) in enumerate(zip(sheet.axes, scene.items, strict=True)):
-        if scene.is_slider:
+        if not item.support.is_discrete:
             answers, heights = ridges.densities(row)
             heights = heights / heights.max(axis=0).clip(np.finfo(float).tiny)
-            shape = _ridges(ax, places, scene.decoded(item, answers), width * heights)
+            shape = _ridges(ax, places, item.decoded(answers), width * heights)
         else:
             heights = ridges.probabilities[: item.categories, row]
             shape = _bars(ax, places, scene.codes(item), width * heights / heights.max())
-        mean = scene.decoded(item, scene.curves.answer[row])
+        mean = item.decoded(scene.curves.answer[row])
         (line,) = ax.plot(scene.curves.positions, mean, color=INK, lw=0.9)
-    name = "Density, scaled to its peak" if scene.is_slider else "Probability"
+    name = "Probability" if item.support.is_discrete else "Density, scaled to its peak"
     return _dressed(sheet, scene, [(shape, name), (line, "Expected answer")], is_of_change=False)
 
 
@@ -116,12 +118,13 @@ def _bars(ax: Axes, places: Array, codes: Array, heights: Array) -> Any:
 
 
 def processes(paper: Paper, scene: Scene) -> Sheet:
-    sheet, values = paper.grid(len(scene.items)), scene.curves.processes
+    sheet = paper.grid(len(scene.items))
     for row, (ax, item) in enumerate(zip(sheet.axes, scene.items, strict=True)):
         styles = cycle([(BLUE, "-"), (ORANGE, "--"), (GREY, ":")])
+        processes = scene.curves.processes(row).items()
         key = [
-            (ax.plot(scene.curves.positions, rows[row], c=colour, ls=dashes, lw=1.4)[0], name)
-            for (name, rows), (colour, dashes) in zip(values.items(), styles, strict=False)
+            (ax.plot(scene.curves.positions, values, c=colour, ls=dashes, lw=1.4)[0], name)
+            for (name, values), (colour, dashes) in zip(processes, styles, strict=False)
         ]
         unit_scale(ax, scene)
         name_panel(ax, item)
@@ -143,16 +146,16 @@ def _dressed(sheet: Sheet, scene: Scene, key: Key, is_of_change: bool) -> Sheet:
         if is_of_change:
             ax.set_ylim(0, 1.1 * highest if highest > 0 else 1)
         else:
-            _show_scale(ax, item, scene.is_slider)
+            _show_scale(ax, item)
         name_panel(ax, item)
     sheet.label(scene.axis_name, "Absolute change" if is_of_change else "Answer")
     sheet.legend(key)
     return sheet
 
 
-def _show_scale(ax: Axes, item: Item, is_slider: bool) -> None:
-    has_bars = bool(ax.patches) and not is_slider
-    is_coded = not is_slider and item.categories <= 7 and (has_bars or item.categories > 2)
+def _show_scale(ax: Axes, item: Item) -> None:
+    has_bars = bool(ax.patches) and item.support.is_discrete
+    is_coded = 0 < item.categories <= 7 and (has_bars or item.categories > 2)
     ticks = np.linspace(item.low, item.high, item.categories if is_coded else 3)
     ax.set_yticks(ticks, [number(tick) for tick in ticks])
     margin = 0.4 if has_bars else 0.04 * (item.high - item.low)

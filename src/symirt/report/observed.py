@@ -9,8 +9,8 @@ from scipy.special import ndtri
 from symirt.analysis import scores
 from symirt.analysis.residuals import scores_by_row
 from symirt.analysis.study import Study
-from symirt.estimation.draws import draw_persons
-from symirt.responses import Responses, transitions
+from symirt.likelihood.draws import draw_traits
+from symirt.responses import Responses, answer_pairs
 from symirt.runtime.types import Array
 
 MOST_CELLS = 1_000_000  # item × row; more would not change the picture
@@ -70,14 +70,13 @@ class Observed:
         responses = self.study.responses
         drawn = np.full((len(self.study.traits), len(responses.persons)), np.nan)
         if marginal := scores.posterior(self.study.estimate, responses):
-            draw_persons(marginal, drawn, np.random.default_rng(0))
+            drawn = draw_traits(marginal, np.random.default_rng(0))
         return scores_by_row(responses, drawn)
 
     @cached_property
     def pairs(self) -> tuple[np.ndarray, np.ndarray | None]:
         """The answers that were fitted, and in a diary those before them. Item × row."""
-        responses = self.study.responses
-        return (responses.values, None) if responses.owner is None else transitions(responses)
+        return answer_pairs(self.study.responses)
 
     def points(self, item: int, trait: int, most: int) -> tuple[Array, Array]:
         """Positions and answers, of a random sample if there are more than `most`."""
@@ -90,9 +89,9 @@ class Observed:
         estimate, (answers, before) = self.study.estimate, self.pairs
         rows = np.flatnonzero(answers[item] >= 0)
         law = estimate.law(
-            self.traits[:, rows], None if before is None else before[item, rows], [item]
+            self.traits[:, rows], None if before is None else before[item, rows], items=[item]
         )
-        categories = np.arange(estimate.edges[item] + 1, dtype=float)[:, None]
+        categories = np.arange(estimate.tops[item] + 1, dtype=float)[:, None]
         chances = np.array([law.density(k)[0] for k in categories.ravel()])
         given, possible = answers[item, rows], categories
         if is_of_change:
@@ -111,7 +110,7 @@ class Observed:
 
     def moves(self, item: int) -> Array:
         """The share of each previous category's transitions that go to each category."""
-        (answers, before), size = self.pairs, int(self.study.estimate.edges[item]) + 1
+        (answers, before), size = self.pairs, int(self.study.estimate.tops[item]) + 1
         assert before is not None
         is_paired, counts = answers[item] >= 0, np.zeros((size, size))
         np.add.at(counts, (before[item, is_paired], answers[item, is_paired]), 1)

@@ -8,7 +8,9 @@ import jinja2
 import numpy as np
 import pandas as pd
 
+from symirt.analysis.inference import item_effects
 from symirt.analysis.study import Study
+from symirt.keywords import spelled
 from symirt.progress import Progress
 
 from . import summary
@@ -32,13 +34,14 @@ class Table:
 def page(study: Study, diagnosis: Diagnosis | None, progress: Progress) -> str:
     estimate = study.estimate
     ranked = _worst_first(diagnosis.item_fit) if diagnosis else estimate.names
+    attention = [*summary.attention(estimate), *(diagnosis.attention if diagnosis else [])]
     return _template().render(
         headline=summary.headline(study),
-        attention=[*summary.attention(estimate), *(diagnosis.attention if diagnosis else [])],
+        attention=[spelled(line) for line in attention],
         caveats=diagnosis.caveats if diagnosis else [NO_DATA],
-        formula=estimate.model.formula,
+        formula="\n".join(summary.formulas(estimate)),
         facts=summary.facts(study),
-        notes=estimate.notes,
+        notes=[spelled(note) for note in estimate.notes],
         tables=_tables(study, diagnosis),
         pictures=pictures(study, ranked, progress),
     )
@@ -68,11 +71,13 @@ def _tables(study: Study, diagnosis: Diagnosis | None) -> dict[str, Table]:
     items = study.estimate.layout.items
     names = pd.Index([title(item, most=10_000) for item in items], name="item")
     cells = summary.with_errors(study.items, study.estimate).set_axis(names)
-    summaries = study.estimate.model.summaries
+    summaries = {name for model in study.estimate.specification.models for name in model.summaries}
     derived = [name for name in cells if name in summaries or str(name).startswith("threshold_")]
     tables = {"items": _table(cells.drop(columns=derived))}
     if derived:
         tables["derived"] = _table(cells[derived])
+    if (effects := item_effects(study.estimate)) is not None:
+        tables["item_effects"] = _table(effects.set_axis([": ".join(at) for at in effects.index]))
     if diagnosis:
         tables["item_fit"] = _table(diagnosis.item_fit.set_axis(names))
         tables["reliability"] = _table(diagnosis.reliability.rename_axis("trait"))

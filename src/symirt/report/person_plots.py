@@ -43,11 +43,11 @@ def person_item_map(paper: Paper, scene: Scene) -> Sheet:
 
 def _locations(scene: Scene) -> tuple[Array, str]:
     """Item × mark, and what a mark means. They are those of the item table, where it has any."""
-    table = scene.study.items.iloc[scene.indices]
+    table, specification = scene.study.items.iloc[scene.indices], scene.study.estimate.specification
     thresholds = table.filter(regex=r"^threshold_\d+$").to_numpy()
-    if thresholds.size:
+    if thresholds.size and len(specification.models) == 1:
         return thresholds, "Threshold"
-    if not scene.study.estimate.model.unfolding:
+    if not all(model.unfolding for model in specification.models):
         return scene.curves.halfway()[:, None], "Expected answer at mid-scale"
     highest = scene.curves.answer.argmax(axis=1)
     peaks = np.r_[-np.inf, scene.curves.positions[1:-1], np.inf][highest]

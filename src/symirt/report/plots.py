@@ -40,7 +40,8 @@ class Plots:
     """
 
     def __init__(self, study: Study, new_figure: Callable[..., Figure] = _pyplot_figure) -> None:
-        self._study, self._model, self._new_figure = study, study.estimate.model, new_figure
+        self._study, self._new_figure = study, new_figure
+        self._specification = study.estimate.specification
 
     @cached_property
     def _observed(self) -> Observed | None:
@@ -51,7 +52,7 @@ class Plots:
         return plot(Paper(ax, self._new_figure), *arguments).result()
 
     def _refusal(self, lack: str, instead: str) -> InputError:
-        return InputError(f"{self._model.name} {lack}; try fit.plot.{instead}()")
+        return InputError(f"{self._specification.name} {lack}; try fit.plot.{instead}()")
 
     def curves(
         self,
@@ -86,9 +87,11 @@ class Plots:
 
     def processes(self, items: Any = None, *, ax: Any = None, span: Any = None) -> Any:
         """The processes of the model's differential equations, on its own 0-1 scale."""
-        if not self._model.processes:
+        scene = Scene.of(self._study, items, None, span)
+        scene = scene.only(lambda at: bool(self._specification.find(at)[0].model.processes))
+        if not scene.items:
             raise self._refusal("does not come from differential equations", "curves")
-        return self._draw(item_plots.processes, ax, Scene.of(self._study, items, None, span))
+        return self._draw(item_plots.processes, ax, scene)
 
     def categories(
         self,
@@ -100,16 +103,17 @@ class Plots:
         previous: Any = None,
     ) -> Any:
         """Each category's probability. A diary has a panel for each `previous` answer."""
-        if self._model.family.kind == "slider":
-            raise self._refusal("is for continuous answers, which have no categories", "densities")
         scene = Scene.of(self._study, items, trait, span)
+        scene = scene.only(lambda at: self._study.estimate.layout.items[at].categories > 0)
+        if not scene.items:
+            raise self._refusal("is for continuous answers, which have no categories", "densities")
         return self._draw(category_plots.categories, ax, scene, previous)
 
     def transitions(
         self, items: Any = None, *, ax: Any = None, trait: str | None = None, at: Any = None
     ) -> Any:
         """Transition matrices `at` values of the trait; by default three, and the observed one."""
-        if not self._model.family.series:
+        if not self._specification.is_diary:
             raise self._refusal("is not a diary model, so it has no transitions", "curves")
         scene, observed = (
             Scene.of(self._study, items, trait),
@@ -126,7 +130,7 @@ class Plots:
 
     def person_item_map(self, items: Any = None, *, ax: Any = None, span: Any = None) -> Any:
         """The persons' distribution, above the items' thresholds, peaks or midpoints."""
-        located = [trait.name for trait in self._model.traits if trait.shifts]
+        located = [trait.name for trait in self._specification.traits if trait.shifts]
         if not located:
             raise self._refusal("gives items no location on its trait", "information")
         scene = Scene.of(self._study, items, located[0], span)

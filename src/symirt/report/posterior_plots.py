@@ -65,6 +65,8 @@ def _panels(scene: Scene, variables: dict[str, Any]) -> list[Panel]:
             panels += _item_panels(scene, name, values.sel(item=[i.name for i in scene.items]))
         elif "person" in values.dims:
             panels.append(_person_panel(name, values))
+        elif "effect" in values.dims:
+            panels.append(Panel("Item effects", list(values["effect"].values), _marks(values)))
         else:
             scalars[" ".join(map(symbol, name.split("_"))).replace(" sd", " SD")] = _marks(values)
     if scalars:

@@ -1,6 +1,7 @@
 """What a plot is of: some items, along one trait, in the user's own names and codes."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from symirt.analysis.curves import Curves
 from symirt.analysis.study import Study
 from symirt.errors import InputError
-from symirt.estimation import normal
 from symirt.reading.names import select
-from symirt.responses import Item, decode, find
+from symirt.responses import Item, find
 from symirt.runtime.types import Array
 
 from .lettering import symbol
@@ -43,13 +43,13 @@ class Scene:
     def items(self) -> list[Item]:
         return [self.study.estimate.layout.items[index] for index in self.indices]
 
-    @property
-    def is_slider(self) -> bool:
-        return self.study.estimate.model.family.kind == "slider"
+    def only(self, is_kept: Callable[[int], bool]) -> "Scene":
+        """Of those items whose position in the test passes."""
+        return replace(self, indices=np.array([at for at in self.indices if is_kept(at)], np.intp))
 
     @property
     def is_diary(self) -> bool:
-        return self.study.estimate.model.family.series
+        return self.study.estimate.specification.is_diary
 
     @property
     def symbol(self) -> str:
@@ -63,7 +63,7 @@ class Scene:
 
     @property
     def moments(self) -> tuple[float, float]:
-        mean, sd, _ = normal.moments(self.study.estimate.trait)
+        mean, sd, _ = self.study.estimate.moments
         return mean[self.trait], sd[self.trait]
 
     @cached_property
@@ -93,12 +93,9 @@ class Scene:
             return self.moments[0] + self.moments[1] * np.asarray(deviations, float)
         return _numbers(at, "at= takes one or more finite values of the trait")
 
-    def decoded(self, item: Item, values: ArrayLike) -> Array:
-        return decode(item, values, self.study.estimate.model.family.kind)
-
     def codes(self, item: Item) -> Array:
         """The user's code for each of the model's categories."""
-        return self.decoded(item, np.arange(item.categories))
+        return item.decoded(np.arange(item.categories))
 
 
 def _numbers(value: Any, refusal: str) -> Array:

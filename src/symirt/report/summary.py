@@ -7,11 +7,13 @@ import textwrap
 import numpy as np
 import pandas as pd
 
+from symirt.analysis.inference import item_effects
 from symirt.analysis.study import Study
 from symirt.analysis.tables import trait_distribution
 from symirt.estimation.estimate import Estimate
-from symirt.estimation.scales import NAMES
-from symirt.reading.words import counted
+from symirt.keywords import Spelling, spelled
+from symirt.reading.words import counted, listed
+from symirt.specification.scales import BY_DOMAIN
 
 
 class Summary(str):
@@ -24,35 +26,47 @@ class Summary(str):
         return f"<pre>{html.escape(self)}</pre>"
 
 
-def summary(study: Study) -> Summary:
+def summary(study: Study, spelling: Spelling) -> Summary:
     estimate, width = study.estimate, max(shutil.get_terminal_size((100, 24)).columns, 40)
 
     def wrapped(lines: list[str], mark: str = "") -> str:
         indent = " " * (len(mark) or 2)
         return "\n".join(
-            textwrap.fill(mark + line, width, subsequent_indent=indent) for line in lines
+            textwrap.fill(mark + spelled(line, spelling), width, subsequent_indent=indent)
+            for line in lines
         )
 
-    formula = estimate.model.formula.splitlines()
     sections = [
-        wrapped([headline(study), *(f"  {line}" for line in formula)]),
+        wrapped([headline(study), *(f"  {line}" for line in formulas(estimate))]),
         wrapped(attention(estimate), "! "),
         wrapped(facts(study)),
         with_errors(study.items, estimate).to_string(line_width=width),
         wrapped(list(estimate.notes), "- "),
     ]
-    if study.data and study.groups is not None:
-        sections.insert(-1, study.groups.to_string(float_format="{:.3f}".format, line_width=width))
+    for table in (item_effects(estimate), study.groups if study.data else None):
+        if table is not None:
+            sections.insert(-1, table.to_string(float_format="{:.3f}".format, line_width=width))
     return Summary("\n\n".join(section for section in sections if section))
 
 
 def headline(study: Study) -> str:
     estimate = study.estimate
-    title = f"{estimate.model.name}: {counted(len(estimate.names), 'item')}"
-    if not estimate.persons:
+    title = f"{estimate.name}: {counted(len(estimate.names), 'item')}"
+    if not estimate.n_persons:
         return f"{title} with known parameters"
     state = "NOT CONVERGED" if estimate.faults else "converged"
-    return f"{title}, {estimate.persons:,} persons, {study.parameter_count:,} parameters; {state}"
+    return f"{title}, {estimate.n_persons:,} persons, {study.parameter_count:,} parameters; {state}"
+
+
+def formulas(estimate: Estimate) -> list[str]:
+    item_sets = estimate.specification.item_sets
+    if len(item_sets) == 1:
+        return item_sets[0].model.formula.splitlines()
+    return [
+        line
+        for s in item_sets
+        for line in (f"{s.model.name}, for {listed(s.names, 10)}:", *s.model.formula.splitlines())
+    ]
 
 
 def attention(estimate: Estimate) -> list[str]:
@@ -62,9 +76,9 @@ def attention(estimate: Estimate) -> list[str]:
 def facts(study: Study) -> list[str]:
     """The likelihood, the traits' distribution and the priors, a line each."""
     estimate, trait = study.estimate, trait_distribution(study.estimate)
-    lines = []
-    if estimate.persons:
-        posterior = f", log posterior {estimate.log_posterior:.3f}" * bool(estimate.space.priors)
+    lines, priors = [], _priors(estimate)
+    if estimate.n_persons:
+        posterior = f", log posterior {estimate.log_posterior:.3f}" * bool(priors)
         lines.append(
             f"Log likelihood {estimate.log_likelihood:.3f}{posterior}, "
             f"AIC {study.aic:.1f}, BIC {study.bic:.1f}"
@@ -74,22 +88,32 @@ def facts(study: Study) -> list[str]:
         lines.append(f"Trait {name}: mean {_cell(mean, mean_se)}, SD {_cell(sd, sd_se)}")
     if trait.correlation is not None:
         lines.append(f"Correlation of the traits: {_cell(trait.correlation, trait.correlation_se)}")
-    priors = [
-        f"{NAMES[p.domain].format(p.label)} ~ N({prior[0]:.3g}, {prior[1]:g}²)"
-        for p in estimate.model.parameters
-        if (prior := estimate.space.priors.get(p.label))
-    ]
-    return [*lines, f"Priors: {', '.join(priors) or 'none'}"] if estimate.persons else lines
+    if shared := estimate.settings.shared:
+        lines.append(f"Shared by the items: {listed(shared)}")
+    return [*lines, f"Priors: {priors or 'none'}"] if estimate.n_persons else lines
+
+
+def _priors(estimate: Estimate) -> str:
+    models, by_model = estimate.specification.models, []
+    for model in models:
+        own = [
+            f"{BY_DOMAIN[p.domain].name.format(p.label)} ~ N({prior[0]:.3g}, {prior[1]:g}²)"
+            for p in model.parameters
+            if (prior := estimate.settings.priors.get(model.name, {}).get(p.label))
+        ]
+        if own:
+            by_model.append(f"in {model.name}, " * (len(models) > 1) + ", ".join(own))
+    return "; ".join(by_model)
 
 
 def with_errors(items: pd.DataFrame, estimate: Estimate) -> pd.DataFrame:
     """Cells of "estimate (standard error)". Categories are headed by the user's own codes too."""
-    scales = {(item.low, item.reversed) for item in estimate.layout.items}
-    low, is_reversed = next(iter(scales))
+    scales = {(item.low, item.reversed) for item in estimate.layout.items if item.categories}
+    low, is_reversed = next(iter(scales), (0, False))
     columns = {}
     for name in items.columns[::2]:
         heading, (stem, _, k) = name, name.rpartition("_")
-        if estimate.model.intercepts and stem == "beta" and len(scales) == 1 and not is_reversed:
+        if stem == "beta" and len(scales) == 1 and not is_reversed:
             heading = f"{name} [code {low + int(k):g}]"
         columns[heading] = list(map(_cell, items[name], items[f"{name}_se"]))
     return pd.DataFrame(columns, list(items.index))

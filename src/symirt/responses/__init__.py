@@ -1,11 +1,11 @@
 """A table becomes coded answers, with their persons and groups."""
 
 from symirt.reading.names import find
-from symirt.responses.diary import transitions
+from symirt.responses.diary import answer_pairs, transitions
 from symirt.responses.reading import read
 from symirt.responses.rereading import reread
 from symirt.responses.types import MISSING, Demands, Item, Layout, Responses
-from symirt.responses.writing import csv_text, decode, to_table, write_csv
+from symirt.responses.writing import csv_text, to_table, write_csv
 
 __all__ = [
     "MISSING",
@@ -13,8 +13,8 @@ __all__ = [
     "Item",
     "Layout",
     "Responses",
+    "answer_pairs",
     "csv_text",
-    "decode",
     "find",
     "read",
     "reread",

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading.table import Table
 from symirt.reading.words import listed
-from symirt.responses import diary, ratings, sliders
+from symirt.responses import coding, diary
 from symirt.responses.keying import present
 from symirt.responses.options import Options
 from symirt.responses.persons import Remarks, one_row_each
-from symirt.responses.types import Demands, Item, Layout, Responses
+from symirt.responses.types import Item, Layout, Responses
 
 
 def arrange(table: Table, values: NDArray[Any], layout: Layout, options: Options) -> Responses:
@@ -22,7 +23,7 @@ def arrange(table: Table, values: NDArray[Any], layout: Layout, options: Options
     answered = np.zeros(values.shape[1], bool)
     for row in values:
         answered |= present(row)
-    series = layout.demands.series
+    series = layout.series
     rows = (diary.occasions if series else one_row_each)(table, answered, options)
     return Responses(
         layout,
@@ -39,7 +40,7 @@ def arrange(table: Table, values: NDArray[Any], layout: Layout, options: Options
 
 
 def arrange_usable(
-    table: Table, values: NDArray[Any], items: list[Item], demands: Demands, options: Options
+    table: Table, values: NDArray[Any], items: list[Item], series: bool, options: Options
 ) -> Responses:
     """As `arrange`, without the items that give nothing to fit."""
     faults = [_fault(row) for row in values]
@@ -55,9 +56,9 @@ def arrange_usable(
         if any(faults):
             kept = [position for position, fault in enumerate(faults) if not fault]
             values, items = values[kept], [items[position] for position in kept]
-        responses = arrange(table, values, Layout(demands, tuple(items), options.saved()), options)
+        responses = arrange(table, values, Layout(tuple(items), options.saved(), series), options)
         faults = [_fault(row) if options.duplicates else "" for row in responses.values]
-        if demands.series:
+        if series:
             responses, unpaired = _with_transitions(responses, options)
             faults = [a or b for a, b in zip(faults, unpaired, strict=True)]
         if not any(faults):
@@ -79,7 +80,8 @@ def _with_transitions(responses: Responses, options: Options) -> tuple[Responses
     if not by_item.any():
         raise InputError(
             "There are no transitions: no person has two answers to one item "
-            f"{diary.pairing(options)}. Check person=, time=, within= and max_gap=."
+            f"{diary.pairing(options)}. Check {keyword('person')}, {keyword('time')}, "
+            f"{keyword('within')} and {keyword('max_gap')}."
         )
     faults = ["" if count else "for having no transitions" for count in by_item]
     return remarked(responses, diary.describe_transitions(by_item, by_person, options)), faults
@@ -88,10 +90,7 @@ def _with_transitions(responses: Responses, options: Options) -> tuple[Responses
 def keyed(responses: Responses, items: Sequence[Item]) -> Responses:
     """The responses on the model's scale, changed in place. Sliders come in the user's units."""
     for row, item in zip(responses.values, items, strict=True):
-        if responses.layout.demands.kind == "slider":
-            row[:] = sliders.shares(row, item)
-        elif item.reversed:
-            row[:] = ratings.flip(row, item)
+        row[:] = coding.keyed_values(row, item)
     return replace(responses, layout=replace(responses.layout, items=tuple(items)))
 
 

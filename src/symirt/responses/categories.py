@@ -1,15 +1,21 @@
 """Deciding each rating item's scale, and telling categories from codes for no answer."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median_low
+from typing import Any
+
+from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading.words import CHOOSE, listed, span
 from symirt.responses import limits
 from symirt.responses.persons import Remarks
 from symirt.responses.ratings import Ratings
 from symirt.responses.types import Demands, Item
+from symirt.runtime.supports import Ordinal
 
 Ends = tuple[float, float]
 
@@ -18,14 +24,14 @@ _USUAL = 11
 _INFERRED = 21
 """The most categories that are believed without `scale=`."""
 _ADVICE = (
-    "If it means no answer, declare it with missing=; if it is a category, give the ends with "
-    f"scale=; if the column is not an item, {CHOOSE}."
+    f"If it means no answer, declare it with {keyword('missing')}; if it is a category, give the "
+    f"ends with {keyword('scale')}; if the column is not an item, {CHOOSE}."
 )
 
 
 def check_scale(name: str, ends: Ends, demands: Demands) -> None:
     count, most = ends[1] - ends[0] + 1, limits.most_categories(demands)
-    given = f"scale= gives {name!r} the codes {span(*ends)}"
+    given = f"{keyword('scale')} gives {name!r} the codes {span(*ends)}"
     if ends[0] % 1 or ends[1] % 1:
         raise InputError(f"{given}, but the ends of a rating scale are whole numbers.")
     if demands.categories not in (None, count):
@@ -56,12 +62,12 @@ def rating_items(
         wider = {ends: _widen(ends, counts) for ends in counts}
     if odd := [ratings.names[p] for p, (low, high) in unknown.items() if low == -1 and high > 1]:
         remarks.warnings.append(
-            f"-1 was taken as a category of {listed(odd, 10)}. "
-            "If it means no answer, declare it with missing=."
+            f"-1 was taken as a category of {listed(odd, 10)}. If it means no answer, declare it "
+            f"with {keyword('missing')}."
         )
     inferred = dict(zip(ratings.names, (wider.get(ends, ends) for ends in observed), strict=True))
     decided = {name: scales.get(name, ends) for name, ends in inferred.items()}
-    return [Item(name, float(low), float(high)) for name, (low, high) in decided.items()]
+    return [Item(name, Ordinal(float(low), float(high))) for name, (low, high) in decided.items()]
 
 
 def _widen(ends: tuple[int, int], counts: Counter[tuple[int, int]]) -> tuple[int, int]:
@@ -85,8 +91,8 @@ def _refuse_extra_categories(
             raise InputError(
                 f"{ratings.cell(position, low if low < 0 else high)}, so its codes run from "
                 f"{span(low, high)}, but this model takes {count} adjacent codes. If it means no "
-                "answer, declare it with missing=; for more categories, use pcm or gpcm; if the "
-                f"column is not an item, {CHOOSE}."
+                f"answer, declare it with {keyword('missing')}; for more categories, use pcm or "
+                f"gpcm; if the column is not an item, {CHOOSE}."
             )
 
 
@@ -120,7 +126,7 @@ def _refuse_long_scales(ratings: Ratings, observed: dict[int, tuple[int, int]]) 
             )
 
 
-def describe_codes(items: tuple[Item, ...]) -> str:
+def describe_codes(values: Sequence[NDArray[Any]], items: Sequence[Item]) -> str:
     by_scale: dict[str, list[str]] = {}
     for item in items:
         by_scale.setdefault(span(item.low, item.high), []).append(item.name)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading.files import read_file
 from symirt.reading.names import find, fold, lookup, select
 from symirt.reading.table import Table, as_frame
@@ -45,7 +46,10 @@ def find_roles(table: Table, options: Options) -> Options:
     }
     apart = [name for role, name in named.items() if role != "group"]
     if len(set(apart)) < len(apart):
-        raise InputError("person=, time=, item= and response= must name different columns.")
+        raise InputError(
+            f"{keyword('person')}, {keyword('time')}, {keyword('item')} and {keyword('response')} "
+            "must name different columns."
+        )
     # No transition joins two persons or two groups anyway.
     implied = (named.get("person"), named.get("group"))
     within = [name for name in select(options.within, table.names, "within") if name not in implied]
@@ -84,11 +88,16 @@ def refuse_background(table: Table, names: list[str], series: bool) -> None:
         or _counts_rows(table, name)
     ]
     if suspects:
-        roles = "person=, time=, within= or group=" if series else "person= or group="
+        roles = (
+            f"{keyword('person')}, {keyword('time')}, {keyword('within')} or {keyword('group')}"
+            if series
+            else f"{keyword('person')} or {keyword('group')}"
+        )
         raise InputError(
-            f"These columns look like ids or background, not items: {listed(map(repr, suspects))}."
-            f" Leave them out with exclude=, name their role with {roles}, or list the items "
-            "with items=, which is obeyed as given."
+            "These columns look like ids or background, not items: "
+            f"{listed(map(repr, suspects))}. Leave them out with {keyword('exclude')}, name their "
+            f"role with {roles}, or list the items with {keyword('items')}, which is obeyed as "
+            "given."
         )
 
 

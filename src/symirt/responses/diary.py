@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading.table import Table
 from symirt.reading.times import DAY, Times, read_times
 from symirt.reading.words import counted, listed, shown
@@ -71,8 +72,8 @@ def _ranks(codes: NDArray[np.intp], labels: pd.Index) -> NDArray[np.intp]:
 def _times(table: Table, owner: NDArray[np.intp], options: Options, remarks: Remarks) -> Times:
     if options.time is None:
         remarks.notes.append(
-            "There is no time= column, so row order is taken as time, and a row with no answers "
-            "breaks the chain."
+            f"There is no {keyword('time')} column, so row order is taken as time, and a row with "
+            "no answers breaks the chain."
         )
         return Times(pd.Series(owner).groupby(owner).cumcount().to_numpy().astype(np.float64))
     return read_times(table, options.time, options.max_gap)
@@ -105,6 +106,11 @@ def transitions(responses: Responses) -> tuple[NDArray[np.int8], NDArray[np.int8
     # MISSING has every bit set, and is the only negative code.
     unpaired = (values | previous) >> 7
     return values | unpaired, previous | unpaired
+
+
+def answer_pairs(responses: Responses) -> tuple[NDArray[Any], NDArray[np.int8] | None]:
+    """The answers that a model is fitted to and, in a diary, those before them."""
+    return transitions(responses) if responses.layout.series else (responses.values, None)
 
 
 def count_transitions(responses: Responses) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading.words import listed
-from symirt.responses.types import MISSING
+from symirt.responses.types import MISSING, Responses
 
 _BLOCK_CELLS = 2**16
 _SAMPLE_ROWS = 2000
@@ -27,7 +28,12 @@ def against(values: NDArray[Any], names: list[str], high: str | None) -> list[st
     return [name for name, loading in zip(names, loadings, strict=True) if loading < 0]
 
 
-def refuse_falling(values: NDArray[Any], names: list[str]) -> None:
+def first_component(responses: Responses) -> NDArray[np.float64]:
+    """The items' loadings, which are positive on the larger side."""
+    return _loadings(_correlations(responses.values), responses.names)
+
+
+def refuse_falling(values: NDArray[Any], names: list[str], must_rise: list[bool]) -> None:
     """Refuse items whose correlation with the rest is negative beyond doubt."""
     sample = values[:, :: 1 + values.shape[1] // _SAMPLE_ROWS]
     if (_correlations(sample).sum(axis=1) >= 1).all():
@@ -43,11 +49,13 @@ def refuse_falling(values: NDArray[Any], names: list[str]) -> None:
     z = with_rest * np.sqrt(persons)
     # An item's missing answers shrink `with_rest`; this is its size among those who answered.
     clear = (z < -_CLEAR_Z) & (z < -_CLEAR_CORRELATION * np.sqrt(answered.sum(axis=1)))
-    if falling := [name for name, falls in zip(names, clear & ~rest, strict=True) if falls]:
+    if falling := [
+        name for name, falls in zip(names, clear & ~rest & must_rise, strict=True) if falls
+    ]:
         raise InputError(
-            f"This model needs every item to rise with the trait, but these run against the "
-            f"rest: {listed(falling)}. List the items to reverse with reverse=, or let "
-            'reverse="auto" find them. An empty list fits the items as they are.'
+            "This model needs every item to rise with the trait, but these run against the rest: "
+            f"{listed(falling)}. List the items to reverse with {keyword('reverse')}, or let "
+            f"{keyword('reverse', 'auto')} find them. An empty list fits the items as they are."
         )
 
 

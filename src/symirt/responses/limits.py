@@ -1,6 +1,7 @@
 """The largest tables that are read."""
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.responses.types import Demands
 
 ITEMS = 2_000
@@ -12,8 +13,8 @@ DIARY_CATEGORIES = 21
 def check_size(items: int, rows: int) -> None:
     if items > ITEMS:
         raise InputError(
-            f"There are {items:,} items; the limit is {ITEMS:,}. Choose fewer with items=, "
-            "and check that persons and items have not changed places."
+            f"There are {items:,} items; the limit is {ITEMS:,}. Choose fewer with "
+            f"{keyword('items')}, and check that persons and items have not changed places."
         )
     if items * rows > CELLS:
         raise InputError(

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading.names import as_list
 from symirt.reading.options import FileOptions
 from symirt.reading.table import Code
-from symirt.responses.types import Demands, Layout
+from symirt.responses.types import Layout
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Options:
         saved = {f.name: layout.options[f.name] for f in fields(cls) if f.name in layout.options}
         saved["within"] = as_list(saved.get("within"))
         saved["max_gap"] = parse_gap(saved.get("max_gap"))
-        if layout.demands.series and saved.get("person") is None:
+        if layout.series and saved.get("person") is None:
             saved["person"] = "person"
         return cls(**{key: value for key, value in saved.items() if value is not None})
 
@@ -71,26 +72,35 @@ class Options:
             return pd.Timedelta(self.max_gap).total_seconds()
         return self.max_gap or 1.0
 
-    def check(self, demands: Demands) -> None:
+    def check(self, series: bool) -> None:
         long = self.item is not None or self.response is not None
         timed = self.time is not None or self.max_gap is not None or self.within
         if self.duplicates not in (None, "first"):
-            raise InputError(f'duplicates= can only be "first", not {self.duplicates!r}.')
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f'decimal= must be "." or ",", not {self.decimal!r}.')
-        if long and None in (self.person, self.item, self.response):
-            raise InputError("A long table needs all three of person=, item= and response=.")
-        if timed and not demands.series:
             raise InputError(
-                "time=, within= and max_gap= are for diaries, and this model takes one answer "
-                "per person and item. Leave them out, or choose a variability model."
+                f'{keyword("duplicates")} can only be "first", not {self.duplicates!r}.'
             )
-        if demands.series and self.person is None:
-            raise InputError("A diary needs person=, the column that says whose row each is.")
-        if demands.series and self.time is None and (long or self.max_gap is not None):
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f'{keyword("decimal")} must be "." or ",", not {self.decimal!r}.')
+        if long and None in (self.person, self.item, self.response):
             raise InputError(
-                f"{'A long diary' if long else 'max_gap='} needs time=, "
-                "the column that says when each answer was given."
+                f"A long table needs all three of {keyword('person')}, {keyword('item')} and "
+                f"{keyword('response')}."
+            )
+        if timed and not series:
+            raise InputError(
+                f"{keyword('time')}, {keyword('within')} and {keyword('max_gap')} are for "
+                "diaries, and this model takes one answer per person and item. Leave them out, or "
+                "choose a variability model."
+            )
+        if series and self.person is None:
+            raise InputError(
+                f"A diary needs {keyword('person')}, the column that says whose row each is."
+            )
+        if series and self.time is None and (long or self.max_gap is not None):
+            raise InputError(
+                f"{'A long diary' if long else keyword('max_gap')} needs {keyword('time')}, "
+                "the column "
+                "that says when each answer was given."
             )
 
 
@@ -106,7 +116,8 @@ def parse_scale(value: Any) -> tuple[float, float]:
     ends = [as_number(end) for end in as_list(value)]
     if len(ends) != 2 or not 0 < ends[1] - ends[0] < math.inf:
         raise InputError(
-            f"scale= takes the lowest and then the highest possible answer, not {value!r}."
+            f"{keyword('scale')} takes the lowest and then the highest possible answer, not "
+            f"{value!r}."
         )
     return ends[0], ends[1]
 
@@ -114,7 +125,7 @@ def parse_scale(value: Any) -> tuple[float, float]:
 def parse_censor(value: Any) -> float:
     if not 0 <= as_number(value) < 0.5:
         raise InputError(
-            f"censor= is a share of the scale, at least 0 and under 0.5, not {value!r}."
+            f"{keyword('censor')} is a share of the scale, at least 0 and under 0.5, not {value!r}."
         )
     return float(value)
 
@@ -134,6 +145,7 @@ def parse_gap(value: Any) -> float | str | None:
         duration = pd.to_timedelta([value], errors="coerce")[0]
     if not duration > pd.Timedelta(0):
         raise InputError(
-            f'max_gap= must be a positive number, or a duration such as "3h", not {value!r}.'
+            f'{keyword("max_gap")} must be a positive number, or a duration such as "3h", not '
+            f"{value!r}."
         )
     return str(duration)

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading.names import fold
 from symirt.reading.table import Table
 from symirt.reading.words import counted, listed, shown
@@ -79,7 +80,7 @@ def groups_of(
         other = shown(labels[group[owner[torn.argmax()]]])
         raise InputError(
             f"{table.cell(name, torn)}, but {other} in another of that person's rows. "
-            "group= needs one value per person."
+            f"{keyword('group')} needs one value per person."
         )
     if absent := int((group < 0).sum()):
         remarks.warnings.append(f"{name!r} gives no group for {counted(absent, 'person')}.")
@@ -106,12 +107,15 @@ def drop_repeats(
         return order[~same]
     first, second = (int(order[same.argmax() - back]) for back in (1, 0))
     values = listed(f"{key} {shown(table.columns[key].iloc[first])}" for key in keys)
-    advice = 'Mend the data, or keep the first of each with duplicates="first".'
+    advice = f"Mend the data, or keep the first of each with {keyword('duplicates', 'first')}."
     if widespread:
         advice = "Dropping so many would lose much of the data. " + (
-            "If the time restarts, say each day, name that column with within=."
+            f"If the time restarts, say each day, name that column with {keyword('within')}."
             if options.time
-            else "For repeated measures, use a variability model with time= and within=."
+            else (
+                f"For repeated measures, use a variability model with {keyword('time')} and "
+                f"{keyword('within')}."
+            )
         )
     raise InputError(
         f"There {'is' if count == 1 else 'are'} {what}: {table.row(first)} and "

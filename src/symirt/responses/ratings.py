@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading.table import Table
 from symirt.reading.words import CHOOSE, shown, span
 from symirt.responses import limits
@@ -99,8 +100,9 @@ def _inspect(
     if high - low >= limits.CATEGORIES:
         raise InputError(
             f"{table.cell(name, values == max(low, high, key=abs))}, and codes from "
-            f"{span(low, high)} are past the limit of {limits.CATEGORIES} categories. If it "
-            f"means no answer, declare it with missing=; if the column is not an item, {CHOOSE}."
+            f"{span(low, high)} are past the limit of {limits.CATEGORIES} categories. If it means "
+            f"no answer, declare it with {keyword('missing')}; if the column is not an item, "
+            f"{CHOOSE}."
         )
     return np.nan_to_num(values - low, nan=MISSING), low, high
 
@@ -109,8 +111,9 @@ def refuse_outside(table: Table, name: str, values: NDArray[Any], low: float, hi
     if (outside := (values < low) | (values > high)).any():
         raise InputError(
             f"{table.cell(name, outside)}, outside the scale {span(low, high)}. If "
-            f"{shown(values[outside.argmax()])} means no answer, declare it with missing=; if "
-            f"the scale is wrong, mend scale=; if the column is not an item, {CHOOSE}."
+            f"{shown(values[outside.argmax()])} means no answer, declare it with "
+            f"{keyword('missing')}; if the scale is wrong, mend {keyword('scale')}; if the column "
+            f"is not an item, {CHOOSE}."
         )
 
 
@@ -122,6 +125,10 @@ def categorize(ratings: Ratings, items: list[Item]) -> NDArray[np.int8]:
     return ratings.steps
 
 
-def flip(row: NDArray[np.int8], item: Item) -> NDArray[np.int8]:
+def keyed(row: NDArray[Any], item: Item) -> NDArray[Any]:
+    if not item.reversed:
+        return row
+    if row.dtype != np.int8:
+        return item.support.top - row
     # The shift spreads the sign bit, which keeps MISSING as it is.
     return (np.int8(item.categories - 1) - row) | (row >> 7)

@@ -1,25 +1,24 @@
 """Reading a table for a fit."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from symirt.errors import InputError
-from symirt.reading.names import as_list, by_item, find, select
-from symirt.reading.table import Table, default_names
+from symirt.keywords import keyword
+from symirt.reading.names import as_list, by_item, find, first_match, select
+from symirt.reading.table import default_names
 from symirt.reading.words import listed
-from symirt.responses import categories, columns, keying, limits, long, ratings, sliders
+from symirt.responses import coding, columns, keying, limits, long
 from symirt.responses.assembly import arrange_usable, keyed, remarked
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_missing, parse_scale
 from symirt.responses.persons import Remarks
-from symirt.responses.types import Demands, Item, Responses
+from symirt.responses.types import Demands, Responses
 
 
 def read(
     table: Any,
-    demands: Demands,
+    demands: Demands | Mapping[str, Demands],
     *,
     items: Any = None,
     exclude: Any = None,
@@ -42,7 +41,7 @@ def read(
 ) -> Responses:
     """Check a DataFrame, an array or a file against a model's demands, or raise `InputError`.
 
-    The options are described in docs/data.md.
+    With several models, `demands` is by pattern of items. docs/data.md describes the options.
     """
     options = Options(
         person=person,
@@ -57,9 +56,13 @@ def read(
         decimal=decimal,
         encoding=encoding,
     )
-    options.check(demands)
-    if censor is not None and demands.kind != "slider":
-        raise InputError("censor= is for sliders, and this model takes ratings. Leave it out.")
+    by_pattern = demands if isinstance(demands, Mapping) else {"*": demands}
+    series = any(each.series for each in by_pattern.values())
+    options.check(series)
+    if censor is not None and all(each.support.is_discrete for each in by_pattern.values()):
+        raise InputError(
+            f"{keyword('censor')} is for sliders, and this model takes ratings. Leave it out."
+        )
     source = columns.open_table(table, options, default_names)
     options = columns.find_roles(source, options)
     offered = source.names if options.item is None else long.item_names(source, options.item)
@@ -72,56 +75,27 @@ def read(
     wide = source if options.item is None else long.widen(source, names, options, remarks)
     limits.check_size(len(names), len(wide.index))
     if items is None:
-        columns.refuse_background(wide, names, demands.series)
-    scales = by_item(scale, offered, "scale", parse_scale)
-    if demands.kind == "slider":
-        censors = by_item(censor, offered, "censor", parse_censor)
-        values, found = _sliders(wide, names, options, scales, censors, items is not None, remarks)
-    else:
-        values, found = _ratings(wide, names, options, scales, demands, items is not None, remarks)
+        columns.refuse_background(wide, names, series)
+    asked = first_match(by_pattern, offered, "model")
+    if unmatched := [name for name in names if name not in asked]:
+        raise InputError(
+            f'{keyword("model")} gives no model for {listed(unmatched)}. End it with "*" for '
+            f"all the other items, or leave these out with {keyword('exclude')}."
+        )
+    request = coding.Request(
+        options=options,
+        scales=by_item(scale, offered, "scale", parse_scale),
+        censors=by_item(censor, offered, "censor", parse_censor),
+        are_chosen=items is not None,
+    )
+    values, found = coding.read_answers(wide, {n: asked[n] for n in names}, request, remarks)
 
-    responses = arrange_usable(wide, values, found, demands, options)
+    responses = replace(arrange_usable(wide, values, found, series, options), demands=asked)
     if responses.names != source.names:
         responses.layout.options["columns"] = source.names
-    return _described(_key(remarked(responses, remarks), names, reverse, high))
-
-
-def _sliders(
-    table: Table,
-    names: list[str],
-    options: Options,
-    scales: dict[str, categories.Ends],
-    censors: dict[str, float],
-    chosen: bool,
-    remarks: Remarks,
-) -> tuple[NDArray[Any], list[Item]]:
-    numbers = {name: table.numbers(name, options.missing.get(name, ())) for name in names}
-    answers = sliders.gather(table, numbers, scales)
-    items = [
-        sliders.slider_item(name, row, scales.get(name, (0.0, 1.0)), censors.get(name))
-        for name, row in zip(names, answers, strict=True)
-    ]
-    sliders.inspect(answers, items, chosen, remarks)
-    sliders.refuse_bare_ends(table, answers, items)
-    return answers, items
-
-
-def _ratings(
-    table: Table,
-    names: list[str],
-    options: Options,
-    scales: dict[str, categories.Ends],
-    demands: Demands,
-    chosen: bool,
-    remarks: Remarks,
-) -> tuple[NDArray[Any], list[Item]]:
-    for name in names:
-        if name in scales:
-            categories.check_scale(name, scales[name], demands)
-    numbers = {n: table.numbers(n, options.missing.get(n, ()), np.float32) for n in names}
-    packed = ratings.pack(table, numbers, scales)
-    items = categories.rating_items(packed, scales, demands, chosen, remarks)
-    return ratings.categorize(packed, items), items
+    responses = _key(remarked(responses, remarks), names, reverse, high)
+    described = coding.descriptions(responses.values, responses.layout.items)
+    return remarked(responses, Remarks(described))
 
 
 def _key(responses: Responses, chosen: list[str], reverse: Any, high: str | None) -> Responses:
@@ -133,16 +107,10 @@ def _key(responses: Responses, chosen: list[str], reverse: Any, high: str | None
         flipped = keying.against(responses.values, names, high)
     else:
         flipped = [name for name in select(reverse, chosen, "reverse", "item") if name in names]
-    if reverse is None and layout.demands.rising:
-        keying.refuse_falling(responses.values, names)
+    must_rise = [responses.demands[name].rising for name in names]
+    if reverse is None and any(must_rise):
+        keying.refuse_falling(responses.values, names, must_rise)
     items = [replace(i, reversed=True) if i.name in flipped else i for i in layout.items]
     how = " by the first principal component" if automatic else ""
     note = f"Reversed{how}: {listed(flipped, limits.ITEMS) or 'no item'}."
     return remarked(keyed(responses, items), Remarks([note] if flipped or automatic else []))
-
-
-def _described(responses: Responses) -> Responses:
-    items = responses.layout.items
-    if responses.layout.demands.kind == "slider":
-        return remarked(responses, Remarks([sliders.describe_ends(responses.values, items)]))
-    return remarked(responses, Remarks([categories.describe_codes(items)]))

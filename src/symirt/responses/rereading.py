@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from symirt.errors import InputError
 from symirt.reading.names import lookup
 from symirt.reading.table import Table, default_names
 from symirt.reading.words import counted, listed
-from symirt.responses import columns, limits, long, ratings, sliders
+from symirt.responses import coding, columns, limits, long
 from symirt.responses.assembly import arrange, keyed, remarked
 from symirt.responses.options import Options
 from symirt.responses.persons import Remarks
@@ -38,7 +37,9 @@ def reread(table: Any, layout: Layout) -> Responses:
     limits.check_size(len(names), len(source.index))
     blank = pd.Series(np.full(len(source.index), np.nan, np.float32))
     source.columns |= {n: source.column(matched[n]) if n in matched else blank for n in names}
-    responses = arrange(source, _values(source, layout, options), layout, options)
+    responses = arrange(
+        source, coding.reread_answers(source, layout.items, options), layout, options
+    )
     return remarked(keyed(responses, layout.items), remarks)
 
 
@@ -69,15 +70,3 @@ def _present_roles(table: Table, options: Options) -> Options:
         table.columns[str(options.person)] = pd.Series(np.zeros(len(table.index), int))
         table.notes.append("There is no person column, so all rows are taken as one person's.")
     return columns.find_roles(table, replace(options, **found))
-
-
-def _values(table: Table, layout: Layout, options: Options) -> NDArray[Any]:
-    items, slider = list(layout.items), layout.demands.kind == "slider"
-    scales = {item.name: (item.low, item.high) for item in items}
-    dtype = np.float64 if slider else np.float32
-    numbers = {name: table.numbers(name, options.missing.get(name, ()), dtype) for name in scales}
-    if not slider:
-        return ratings.categorize(ratings.pack(table, numbers, scales), items)
-    answers = sliders.gather(table, numbers, scales)
-    sliders.refuse_bare_ends(table, answers, items)
-    return answers

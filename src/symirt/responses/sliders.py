@@ -1,16 +1,19 @@
 """Sliders: answers between two ends in, shares of the scale out."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symirt.errors import InputError
+from symirt.keywords import keyword
 from symirt.reading.table import Table
 from symirt.reading.words import CHOOSE, listed, shown, span
 from symirt.responses.persons import Remarks
 from symirt.responses.ratings import refuse_outside
 from symirt.responses.types import Item
+from symirt.runtime.supports import Interval
 
 CENSOR = 0.005
 
@@ -31,23 +34,29 @@ def gather(
         if name not in scales and (low < 0 or high > 1):
             raise InputError(
                 f"{table.cell(name, (row < 0) | (row > 1))}, outside 0 to 1, and the ends of a "
-                "scale are never guessed. Give them with scale=; if the value means no answer, "
-                f"declare it with missing=; if the column is not an item, {CHOOSE}."
+                f"scale are never guessed. Give them with {keyword('scale')}; if the value means "
+                f"no answer, declare it with {keyword('missing')}; if the column is not an item, "
+                f"{CHOOSE}."
             )
         if name in scales and (low < scales[name][0] or high > scales[name][1]):
             refuse_outside(table, name, row, *scales[name])
     return answers
 
 
-def slider_item(
-    name: str, answers: NDArray[np.float64], ends: tuple[float, float], censor: float | None
-) -> Item:
-    low, high = ends
-    if censor is None:
+def slider_items(
+    names: list[str],
+    answers: NDArray[np.float64],
+    scales: dict[str, Any],
+    censors: dict[str, float],
+) -> list[Item]:
+    items = []
+    for name, row in zip(names, answers, strict=True):
+        low, high = scales.get(name, (0.0, 1.0))
         # On a scale one point long, half a point from either end would censor every answer.
-        coarse = 1 < high - low < 0.5 / CENSOR and not (np.floor(answers) < answers).any()
-        censor = 0.5 / (high - low) if coarse else CENSOR
-    return Item(name, low, high, censor=censor)
+        coarse = 1 < high - low < 0.5 / CENSOR and not (np.floor(row) < row).any()
+        censor = censors.get(name, 0.5 / (high - low) if coarse else CENSOR)
+        items.append(Item(name, Interval(low, high, censor)))
+    return items
 
 
 def shares(answers: NDArray[np.float64], item: Item) -> NDArray[np.float64]:
@@ -65,8 +74,8 @@ def refuse_bare_ends(table: Table, answers: NDArray[np.float64], items: list[Ite
     for row, item in zip(answers, items, strict=True):
         if item.censor == 0 and (ends := (row == item.low) | (row == item.high)).any():
             raise InputError(
-                f"{table.cell(item.name, ends)}, an end of the scale, where the beta density is "
-                "0 or infinite. Set censor= above 0, or widen scale=."
+                f"{table.cell(item.name, ends)}, an end of the scale, where the beta density is 0 "
+                f"or infinite. Set {keyword('censor')} above 0, or widen {keyword('scale')}."
             )
 
 
@@ -95,8 +104,9 @@ def inspect(
         )
     if narrow:
         remarks.warnings.append(
-            f"All answers to {listed(narrow, 10)} lie in the lowest tenth of the scale. "
-            "Check scale=, and that these are sliders; items= chooses the items."
+            f"All answers to {listed(narrow, 10)} lie in the lowest tenth of the scale. Check "
+            f"{keyword('scale')}, and that these are sliders; {keyword('items')} chooses the "
+            "items."
         )
 
 
@@ -106,7 +116,9 @@ def _name_two_valued(name: str, values: NDArray[Any], refuse: bool, remarks: Rem
         raise InputError(
             f"{fact}, so it is not a slider: {CHOOSE}. Two-valued items need a binary model."
         )
-    remarks.warnings.append(f"{fact}, but was fitted as a slider; exclude= leaves it out.")
+    remarks.warnings.append(
+        f"{fact}, but was fitted as a slider; {keyword('exclude')} leaves it out."
+    )
 
 
 def _heap(given: NDArray[Any], values: NDArray[Any], counts: NDArray[Any], item: Item) -> str:
@@ -122,8 +134,8 @@ def _heap(given: NDArray[Any], values: NDArray[Any], counts: NDArray[Any], item:
     return f"{item.name} ({size / len(given):.0%} on {shown(value)})"
 
 
-def describe_ends(values: NDArray[np.float64], items: tuple[Item, ...]) -> str:
-    points = np.array([[item.censor] for item in items])
+def describe_ends(rows: Sequence[NDArray[np.float64]], items: Sequence[Item]) -> str:
+    values, points = np.array(rows), np.array([[item.censor] for item in items])
     if not points.any():
         return "No answer lies on an end of the scale, and none is censored."
     ends = np.count_nonzero(values <= points) + np.count_nonzero(values >= 1 - points)

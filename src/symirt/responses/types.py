@@ -1,52 +1,82 @@
 """Checked responses, and the layout that reads more data the same way."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from symirt.runtime.supports import Support
 
 MISSING = -1
-"""The code of an unanswered rating. An unanswered slider is NaN."""
+"""The code of an unanswered rating, where values are bytes. Elsewhere no answer is NaN."""
 
 
 @dataclass(frozen=True)
 class Demands:
-    """What a model asks of its data."""
+    """What a model asks of its items."""
 
-    kind: Literal["slider", "rating"]
+    support: type[Support]
     categories: int | None = None
     """The number of categories, where the model fixes it."""
     series: bool = False
     """Whether an answer is modelled given the previous one."""
     rising: bool = False
     """Whether every item must rise with the trait."""
+    model: str = ""
+    """The model's name."""
 
 
 @dataclass(frozen=True)
 class Item:
-    """How one column's answers map to the model's scale: 0-1, or categories from 0."""
+    """A column, and how its answers map to the model's scale."""
 
     name: str
-    low: float
-    high: float
+    support: Support
     reversed: bool = False
-    censor: float = 0.0
+
+    @property
+    def low(self) -> float:
+        return self.support.low
+
+    @property
+    def high(self) -> float:
+        return self.support.high
+
+    @property
+    def censor(self) -> float:
+        return self.support.censor
 
     @property
     def categories(self) -> int:
-        return round(self.high - self.low) + 1
+        return self.support.categories
+
+    def decoded(self, values: ArrayLike) -> NDArray[np.float64]:
+        """From the model's scale to the user's codes, for answers or expected ones."""
+        given = np.asarray(values)
+        steps = np.where(given == MISSING, np.nan, given * self.support.unit)
+        return np.asarray(self.high - steps if self.reversed else self.low + steps, np.float64)
 
 
 @dataclass(frozen=True)
 class Layout:
     """All that a fit must remember to read new data. It holds no answers and no person ids."""
 
-    demands: Demands
     items: tuple[Item, ...]
     options: dict[str, Any]
     """The reading options that apply to new data too, as JSON values."""
+    series: bool = False
+    """Whether it is a diary."""
+
+    @cached_property
+    def blank(self) -> NDArray[Any]:
+        """No answer, in the type that holds the values of all these items."""
+        kinds = {type(item.support) for item in self.items}
+        are_bytes = all(kind.stored(np.zeros(1)).dtype == np.int8 for kind in kinds)
+        return np.array(MISSING, np.int8) if are_bytes else np.array(np.nan)
 
 
 @dataclass(frozen=True)
@@ -55,7 +85,7 @@ class Responses:
 
     layout: Layout
     values: NDArray[Any]
-    """Items by rows, C-contiguous: float64 for sliders, int8 for ratings."""
+    """(n_items, n_rows), C-contiguous: int8 if all are ratings, and else float64."""
     persons: pd.Index
     """Every input person, with or without answers, under their index or id."""
     rows: pd.Index
@@ -72,6 +102,8 @@ class Responses:
     """Plain sentences on what needs the analyst's attention."""
     times: NDArray[np.float64] | None = None
     """In a diary, each row's time. Kept only where `max_gap` can span a skipped answer."""
+    demands: Mapping[str, Demands] = field(default_factory=dict)
+    """By item, if they were read for a fit: those of the model that it was matched to."""
 
     @property
     def names(self) -> list[str]:

@@ -7,36 +7,26 @@ from typing import IO, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from symirt.responses.coding import keyed_values
 from symirt.responses.options import Options
-from symirt.responses.sliders import shares
-from symirt.responses.types import MISSING, Item, Responses
+from symirt.responses.types import Item, Responses
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\n]")
 _NEGATIVE = re.compile(r"-\d+\.?\d*(e[+-]?\d+)?")
-
-
-def decode(item: Item, values: ArrayLike, kind: str) -> NDArray[np.float64]:
-    """Answers or expected answers on the model's scale, in the user's codes; NaN where missing."""
-    given = np.asarray(values)
-    if kind == "slider":
-        steps = given * float(item.high - item.low)
-    else:
-        steps = np.where(given == MISSING, np.nan, given.astype(np.float64))
-    return np.asarray(item.high - steps if item.reversed else item.low + steps, np.float64)
 
 
 def to_table(responses: Responses) -> pd.DataFrame:
     """A wide table in the user's codes and keying, which `reread` turns back into the same."""
     layout, options = responses.layout, Options.of(responses.layout)
     answers = {
-        item.name: _column(item, row, layout.demands.kind)
+        item.name: _column(item, row)
         for item, row in zip(layout.items, responses.values, strict=True)
     }
     frame = pd.DataFrame(answers)
     owner = np.arange(len(frame))
-    if layout.demands.series:
+    if layout.series:
         frame, owner = _diary(frame, responses, options)
     if responses.groups is not None:
         name = options.group or str(responses.groups.name or "group")
@@ -49,12 +39,12 @@ def to_table(responses: Responses) -> pd.DataFrame:
     return frame
 
 
-def _column(item: Item, values: NDArray[Any], kind: str) -> NDArray[Any]:
-    answers = decode(item, values, kind)
-    if kind == "slider":
+def _column(item: Item, values: NDArray[Any]) -> NDArray[Any]:
+    answers = item.decoded(values)
+    if not item.support.is_discrete:
         # 57 comes back as 57.00000000000001, and both are read as the same share.
         rounded = answers.round(10)
-        return np.where(shares(rounded, item) == values, rounded, answers)
+        return np.where(keyed_values(rounded, item) == values, rounded, answers)
     return answers if np.isnan(answers).any() else answers.astype(np.int64)
 
 

@@ -1,0 +1,68 @@
+"""Whether one fit restricts another, so that their likelihood ratio is χ² (Wilks 1938)."""
+
+import numpy as np
+
+from symirt.estimation.estimate import Estimate
+
+
+def obstacle_to_chi2(null: Estimate, other: Estimate) -> str:
+    """Why twice the log likelihood ratio need not be χ², if there is a reason."""
+    pairs = [(null.settings.models[name], other.settings.models[name]) for name in null.names]
+    different = [(small, large) for small, large in pairs if small.digest != large.digest]
+    if any(large.digest not in small.nested_in for small, large in different):
+        return "not proved nested"
+    if not all(small.nested_in[large.digest] for small, large in different):
+        return "nested on a boundary"
+    fewer, more = null.specification.parameters, other.specification.parameters
+    if fewer.has_priors or more.has_priors:
+        return "fitted under priors"
+    if _reversed(null) != _reversed(other):
+        return "keyed differently"
+    if not _is_restricted(other):
+        holds = _allows_unit_of(other, null) and _allows_population_of(other, null)
+    else:
+        holds = not different and _contains(other, null)
+    return "" if holds and len(more) > len(fewer) else "not nested, given what is fixed"
+
+
+def _reversed(estimate: Estimate) -> set[str]:
+    return {item.name for item in estimate.layout.items if item.reversed}
+
+
+def _is_restricted(estimate: Estimate) -> bool:
+    """Whether any item's values are anchored or tied."""
+    return estimate.settings.fixed is not None or estimate.specification.parameters.has_ties
+
+
+def _allows_unit_of(other: Estimate, null: Estimate) -> bool:
+    """A fixed SD of the first trait restricts a model whose items cannot absorb it."""
+
+    def is_estimated(estimate: Estimate) -> bool:
+        specification = estimate.specification
+        return not specification.population.split(specification.parameters.is_fixed).log_sds[0, 0]
+
+    if is_estimated(other) or all(m.traits[0].scales for m in other.specification.models):
+        return True
+    return not is_estimated(null) and null.moments.sd[0] == other.moments.sd[0]
+
+
+def _allows_population_of(other: Estimate, null: Estimate) -> bool:
+    small, large = null.specification.population, other.specification.population
+    return set(small.mean_terms) <= set(large.mean_terms) and set(small.sd_terms) <= set(
+        large.sd_terms
+    )
+
+
+def _contains(other: Estimate, null: Estimate) -> bool:
+    """Whether every point of the null fit keeps the other's anchors and ties.
+
+    Each fit's points form a flat set, so if a random point of one lies in the other, all do.
+    """
+    fewer, more = null.specification.parameters, other.specification.parameters
+    random = null.point + fewer.move(np.random.default_rng(0).normal(size=len(fewer)))
+    known = dict(zip(null.specification.value_labels, random, strict=True))
+    point = np.array([known.get(label, 0.0) for label in other.specification.value_labels])
+    is_possible = np.isfinite(more.offset)  # a category that nobody chose restricts nothing
+    with np.errstate(invalid="ignore"):
+        keeps = np.allclose(more.nearest(point)[is_possible], point[is_possible])
+    return keeps and _allows_population_of(other, null)

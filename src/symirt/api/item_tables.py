@@ -1,0 +1,169 @@
+"""Tables of item parameters as users give them, checked and put in the engine's form."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from symirt.errors import InputError
+from symirt.keywords import keyword
+from symirt.reading.cells import is_number
+from symirt.reading.files import read_file
+from symirt.reading.names import fold, lookup, tidy
+from symirt.reading.options import FileOptions
+from symirt.responses import Item, find
+from symirt.runtime import domains
+from symirt.runtime.model import Model
+from symirt.runtime.types import Array
+from symirt.specification.item_sets import ItemSet, group_items
+
+from .arguments import FilePath, ItemValues
+
+CODING = ("lowest", "highest", "reversed")  # columns of the written item table
+_SHARED = re.compile("|".join([*CODING, r"beta_\d+"]))
+
+
+def label_of(models: Sequence[Model], name: str, option: str, others: Sequence[str] = ()) -> str:
+    """The scalar parameter that a user's name means, or else one of `others`."""
+    labels = {p.name: p.label for model in models for p in model.parameters}
+    known = list(dict.fromkeys([*labels.values(), *others]))
+    return (
+        labels.get(name) or lookup(_heading(name), known) or find(name, known, option, "parameter")
+    )
+
+
+def _heading(column: object) -> str:
+    return fold(column).replace(" ", "_")
+
+
+def numbers_of(values: Any, option: str) -> Array:
+    try:
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{keyword(option)} must hold numbers: {error}") from error
+
+
+def read_item_file(path: FilePath, *, keeps_text: bool = False) -> pd.DataFrame:
+    """The items' names are in the column `item`, or else in the first."""
+    table = read_file(Path(path), FileOptions())
+    key = lookup("item", table.names) or table.names[0]
+    columns = {}
+    for name in table.names:
+        column = table.column(name)
+        if name == key:
+            continue
+        if fold(name) == "reversed" or column.dropna().map(is_number).any():
+            columns[name] = table.numbers(name, ())
+        elif keeps_text:
+            columns[name] = column.to_numpy()
+    names = [tidy(name) for name in table.column(key)]
+    return pd.DataFrame(columns, names).dropna(how="all")
+
+
+def item_frame(given: Any, names: Sequence[str] | None, option: str) -> pd.DataFrame:
+    """A row per item, from a table, a dict by item of dicts, or a dict by parameter."""
+    if isinstance(given, str | os.PathLike):
+        given = read_item_file(given)
+    if isinstance(given, pd.DataFrame):
+        frame = given.set_index("item") if "item" in given.columns else given
+    elif not isinstance(given, Mapping):
+        raise InputError(f"{option} takes a table with a row per item, or a dict")
+    elif all(isinstance(value, Mapping) for value in given.values()):
+        frame = pd.DataFrame.from_dict(dict(given), orient="index")
+    else:
+        columns = dict(given)
+        if np.ndim(columns.get("beta", 0)) == 2:
+            columns |= {f"beta_{k}": row for k, row in enumerate(np.transpose(columns.pop("beta")))}
+        try:
+            frame = pd.DataFrame(columns, None if names is None else list(names))
+        except ValueError as error:
+            raise InputError(f"{option} needs one value for each item: {error}") from error
+    if isinstance(frame.index, pd.RangeIndex):
+        frame = frame.set_axis(list(names or [f"item{k + 1}" for k in frame.index])[: len(frame)])
+    frame = frame.rename(columns=lambda c: h if _SHARED.fullmatch(h := _heading(c)) else c)
+    if frame.index.has_duplicates:
+        raise InputError(f"{option} has two rows for {frame.index[frame.index.duplicated()][0]}")
+    return frame
+
+
+def item_values(
+    models: Mapping[str, Model],
+    given: ItemValues,
+    items: Sequence[Item],
+    option: str,
+    columns: Sequence[str] = (),
+) -> pd.DataFrame:
+    """Natural values, item × parameter, with NaN where none is given. `models` is by item.
+
+    Values for those of the data's `columns` that are not fitted are ignored.
+    """
+    names, item_sets = [item.name for item in items], group_items(items, models)
+    frame = item_frame(given, names, keyword(option))
+    frame = frame[~frame.index.isin(set(columns) - set(names))]
+    fitted = [find(str(name), names, option, "fitted item") for name in frame.index]
+    by_name = dict(zip(names, items, strict=True))
+    _require_same_coding(frame, [by_name[name] for name in fitted], option)
+    used = [item_set.model for item_set in item_sets]
+    rows = [row.label for item_set in item_sets for row in item_set.rows]
+    labelled = {
+        label_of(used, str(name), option, rows): numbers_of(column, option)
+        for name, column in frame.items()
+        if not _is_derived(used, str(name)) and column.notna().any()
+    }
+    values = pd.DataFrame(labelled, fitted)
+    return pd.concat([_checked(s, values, "beta_0" in frame.columns, option) for s in item_sets])
+
+
+def _checked(item_set: ItemSet, given: pd.DataFrame, has_lowest: bool, option: str) -> pd.DataFrame:
+    """One set's part of the values. Where no column has the lowest intercept, it is 0."""
+    model, values = item_set.model, item_set.given(given)
+    for parameter, row in zip(model.parameters, values, strict=False):
+        inside = getattr(domains, parameter.domain)(row) & np.isfinite(row)
+        for name in np.array(item_set.names)[~inside & ~np.isnan(row)]:
+            raise InputError(
+                f"{keyword(option)} gives {name} a {parameter.label} that is not {parameter.domain}"
+            )
+    if model.intercepts:
+        intercepts = values[len(model.parameters) :]
+        if (intercepts == np.inf).any():
+            raise InputError(f"{keyword(option)} gives a category parameter of +∞")
+        if model.intercepts.constraint != "sum" and not has_lowest:
+            intercepts[0, np.isfinite(intercepts).any(axis=0)] = 0
+    return pd.DataFrame(values.T, item_set.names, [row.label for row in item_set.rows])
+
+
+def _require_same_coding(frame: pd.DataFrame, items: Sequence[Item], option: str) -> None:
+    """If the data lacks an end category, every parameter might be applied to the wrong one."""
+    for item, is_reversed in zip(items, frame.get("reversed", ()), strict=False):
+        if is_reversed == (not item.reversed):
+            raise InputError(
+                f"{keyword(option)} and {keyword('reverse')} disagree on whether {item.name} is "
+                "reversed"
+            )
+    for item, top in zip(items, highest_categories(frame), strict=True):
+        if top >= item.categories > 0:
+            raise InputError(
+                f"{keyword(option)} gives {item.name} {top + 1} categories, but its answers run "
+                f"from {item.low:g} to {item.high:g}; give its ends with {keyword('scale')}"
+            )
+
+
+def highest_categories(frame: pd.DataFrame) -> list[int]:
+    """For each item, the highest k that has a beta_k."""
+    ks = [str(name).removeprefix("beta_") for name in frame.columns]
+    numbers = np.array([int(k) if k.isdigit() else 0 for k in ks], int)
+    return [int(k) for k in (frame.notna().to_numpy() * numbers).max(axis=1, initial=0)]
+
+
+def _is_derived(models: Sequence[Model], column: str) -> bool:
+    """The columns of `fit.items` and of the written item table that are not parameters."""
+    summaries = [name for model in models for name in model.summaries]
+    others = (*summaries, "outfit", "infit", "chi2", "df", "p", "p_simulated", "misfit")
+    is_own = any(column == p.label for model in models for p in model.parameters)
+    name = _heading(column)
+    is_extra = name in (*map(_heading, others), *CODING)
+    return not is_own and (is_extra or name.endswith("_se") or name.startswith("threshold_"))

@@ -1,0 +1,152 @@
+"""A fit as JSON values, and back. Every value goes by its label, and not by its position."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from symirt.analysis.study import Study
+from symirt.estimation.estimate import Estimate
+from symirt.keywords import spelled
+from symirt.responses import Item, Layout
+from symirt.responses.coding import SUPPORTS
+from symirt.runtime.model import Model
+from symirt.runtime.types import Array
+from symirt.specification.item_sets import group_items, traits_of
+from symirt.specification.parameters import Label, Parameters
+from symirt.specification.population import Population
+from symirt.specification.settings import Settings
+from symirt.specification.specification import Specification, value_labels
+
+from .. import registry
+from .formulas import listed_numbers, record_of
+
+Content = dict[str, Any]
+
+NUMBERS = ("log_likelihood", "log_posterior", "gradient_norm")
+SENTENCES = ("faults", "notes", "warnings")
+
+
+def content_of(study: Study) -> Content:
+    estimate = study.estimate
+    specification, settings = estimate.specification, estimate.settings
+    names = [label.name for label in specification.value_labels]
+    return {
+        "models": [record_of(model) for model in specification.models],
+        "items": [
+            {
+                "name": item.name,
+                "model": settings.models[item.name].name,
+                "support": type(item.support).__name__,
+                "scale": asdict(item.support),
+                "reversed": item.reversed,
+            }
+            for item in estimate.layout.items
+        ],
+        "reading": estimate.layout.options,
+        "settings": {
+            "priors": settings.priors,
+            "trait_sd": settings.trait_sd,
+            "fixed": None if settings.fixed is None else _by_column(settings.fixed),
+            "shared": settings.shared,
+            "explain": {name: _by_column(table) for name, table in settings.explain.items()},
+            "search": settings.search,
+        },
+        "values": dict(zip(names, listed_numbers(estimate.point), strict=True)),
+        "free": _free_records(specification.parameters, names),
+        "covariance": listed_numbers(estimate.covariance[np.tril_indices(study.parameter_count)]),
+        "persons": estimate.n_persons,
+        "data": study.fingerprint,
+        **{name: listed_numbers(getattr(estimate, name))[0] for name in NUMBERS},
+        **{name: [spelled(text) for text in getattr(estimate, name)] for name in SENTENCES},
+    }
+
+
+def _by_column(table: pd.DataFrame) -> dict[str, dict[str, float | str]]:
+    return {
+        str(name): dict(zip(table.index, listed_numbers(column), strict=True))
+        for name, column in table.items()
+    }
+
+
+def _free_records(parameters: Parameters, names: Sequence[str]) -> list[Content]:
+    """Each has the values that it moves, with their weights: its column of the design."""
+    design, records = parameters.design, []
+    for at, label in enumerate(parameters.labels):
+        own = slice(design.indptr[at], design.indptr[at + 1])
+        moves = dict(zip((names[v] for v in design.indices[own]), design.data[own], strict=True))
+        prior = {"mean": parameters.prior_mean[at], "precision": parameters.prior_precision[at]}
+        records.append({**label._asdict(), "moves": moves, "prior": prior})
+    return records
+
+
+def study_of(content: Content, by_name: Mapping[str, Model]) -> Study:
+    items = tuple(
+        Item(saved["name"], SUPPORTS[saved["support"]](**saved["scale"]), saved["reversed"])
+        for saved in content["items"]
+    )
+    models = {saved["name"]: by_name[saved["model"]] for saved in content["items"]}
+    item_sets = group_items(items, models)
+    population = Population(traits=traits_of([item_set.model for item_set in item_sets]))
+    names = [label.name for label in value_labels(item_sets, population)]
+    point = np.array([content["values"][name] for name in names], float)
+    specification = Specification(item_sets, population, _parameters(content["free"], names, point))
+    figures: dict[str, Any] = {name: float(content[name]) for name in NUMBERS}
+    figures |= {name: tuple(content[name]) for name in SENTENCES}
+    estimate = Estimate(
+        specification=specification,
+        layout=Layout(items, content["reading"], specification.is_diary),
+        settings=_settings(content["settings"], models, by_name),
+        point=point,
+        covariance=_symmetric(np.array(content["covariance"], float), len(content["free"])),
+        n_persons=content["persons"],
+        **figures,
+    )
+    return Study(estimate, saved_fingerprint=content["data"])
+
+
+def _parameters(records: list[Content], names: list[str], point: Array) -> Parameters:
+    position = {name: at for at, name in enumerate(names)}
+    values = np.array([position[name] for record in records for name in record["moves"]], np.intp)
+    weights = np.array([w for record in records for w in record["moves"].values()], float)
+    starts = np.cumsum([0, *(len(record["moves"]) for record in records)])
+    offset = point.copy()
+    offset[values] = 0
+    return Parameters(
+        labels=tuple(Label(record["name"], record["words"]) for record in records),
+        offset=offset,
+        design=sparse.csc_array((weights, values, starts), shape=(len(point), len(records))),
+        prior_mean=np.array([record["prior"]["mean"] for record in records], float),
+        prior_precision=np.array([record["prior"]["precision"] for record in records], float),
+    )
+
+
+def _settings(saved: Content, models: dict[str, Model], by_name: Mapping[str, Model]) -> Settings:
+    return Settings(
+        models=models,
+        priors={
+            by_name[name].name: {label: (mean, sd) for label, (mean, sd) in priors.items()}
+            for name, priors in saved["priors"].items()
+        },
+        simpler=registry.simpler_models(list(by_name.values())),
+        trait_sd=saved["trait_sd"],
+        fixed=None if saved["fixed"] is None else pd.DataFrame(saved["fixed"]).astype(float),
+        shared=tuple(saved["shared"]),
+        explain={
+            name: pd.DataFrame(table, list(models)).astype(float).dropna()
+            for name, table in saved["explain"].items()
+        },
+        search=saved["search"],
+    )
+
+
+def _symmetric(lower: Array, size: int) -> Array:
+    """From its lower triangle, row by row."""
+    if len(lower) != size * (size + 1) // 2:
+        raise ValueError("its covariance has the wrong size")
+    matrix = np.empty((size, size))
+    matrix[np.tril_indices(size)] = matrix.T[np.tril_indices(size)] = lower
+    return matrix

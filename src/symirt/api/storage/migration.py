@@ -1,0 +1,65 @@
+"""From format 1 to format 2.
+
+Format 1 has one model. Its `point` lists the working values without labels: each parameter for
+every item in turn, then the traits' means, their log SDs, and atanh of a correlation. `free` has
+the positions of those that were estimated, and `fixed` is laid out like the items' part.
+"""
+
+from symirt.responses import Item
+from symirt.responses.coding import SUPPORTS
+from symirt.runtime.model import Model
+from symirt.specification.item_sets import group_items
+from symirt.specification.population import Population
+from symirt.specification.specification import value_labels
+
+from .content import NUMBERS, SENTENCES, Content
+
+SUPPORT_OF_KIND = {"slider": "Interval", "rating": "Ordinal"}
+
+
+def from_format_1(old: Content, model: Model) -> Content:
+    layout = old["layout"]
+    support = SUPPORT_OF_KIND[layout["demands"]["kind"]]
+    items = [
+        {
+            "name": item["name"],
+            "model": old["model"],
+            "support": support,
+            "scale": {key: item[key] for key in ("low", "high", "censor")},
+            "reversed": item["reversed"],
+        }
+        for item in layout["items"]
+    ]
+    [item_set] = group_items(
+        [Item(item["name"], SUPPORTS[support](**item["scale"])) for item in items],
+        {item["name"]: model for item in items},
+    )
+    labels = value_labels([item_set], Population(traits=model.traits))
+    parameter_of = [row.label for row in item_set.rows for _ in items]
+
+    def free_record(position: int) -> Content:
+        label = labels[position]
+        prior = position < len(parameter_of) and old["priors"].get(parameter_of[position])
+        mean, precision = (prior[0], prior[1] ** -2) if prior else (0.0, 0.0)
+        prior = {"mean": mean, "precision": precision}
+        return {**label._asdict(), "moves": {label.name: 1.0}, "prior": prior}
+
+    anchors = iter(old["fixed"] or ())
+    fixed = old["fixed"] and {
+        row.label: {name: next(anchors) for name in item_set.names} for row in item_set.rows
+    }
+    return {
+        "items": items,
+        "reading": layout["options"],
+        "settings": {
+            "priors": {old["model"]: old["priors"]},
+            "trait_sd": old["trait_sd"],
+            "fixed": fixed,
+            "shared": [],
+            "explain": {},
+            "search": old["search"],
+        },
+        "values": dict(zip((label.name for label in labels), old["point"], strict=True)),
+        "free": [free_record(position) for position in old["free"]],
+        **{key: old[key] for key in ("covariance", "persons", "data", *NUMBERS, *SENTENCES)},
+    }

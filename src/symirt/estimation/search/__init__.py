@@ -1,0 +1,1 @@
+"""The global search, for models whose likelihood has many local maxima."""

@@ -1,0 +1,96 @@
+"""Choosing a grid, and improving it until it holds the posteriors that it shows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from symirt.runtime.types import Array
+from symirt.specification.specification import Specification
+
+from .boxes import BoxGrid
+from .grid import Grid
+from .marginal import Marginal
+from .statistics import Sample
+
+AGREEMENT = 0.002  # between the log likelihoods on a grid and on a finer one
+AGREEMENT_BY_UNIT = 1e-5  # the same for each unit, which matters when a few persons are scored
+MOST_REFINEMENTS = 6
+
+# In SDs of the population:
+PRIOR_REACH = 6.0  # of the first grid
+PRIOR_STEP = 0.25  # its spacing, for each trait that there is
+HIDDEN_MODES = 5.0  # how far out a mode that has not been seen is looked for
+WIDEST_STEP = 0.5  # however wide the posteriors, since an item's curve may be steeper than they
+UNRESOLVED = 0.25  # of the spacing; a posterior that seems narrower is only known to be narrow
+
+
+def prior_grid(specification: Specification, sample: Sample, point: Array) -> Grid:
+    """A grid for the population, when nothing is known of the posteriors."""
+    mean, sd, _ = specification.population.moments_by_stratum(point, sample.design)
+    low, high = _range(mean, sd, PRIOR_REACH)
+    return BoxGrid.uniform(sample, low, high, PRIOR_STEP * len(mean) * sd.min(axis=1))
+
+
+def _range(mean: Array, sd: Array, reach: float) -> Array:
+    """(2, n_traits): the lowest and highest value within so many SDs of any stratum's mean."""
+    return np.array([(mean - reach * sd).min(axis=1), (mean + reach * sd).max(axis=1)])
+
+
+def planned_grid(marginal: Marginal, coarseness: float) -> Grid:
+    """A new grid, made for the posteriors that this one showed."""
+    seen, population = marginal.posteriors, marginal.population
+    narrowest = np.empty_like(seen.sd)
+    for block in marginal.grid.blocks:
+        narrowest[:, block.units.indices] = UNRESOLVED * block.spacing.min(axis=1, keepdims=True)
+    widest = WIDEST_STEP * population.sd.min(axis=1, keepdims=True)
+    needs = replace(
+        seen,
+        sd=np.maximum(seen.sd, narrowest),
+        conditional_sd=np.minimum(np.maximum(seen.conditional_sd, narrowest), widest),
+    )
+    cover = _range(population.mean, population.sd, HIDDEN_MODES)
+    return BoxGrid.planned(marginal.sample, needs, cover, coarseness)
+
+
+def finer(grid: Grid) -> Grid:
+    """To check a grid against. Where modes could hide outside it, this one is wider too."""
+    return grid.scaled(0.7, 1.0) if grid.sample.is_unimodal else grid.scaled(0.6, 1.4)
+
+
+def integrate(
+    specification: Specification, grid: Grid, point: Array, hopeless: float = -np.inf
+) -> Marginal:
+    """Widen and refine the grid until it holds, unless the value is below `hopeless` anyway."""
+    marginal = Marginal(specification, grid, point)
+    while marginal.value > hopeless:
+        better = marginal.grid.widened(marginal.posteriors)
+        if better is None:
+            if marginal.grid.resolves(marginal.posteriors):
+                break
+            better = planned_grid(marginal, marginal.grid.coarseness)
+        marginal = Marginal(specification, better, point)
+    return marginal
+
+
+def on_prior_grid(specification: Specification, sample: Sample, point: Array) -> Marginal:
+    """A first look at the posteriors. Its value is rough."""
+    return Marginal(specification, prior_grid(specification, sample, point), point)
+
+
+def on_planned_grid(
+    specification: Specification, sample: Sample, point: Array, coarseness: float = 1.0
+) -> Marginal:
+    rough = on_prior_grid(specification, sample, point)
+    if rough.value == -np.inf:
+        return rough
+    return integrate(specification, planned_grid(rough, coarseness), point)
+
+
+def on_verified_grid(specification: Specification, sample: Sample, point: Array) -> Marginal:
+    """On a grid that a coarser one agrees with."""
+    marginal = on_planned_grid(specification, sample, point)
+    for _ in range(MOST_REFINEMENTS):
+        coarser, marginal = marginal, integrate(specification, finer(marginal.grid), point)
+        if abs(marginal.value - coarser.value) < min(AGREEMENT, AGREEMENT_BY_UNIT * sample.n_units):
+            break
+    return marginal

@@ -1,0 +1,68 @@
+"""Each unit's joint density with the traits, and its posterior, on the nodes of a grid."""
+
+import numpy as np
+
+from symirt.runtime.types import Array
+from symirt.specification.specification import Specification
+
+from .grid import Block, Grid
+from .item_term import ItemTerm
+from .links import Links
+from .population_term import PopulationTerm, powers_of
+
+# Weights below e^−36 of a person's largest are made exactly zero: they are below its rounding
+# error, would slow the products as denormals, and might meet a derivative of any size.
+LOG_NEGLIGIBLE = -36.0
+_NEGLIGIBLE = np.exp(np.full(8, LOG_NEGLIGIBLE))[0]  # by the weights' vector code, to the last bit
+
+
+class Joint:
+    """The terms of the log joint density at one point."""
+
+    def __init__(self, specification: Specification, grid: Grid, point: Array) -> None:
+        self.specification, self.grid, self.point = specification, grid, point
+        self.sample = grid.sample
+        self.powers = powers_of(grid.nodes)
+        self.population = PopulationTerm(specification.population, point, self.sample.design)
+        self.item_terms: list[ItemTerm] = []
+        """One for each item set."""
+        n_nodes = grid.nodes.shape[1]
+        rows, common = [], np.zeros(n_nodes)
+        for statistics in self.sample.by_set:
+            item_set = statistics.item_set
+            links = Links(item_set.model, item_set.table(point), grid.nodes[item_set.traits])
+            term = ItemTerm(item_set.family, links, statistics.totals, statistics.needed)
+            self.item_terms.append(term)
+            rows.append(term.coefficients[statistics.varying].reshape(-1, n_nodes))
+            for constant in statistics.constant:
+                common += term.coefficients[constant].sum(axis=0)
+        self._has_strata = self.sample.design.stratum_of is not None
+        if not self._has_strata:
+            common += self.population.coefficients[:, 0] @ self.powers
+        self._coefficients = rows[0] if len(rows) == 1 else np.concatenate(rows)
+        """(n_rows of the sample, n_nodes): of the varying statistics."""
+        self._common = common
+        """(n_nodes,): what is the same for every unit."""
+
+    def log_joint(self, block: Block, statistics: Array) -> Array:
+        """(n_nodes, n_units) of a block, without the offsets, which no node affects."""
+        return self._summed(block, statistics, self._common[block.nodes])
+
+    def _summed(self, block: Block, statistics: Array, common: Array) -> Array:
+        joint = self._coefficients[:, block.nodes].T @ statistics
+        joint += common[:, None]
+        if self._has_strata:
+            coefficients = self.population.coefficients[:, block.units.strata]
+            joint += self.powers[:, block.nodes].T @ coefficients
+        return joint
+
+    def posterior_weights(self, block: Block, statistics: Array) -> tuple[Array, Array]:
+        """Weights (n_nodes, n_units) that sum to 1, and the log of each unit's integral."""
+        weights = self._summed(block, statistics, self._common[block.nodes] + block.log_cells)
+        largest = weights.max(axis=0)
+        weights -= largest
+        np.exp(weights.clip(LOG_NEGLIGIBLE, 0, out=weights), out=weights)
+        weights -= _NEGLIGIBLE
+        sums = weights.sum(axis=0)
+        weights *= 1 / sums
+        return weights, largest + np.log(sums)

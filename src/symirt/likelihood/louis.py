@@ -1,0 +1,182 @@
+"""The information that is missing because the traits are not known (Louis 1982):
+
+    Σ_units weight · Cov(S(θ) | x),
+
+where S(θ), (n_values,), is a unit's score: the gradient of log p(x, θ) by the working values.
+
+Taken node by node, that would cost n_units · n_nodes · n_values². But S is smooth across a
+posterior. Let P₀ = 1, P₁, P₂, … be the polynomials in θ that are orthonormal under one unit's
+posterior weights w. By Parseval's identity,
+
+    Cov(S | x) = Σ_{d ≥ 1} f_d · f_dᵀ,      f_d = Σ_nodes w_q · P_d(θ_q) · S(θ_q),
+
+and the sum converges in a few degrees. An item's part of S is Σ statistic · ∂coefficient, so the
+f_d of a whole block of units come from one matrix product for each statistic. They are the
+columns of a *factor* F, (n_values, n_units), and the block adds F·Fᵀ.
+
+The expansion stops at the degree that adds less than `tolerance` times every variance so far.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from symirt.runtime.types import Array
+
+from . import threads
+from .grid import Block, is_heavy
+from .item_term import ItemDerivatives
+from .joint import Joint
+
+HIGHEST_DEGREE = {1: 24, 2: 8}  # by the number of traits; two have d + 1 polynomials of degree d
+NEGLIGIBLE_WEIGHT = 1e-5  # times the tolerance: a node that no unit weighs more is left out
+SMALL_VARIANCE = 1e-3  # of the mean variance; smaller ones need converge only to that size
+LARGE = 1e7  # multiplications in F·Fᵀ, above which single precision and threads pay
+ROUGH_ENOUGH = 1e-2  # a tolerance at which single precision serves even for the first degree
+EXHAUSTED = 1e-20  # a polynomial's squared norm, once its degree exceeds what the nodes can hold
+
+
+class _Slopes(NamedTuple):
+    """The derivatives of one statistic's coefficient, for the values that they vary for.
+
+    A derivative that is the same at every node adds nothing to a covariance, and is left out.
+    """
+
+    matrix: Array
+    """(n_values moved, n_nodes). The values are whole rows of one item set's table."""
+    values: slice
+    """Their place in a factor."""
+    statistic: slice | None
+    """Its rows among a block's statistics, one for each item; None if it is always 1."""
+
+
+def missing_information(
+    joint: Joint, derivatives: Sequence[ItemDerivatives], tolerance: float
+) -> Iterator[tuple[slice, Array]]:
+    """Parts to be summed, each with the span of working values that it is for."""
+    expansion, blocks = _Expansion(joint, derivatives, tolerance), joint.grid.blocks
+
+    def of_blocks(batch: list[Block]) -> Array:
+        return _sum_of_squares([f for block in batch for f in expansion.factors(block)])
+
+    # Each part costs n_values² to write, so it should stand for at least n_values units.
+    count = min(joint.sample.n_units // expansion.size + 1, len(blocks))
+    for part in threads.each(
+        of_blocks,
+        [blocks[first::count] for first in range(count)],
+        is_heavy=is_heavy(joint.grid) or expansion.is_large,
+        result_size=expansion.size**2,
+    ):
+        yield slice(expansion.first, None), part
+
+
+class _Expansion:
+    def __init__(
+        self, joint: Joint, derivatives: Sequence[ItemDerivatives], tolerance: float
+    ) -> None:
+        self.joint, self.tolerance = joint, tolerance
+        sample, is_fixed = joint.sample, joint.specification.parameters.is_fixed
+        # Whole rows of fixed values at the start, such as the lowest intercepts, are skipped.
+        leading = sample.by_set[0].item_set
+        n_skipped = int(np.cumprod(leading.table(is_fixed).all(axis=1)).sum())
+        self.first = n_skipped * len(leading.items)
+        self.size = len(joint.point) - self.first
+        self.is_large = sample.n_units * self.size**2 > LARGE
+
+        self.slopes: list[_Slopes] = []
+        first_row = 0
+        for statistics, of_set in zip(sample.by_set, derivatives, strict=True):
+            item_set, n_items = statistics.item_set, len(statistics.item_set.items)
+            for statistic in statistics.constant + statistics.varying:
+                own = None
+                if statistic in statistics.varying:
+                    own, first_row = slice(first_row, first_row + n_items), first_row + n_items
+                table = of_set.coefficient_slopes(statistic)
+                varies = (table != table[..., :1]).any(axis=(1, 2))
+                varies[: n_skipped * (item_set is leading)] = False
+                if varies.any():
+                    top, bottom = np.flatnonzero(varies)[[0, -1]]
+                    matrix = table[top : bottom + 1].reshape(-1, table.shape[2])
+                    start = item_set.first + top * n_items - self.first
+                    self.slopes.append(_Slopes(matrix, slice(start, start + len(matrix)), own))
+
+    def factors(self, block: Block) -> list[Array]:
+        """One for each polynomial, up to the degree at which the expansion has converged."""
+        statistics = block.units.statistics()
+        weights, _ = self.joint.posterior_weights(block, statistics)
+        is_live = weights.max(axis=1) > NEGLIGIBLE_WEIGHT * self.tolerance
+        all_nodes = self.joint.grid.nodes
+        nodes, weights = np.arange(all_nodes.shape[1])[block.nodes][is_live], weights[is_live]
+        # A constant adds nothing to a covariance, and without one single precision goes further.
+        centre = nodes[[weights.sum(axis=1).argmax()]]
+        slopes = [s._replace(matrix=s.matrix[:, nodes] - s.matrix[:, centre]) for s in self.slopes]
+        powers = self.joint.powers[:, nodes]
+        root_weights = np.sqrt(weights * (1 / weights.sum(axis=0)))
+        scale = root_weights * np.sqrt(block.units.weights)
+        # Only the first degree is large enough to need double precision.
+        first_single = 1 if self.tolerance > ROUGH_ENOUGH else 2
+
+        factors, variance = [], np.zeros(self.size)
+        for degree, polynomials in enumerate(_polynomials(all_nodes[:, nodes], root_weights), 1):
+            if degree == first_single and self.is_large:
+                slopes = [s._replace(matrix=s.matrix.astype(np.float32)) for s in slopes]
+                statistics = statistics.astype(np.float32)
+            added = np.zeros(self.size)
+            for polynomial in polynomials:
+                weighted = polynomial * scale
+                factor = self._of_items(slopes, statistics, weighted)
+                of_population = self.joint.population.scores(powers @ weighted, block.units.strata)
+                factor[-len(of_population) :] = of_population
+                factors.append(factor)
+                added += np.vecdot(factor, factor)
+            variance += added
+            if (added <= self.tolerance * (variance + SMALL_VARIANCE * variance.mean())).all():
+                break
+        return factors
+
+    def _of_items(self, slopes: list[_Slopes], statistics: Array, weighted: Array) -> Array:
+        """The items' rows of a factor. `weighted` is √weight · w · P_d, (n_nodes, n_units)."""
+        weighted = weighted.astype(statistics.dtype, copy=False)
+        factor = np.zeros((self.size, weighted.shape[1]), statistics.dtype)
+        for matrix, values, statistic in slopes:
+            part = matrix @ weighted
+            if statistic is not None:
+                own = statistics[statistic]
+                part.reshape(-1, *own.shape)[...] *= own
+            factor[values] += part
+        return factor
+
+
+def _sum_of_squares(factors: list[Array]) -> Array:
+    """Σ F·Fᵀ, with narrow factors joined first, since each product writes the whole result."""
+    size = len(factors[0])
+    total = np.zeros((size, size))
+    for dtype in (np.float64, np.float32):
+        alike = [factor for factor in factors if factor.dtype == dtype]
+        if len(alike) > 1 and alike[0].shape[1] < 4 * size:
+            alike = [np.hstack(alike)]
+        for factor in alike:
+            total += factor @ factor.T
+    return total
+
+
+def _polynomials(nodes: Array, root_weights: Array) -> Iterator[list[Array]]:
+    """Degree by degree from 1: each unit's √w·P_d, (n_nodes, n_units).
+
+    This is the Stieltjes procedure (Gautschi 2004): multiply the last degree by θ, and take away
+    the part that lies in the last two degrees. It is orthogonal to all lower ones already.
+    """
+    centred = [axis[:, None] - axis @ (root_weights * root_weights) for axis in nodes]
+    older: list[Array] = []
+    last = [root_weights]
+    for _ in range(HIGHEST_DEGREE[len(nodes)]):
+        newest: list[Array] = []
+        for raised in [centred[0] * p for p in last] + [axis * last[-1] for axis in centred[1:]]:
+            for other in (*older, *last, *newest):
+                raised -= other * np.einsum("qn,qn->n", raised, other)
+            squared_norm = np.einsum("qn,qn->n", raised, raised)
+            raised *= (squared_norm > EXHAUSTED) / np.sqrt(np.maximum(squared_norm, EXHAUSTED))
+            newest.append(raised)
+        yield newest
+        older, last = last, newest

@@ -1,0 +1,71 @@
+"""Persons who share a posterior are integrated once.
+
+They share one if they are of one stratum, answered the same items, and gave the same answers or,
+where the model makes sums over items sufficient, the same sums.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from symirt.runtime.types import Array, Values
+from symirt.specification.item_sets import ItemSet
+
+PROBED_PERSONS = 2000  # looked at first, in a large sample, to see whether pooling might pay
+PROBED_DISTINCT = 0.9  # the share of them that differ, above which it will not
+WORTH_POOLING = 0.7  # pools for each person, below which the saving repays the work
+
+Codes = NDArray[np.intp]
+
+
+def find_pools(
+    item_sets: Sequence[ItemSet], statistics: Sequence[list[Values]], strata: Codes | None
+) -> Codes | None:
+    """Each person's pool, or None if too few would share one. `statistics` is by set."""
+    if not all(s.is_discrete and not s.model.family.series for s in item_sets):
+        return None
+
+    def pools_of(persons: slice) -> Codes:
+        keys = [] if strata is None else [strata[persons]]
+        for item_set, own in zip(item_sets, statistics, strict=True):
+            for statistic in own:
+                keys += _keys(statistic[:, persons], item_set.model.sufficient)
+        return _distinct(keys, statistics[0][0][0, persons].size)
+
+    n_persons = statistics[0][0].shape[1]
+    if n_persons > 2 * PROBED_PERSONS:
+        probe = pools_of(slice(None, None, n_persons // PROBED_PERSONS))
+        if probe.max() > PROBED_DISTINCT * len(probe):
+            return None
+    pools = pools_of(slice(None))
+    return pools if n_persons and pools.max() < WORTH_POOLING * n_persons else None
+
+
+def _keys(statistic: Values, is_sum_sufficient: bool) -> list[Values]:
+    """What the members of a pool must agree on, each (n_persons,)."""
+    if statistic.dtype == bool:
+        return [] if statistic.all() else list(np.packbits(statistic, axis=0))
+    return [statistic.sum(axis=0, dtype=float)] if is_sum_sufficient else list(statistic)
+
+
+def _distinct(keys: list[Values], n_persons: int) -> Codes:
+    """Number the distinct combinations of the keys."""
+    pools = np.zeros(n_persons, np.intp)
+    for key in keys:
+        codes, values = pd.factorize(key)
+        if pools.max(initial=0) > 2**31:  # renumber before the product can overflow
+            pools = pd.factorize(pools)[0]
+        pools = pools * len(values) + codes
+    return pd.factorize(pools)[0]
+
+
+def pooled(statistic: Values, pools: Codes, member: Codes, sizes: Array) -> Values:
+    """The log likelihood is linear in the statistics, so a pool's mean stands for its members.
+
+    `member` is one person of each pool.
+    """
+    if statistic.dtype == bool:
+        return statistic.take(member, axis=1)
+    return np.array([np.bincount(pools, row) for row in statistic]) / sizes

@@ -1,0 +1,143 @@
+"""Responses reduced to the statistics that the likelihood needs.
+
+A *unit* is what has one posterior: a person, or a pool of persons whose answers say the same of
+the traits. Persons with no answers belong to no unit.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symirt.responses import Responses, answer_pairs
+from symirt.runtime.family import Series
+from symirt.runtime.types import Array, Values
+from symirt.specification.item_sets import ItemSet
+from symirt.specification.population import ONE_STRATUM, Design
+
+from .pooling import find_pools, pooled
+
+
+@dataclass(frozen=True, eq=False)
+class ItemStatistics:
+    """Those of one item set."""
+
+    item_set: ItemSet
+    values: list[Values]
+    """Each statistic, (n_items, n_units)."""
+    totals: Array
+    """(n_categories, n_items): how often each category was chosen."""
+
+    @cached_property
+    def needed(self) -> NDArray[np.bool_]:
+        """(n_statistics, n_items, 1): whether any unit has a value other than 0."""
+        return np.array([statistic.any(axis=1) for statistic in self.values])[..., None]
+
+    @cached_property
+    def constant(self) -> list[int]:
+        """The statistics that are 1 throughout, as "answered" is in a complete table. Their
+        coefficients are summed once for everyone, and stay out of the matrix products."""
+        return [at for at, s in enumerate(self.values) if s.dtype == bool and s.all()]
+
+    @cached_property
+    def varying(self) -> list[int]:
+        """The other statistics, unless they are 0 throughout."""
+        return [at for at, used in enumerate(self.needed) if used.any() and at not in self.constant]
+
+    @property
+    def n_rows(self) -> int:
+        """Its rows in the matrix of statistics: one for each varying statistic and item."""
+        return len(self.varying) * len(self.item_set.items)
+
+    @property
+    def exposure(self) -> list[Values]:
+        """For each context, the number of answers, (n_items, n_units)."""
+        return self.item_set.family.exposure(self.values)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Sample:
+    by_set: tuple[ItemStatistics, ...]
+    weights: Array
+    """(n_units,): what each unit's log likelihood is multiplied by."""
+    unit_of: NDArray[np.intp]
+    """(n_persons,): each person's unit, or −1 for a person with nothing to fit."""
+    design: Design
+    """The population's design, with `stratum_of` by unit."""
+
+    @property
+    def n_units(self) -> int:
+        return len(self.weights)
+
+    @property
+    def n_persons(self) -> int:
+        """Those with something to fit."""
+        return int(np.count_nonzero(self.unit_of >= 0))
+
+    @cached_property
+    def n_rows(self) -> int:
+        return sum(statistics.n_rows for statistics in self.by_set)
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        return bool((self.weights != 1).any())
+
+    @cached_property
+    def is_unimodal(self) -> bool:
+        """Whether every posterior is known to have one mode."""
+        return all(statistics.item_set.model.unimodal for statistics in self.by_set)
+
+    @cached_property
+    def answers_by_unit(self) -> Array:
+        return np.sum([part.sum(axis=0) for s in self.by_set for part in s.exposure], axis=0)
+
+    def rows(self, units: Values) -> list[Values]:
+        """The matrix of statistics of some units, in parts that are (n_items, n_chosen)."""
+        parts = [statistics.values[at] for statistics in self.by_set for at in statistics.varying]
+        if isinstance(units, slice):
+            return [part[:, units] for part in parts]
+        return [part.take(units, axis=1) for part in parts]
+
+    def by_person(self, values: Values) -> Array:
+        """From units on the last axis to persons, with NaN for one who has nothing to fit."""
+        padded = np.concatenate([values, np.full((*values.shape[:-1], 1), np.nan)], axis=-1)
+        return padded.take(self.unit_of, axis=-1)
+
+
+def summarise(
+    item_sets: Sequence[ItemSet], responses: Responses, design: Design = ONE_STRATUM
+) -> Sample:
+    by_set = [_by_person(item_set, responses) for item_set in item_sets]
+    has_answers = np.any([part.any(axis=0) for s in by_set for part in s.exposure], axis=0)
+    values = [s.values for s in by_set]
+    if not has_answers.all():
+        values = [[statistic.compress(has_answers, axis=1) for statistic in own] for own in values]
+    strata = None if design.stratum_of is None else design.stratum_of[has_answers]
+
+    pools = find_pools(item_sets, values, strata)
+    unit_of = np.full(len(has_answers), -1)
+    unit_of[has_answers] = np.arange(has_answers.sum()) if pools is None else pools
+    weights = np.bincount(unit_of[has_answers]).astype(float)
+    if pools is not None:
+        member = np.empty(len(weights), np.intp)
+        member[pools] = np.arange(len(pools))
+        values = [[pooled(s, pools, member, weights) for s in own] for own in values]
+        strata = None if strata is None else strata[member]
+    return Sample(
+        by_set=tuple(
+            ItemStatistics(s.item_set, own, s.totals) for s, own in zip(by_set, values, strict=True)
+        ),
+        weights=weights,
+        unit_of=unit_of,
+        design=design._replace(stratum_of=strata),
+    )
+
+
+def _by_person(item_set: ItemSet, responses: Responses) -> ItemStatistics:
+    current, previous = answer_pairs(responses)
+    series = None
+    if previous is not None:
+        series = Series(item_set.answers(previous), responses.owner, len(responses.persons))
+    return ItemStatistics(item_set, *item_set.family.statistics(item_set.answers(current), series))

@@ -1,0 +1,1 @@
+"""Draws from the posterior of the parameters and the persons."""

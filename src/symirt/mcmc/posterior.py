@@ -1,0 +1,156 @@
+"""The posterior that MCMC explores, and the way from its draws to parameters and persons."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from symirt.analysis.inference import effects_of
+from symirt.errors import InputError
+from symirt.estimation.estimate import Estimate
+from symirt.likelihood.draws import draw_traits
+from symirt.likelihood.grid import GridLimit
+from symirt.likelihood.integration import integrate, on_planned_grid, prior_grid
+from symirt.likelihood.joint import Joint
+from symirt.likelihood.marginal import Marginal
+from symirt.likelihood.statistics import Sample
+from symirt.runtime.types import Array
+from symirt.specification.item_sets import slopes_of
+from symirt.specification.scales import to_reported
+from symirt.specification.specification import Specification
+
+# SDs for scalars with no prior of their own, whose posteriors might be improper. Those of slopes
+# are narrower, since the likelihood levels off as a slope grows.
+VAGUE, VAGUE_SLOPE = 10.0, 2.0
+COARSE = 1.3  # spacing in posterior SDs, which errs by at most 2e-5 a person
+DRIFT = 0.4  # of a log SD, within which the grid made at the estimate still holds
+FARTHEST = 15.0  # of a log SD; the sampler tries wilder points while it looks for a step size
+NEARLY_NORMAL = 0.1  # the root mean square by which the gradient may miss a standard normal's
+SAMPLES = ("chain", "draw")
+
+Variables = dict[str, tuple[tuple[str, ...], Array]]
+"""Dimensions and values, by name."""
+
+
+class Posterior:
+    """In whitened coordinates, free = estimate + L·white with L·Lᵀ the covariance, it is nearly a
+    standard normal.
+
+    Intercepts, and the traits' means, SDs and correlation, have flat priors.
+    """
+
+    def __init__(self, estimate: Estimate, sample: Sample) -> None:
+        if estimate.faults:
+            raise InputError(
+                f"a fit that has not converged cannot be sampled: {estimate.faults[0]}"
+            )
+        self.estimate, self.specification = estimate, _with_vague_priors(estimate.specification)
+        parameters = self.specification.parameters
+        self.size = len(parameters)
+        self._factor = np.asarray(np.linalg.cholesky(estimate.covariance), float)
+        self._moves = parameters.move(self._factor)
+        """(n_values, size): from whitened coordinates to a change of the point."""
+        at_estimate = on_planned_grid(self.specification, sample, estimate.point)
+        self.grid = at_estimate.grid.scaled(COARSE, 1.1)
+        positions = self.specification.population.split(np.arange(len(estimate.point)))
+        self._log_sds, self._fisher_z = positions.log_sds[:, 0], positions.fisher_z
+        self._sd_slope = self._moves[self._log_sds].sum(axis=0)
+
+    def _at(self, white: Array, kind: type[Joint] = Marginal) -> Any:
+        """A `Marginal`; or, if that is all that is asked for and the grid holds, a `Joint`."""
+        shift = self._moves @ white
+        point, moves = self.estimate.point + shift, abs(shift)
+        if moves.max() < DRIFT or moves[self._log_sds].max() + moves.max() / 5 < DRIFT:
+            return kind(self.specification, self.grid, point)
+        grid, hopeless = self.grid, self.estimate.log_posterior - 50 - self.size
+        if shift[self._log_sds].min() < -2 * DRIFT:
+            # So narrow a normal may fall between the nodes.
+            grid = prior_grid(self.specification, grid.sample, point)
+        return integrate(self.specification, grid, point, hopeless)
+
+    @np.errstate(all="ignore")
+    def log_density(self, white: Array) -> tuple[float, Array]:
+        nowhere = -np.inf, np.zeros(self.size)
+        if not abs(self._moves[self._log_sds] @ white).max() < FARTHEST:
+            return nowhere
+        try:
+            marginal = self._at(white)
+        except GridLimit:
+            return nowhere
+        # Flat priors on the SDs and the correlation, carried onto their working scales.
+        value = marginal.value + self._sd_slope @ white
+        gradient = marginal.gradient() @ self._factor + self._sd_slope
+        for position in self._fisher_z:
+            value -= 2 * np.log(np.cosh(marginal.point[position]))
+            gradient -= 2 * np.tanh(marginal.point[position]) * self._moves[position]
+        return (value, gradient) if np.isfinite(value + gradient.sum()) else nowhere
+
+    def is_nearly_normal(self, rng: np.random.Generator) -> bool:
+        """Whether its gradient is close to a standard normal's, at points typical of one."""
+        points = rng.standard_normal((16, self.size))
+        misses = [self.log_density(point)[1] + point for point in points]
+        return bool(np.sqrt(np.mean(np.square(misses))) < NEARLY_NORMAL)
+
+    def parameters(self, white: Array) -> tuple[Variables, dict[str, Any]]:
+        """Variables and their coordinates. `white` is (n_chains, n_draws, size)."""
+        points = np.moveaxis(self.estimate.point + white @ self._moves.T, 2, 0)
+        variables = _of_items(self.specification, points)
+        coordinates: dict[str, Any] = {"item": self.estimate.names}
+        for dimensions, values in variables.values():
+            if "category" in dimensions:
+                coordinates["category"] = np.arange(values.shape[-1])
+        population, parameters = self.specification.population, self.specification.parameters
+        for at, label in enumerate(population.labels, -population.size):
+            if not parameters.is_fixed[at]:
+                variables[label.name] = SAMPLES, population.scales[at].to_natural(points[at])
+        if effects := list(effects_of(self.estimate)):
+            free = parameters.free_values(self.estimate.point) + white @ self._factor.T
+            values = np.concatenate([free[..., e.free] @ e.matrix.T for e in effects], axis=2)
+            variables["item_effect"] = (*SAMPLES, "effect"), values
+            coordinates["effect"] = [parameters.labels[at].name for e in effects for at in e.free]
+        return variables, coordinates
+
+    def traits(self, white: Array, rng: np.random.Generator) -> Variables:
+        """For each draw, every person's traits from their posterior on the grid."""
+        names = [trait.name for trait in self.specification.traits]
+        drawn = np.empty((len(names), *white.shape[:2], len(self.grid.sample.unit_of)))
+        for chain, draw in np.ndindex(white.shape[:2]):
+            drawn[:, chain, draw] = draw_traits(self._at(white[chain, draw], Joint), rng)
+        return {name: ((*SAMPLES, "person"), v) for name, v in zip(names, drawn, strict=True)}
+
+
+def _with_vague_priors(specification: Specification) -> Specification:
+    parameters = specification.parameters
+    vague = np.zeros(len(parameters.offset))
+    for item_set in specification.item_sets:
+        slopes = slopes_of(item_set.model)
+        for row, parameter in zip(item_set.table(vague), item_set.model.parameters, strict=False):
+            is_slope = parameter.label in slopes or parameter.domain != "real"
+            row[:] = (VAGUE_SLOPE if is_slope else VAGUE) ** -2
+    own = parameters.prior_precision
+    precision = np.where(own > 0, own, vague[parameters.first_values])
+    return replace(specification, parameters=replace(parameters, prior_precision=precision))
+
+
+def _of_items(specification: Specification, points: Array) -> Variables:
+    """`points` is (n_values, n_chains, n_draws). An item is NaN in a parameter that it lacks."""
+    shape = (*points.shape[1:], specification.n_items)
+    n_categories = max(len(s.rows) - len(s.model.parameters) for s in specification.item_sets)
+    variables: Variables = {}
+    for item_set in specification.item_sets:
+        model = item_set.model
+        natural = to_reported(model, item_set.table(points)).transpose(0, 2, 3, 1)
+        for parameter, values in zip(model.parameters, natural, strict=False):
+            blank = (*SAMPLES, "item"), np.full(shape, np.nan)
+            variables.setdefault(parameter.label, blank)[1][..., item_set.positions] = values
+        if model.intercepts:
+            name = model.intercepts.label
+            if any(p.label == name for each in specification.models for p in each.parameters):
+                name += "_by_category"
+            empty = (*SAMPLES, "item", "category"), np.full((*shape, n_categories), np.nan)
+            table = variables.setdefault(name, empty)[1]
+            for category, values in enumerate(natural[len(model.parameters) :]):
+                table[..., item_set.positions, category] = np.where(
+                    np.isinf(values), np.nan, values
+                )
+    return variables

@@ -1,0 +1,1 @@
+"""What is to be estimated: item sets, a population, and the map from free parameters."""
