@@ -120,6 +120,25 @@ def simulate(
     return Simulated(table, options, parameters, trait)
 
 
+def item_bank(model, persons, items, answers, seed=0, *, categories=CATEGORIES):
+    """A long table, in which each person answers a few items: one from each of equal strata."""
+    rng, definition = np.random.default_rng(seed), MODELS[model]
+    parameters = item_parameters(model, items, categories, rng)
+    trait = {"mean": 0.0, "sd": 1.0} | TRAITS.get(model, {})
+    edges = np.linspace(0, items, answers + 1).astype(int)
+    chosen = rng.integers(edges[:-1], edges[1:], (persons, answers))
+    point = draw_traits(definition.traits, persons, rng, **trait)
+    point |= {name: values[chosen] for name, values in as_point(model, parameters).items()}
+    columns = {
+        "person": np.repeat(np.arange(persons), answers),
+        "item": pd.Categorical.from_codes(chosen.ravel(), [f"item_{j + 1}" for j in range(items)]),
+        "response": draw(model, point, rng).ravel(),
+    }
+    options = {name: name for name in columns}
+    options |= {"scale": (0, 1)} if definition.family == "beta" else {}
+    return Simulated(pd.DataFrame(columns), options, parameters, trait)
+
+
 def hosoya(seed=0):
     """Hosoya's design: 165 people, 4 items, 4 categories, 98 transitions, trait variance 0.238."""
     return simulate("variability", 165, 4, seed, categories=4, occasions=99)

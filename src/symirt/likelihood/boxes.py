@@ -62,7 +62,8 @@ class BoxGrid:
     @classmethod
     def uniform(cls, sample: Sample, low: Array, high: Array, step: Array) -> "BoxGrid":
         """One box for everyone, with the units in their own order."""
-        size = int(max(CACHE // max(((high - low) / step).prod(), sample.n_rows), FEWEST_UNITS))
+        n_nodes = ((high - low) / step).prod()
+        size = int(max(CACHE // max(n_nodes, sample.entries_per_unit), FEWEST_UNITS))
         everyone = np.arange(sample.n_units)
         boxes = [
             Box(Units(sample=sample, indices=everyone[run], kept=sample.rows(run)), low, high, step)
@@ -79,7 +80,8 @@ class BoxGrid:
         margin, widths = REACH * posteriors.sd, posteriors.conditional_sd
         low, high = posteriors.mean - margin, posteriors.mean + margin
         boxes = []
-        for units in neighbours(np.arange(sample.n_units), low, high, widths, sample.n_rows):
+        everyone = np.arange(sample.n_units)
+        for units in neighbours(everyone, low, high, widths, sample.entries_per_unit):
             ends = low.take(units, axis=1).min(axis=1), high.take(units, axis=1).max(axis=1)
             if not sample.is_unimodal:
                 ends = np.minimum(ends[0], cover[0]), np.maximum(ends[1], cover[1])
@@ -118,7 +120,7 @@ def _edge_masses(mass: Array) -> Array:
 
 
 def neighbours(
-    units: NDArray[np.intp], low: Array, high: Array, spacing: Array, n_rows: int
+    units: NDArray[np.intp], low: Array, high: Array, spacing: Array, n_rows: float
 ) -> Iterator[NDArray[np.intp]]:
     """Halve a set of units until it fits the cache and its box is little more than each needs.
 

@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from symirt.errors import InputError
 from symirt.runtime.types import Array, Values
 
+from .matrices import n_bytes, stacked
 from .statistics import Sample
 
 REACH = 7.5  # posterior SDs that a grid extends past each unit; beyond lies 6e-14 of a normal
@@ -48,10 +49,10 @@ class Units:
 
     @classmethod
     def gathered(cls, sample: Sample, indices: NDArray[np.intp]) -> "Units":
-        size = sum(statistic.nbytes for part in sample.by_set for statistic in part.values)
+        size = sum(n_bytes(statistic) for part in sample.by_set for statistic in part.values)
         kept = sample.rows(indices) if size <= KEPT_BYTES else None
         if kept and sample.n_units * sample.n_rows < CACHE / 2:
-            kept = [np.concatenate(kept, dtype=float)]
+            kept = [stacked(kept)]
         return cls(sample=sample, indices=indices, kept=kept)
 
     @cached_property
@@ -64,12 +65,12 @@ class Units:
         stratum_of = self.sample.design.stratum_of
         return slice(None) if stratum_of is None else stratum_of[self.indices]
 
-    def statistics(self) -> Array:
-        """(n_rows of the sample, n_units)."""
+    def statistics(self) -> Values:
+        """(n_rows of the sample, n_units), sparse if the sample is."""
         parts = self.sample.rows(self.indices) if self.kept is None else self.kept
         if len(parts) == 1 and parts[0].dtype == float:
             return parts[0]
-        return np.concatenate(parts, dtype=float) if parts else np.empty((0, len(self.indices)))
+        return stacked(parts) if parts else np.empty((0, len(self.indices)))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -118,7 +119,8 @@ def is_heavy(grid: Grid) -> bool:
     """Whether a block's pass is worth a thread."""
     block = grid.blocks[0]
     n_nodes = grid.nodes[0, block.nodes].size
-    return n_nodes * len(block.units.indices) * (grid.sample.n_rows + NODE_COST) > WORTH_A_THREAD
+    cost = grid.sample.entries_per_unit + NODE_COST
+    return n_nodes * len(block.units.indices) * cost > WORTH_A_THREAD
 
 
 def tolerated_edge_mass(coarseness: float) -> float:

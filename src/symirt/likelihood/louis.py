@@ -10,22 +10,23 @@ posterior weights w. By Parseval's identity,
 
     Cov(S | x) = Σ_{d ≥ 1} f_d · f_dᵀ,      f_d = Σ_nodes w_q · P_d(θ_q) · S(θ_q),
 
-and the sum converges in a few degrees. An item's part of S is Σ statistic · ∂coefficient, so the
-f_d of a whole block of units come from one matrix product for each statistic. They are the
-columns of a *factor* F, (n_values, n_units), and the block adds F·Fᵀ.
+and the sum converges in a few degrees. The f_d of a block of units are the columns of a *factor*
+F, (n_values, n_units), and the block adds F·Fᵀ. `factors` computes them.
 
 The expansion stops at the degree that adds less than `tolerance` times every variance so far.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from symirt.runtime.types import Array
 
 from . import threads
-from .grid import Block, is_heavy
+from .factors import DenseFactors, Slopes, SparseFactors
+from .grid import Block, Units, is_heavy
 from .item_term import ItemDerivatives
 from .joint import Joint
 
@@ -34,21 +35,9 @@ NEGLIGIBLE_WEIGHT = 1e-5  # times the tolerance: a node that no unit weighs more
 SMALL_VARIANCE = 1e-3  # of the mean variance; smaller ones need converge only to that size
 LARGE = 1e7  # multiplications in F·Fᵀ, above which single precision and threads pay
 ROUGH_ENOUGH = 1e-2  # a tolerance at which single precision serves even for the first degree
+SPARSE_ENTRIES = 20_000  # of the statistics in a block, which then stays in the cache
+SPARSE_PARTS = 2  # of the sum, and so threads; each holds a whole matrix, and more would cost memory
 EXHAUSTED = 1e-20  # a polynomial's squared norm, once its degree exceeds what the nodes can hold
-
-
-class _Slopes(NamedTuple):
-    """The derivatives of one statistic's coefficient, for the values that they vary for.
-
-    A derivative that is the same at every node adds nothing to a covariance, and is left out.
-    """
-
-    matrix: Array
-    """(n_values moved, n_nodes). The values are whole rows of one item set's table."""
-    values: slice
-    """Their place in a factor."""
-    statistic: slice | None
-    """Its rows among a block's statistics, one for each item; None if it is always 1."""
 
 
 def missing_information(
@@ -56,12 +45,15 @@ def missing_information(
 ) -> Iterator[tuple[slice, Array]]:
     """Parts to be summed, each with the span of working values that it is for."""
     expansion, blocks = _Expansion(joint, derivatives, tolerance), joint.grid.blocks
-
-    def of_blocks(batch: list[Block]) -> Array:
-        return _sum_of_squares([f for block in batch for f in expansion.factors(block)])
-
     # Each part costs n_values² to write, so it should stand for at least n_values units.
     count = min(joint.sample.n_units // expansion.size + 1, len(blocks))
+    if joint.sample.is_sparse:
+        blocks = [part for block in blocks for part in _split(block)]
+        count = min(count, SPARSE_PARTS)
+
+    def of_blocks(batch: list[Block]) -> Array:
+        return expansion.kind.sum_of_squares(map(expansion.factors, batch), expansion.size)
+
     for part in threads.each(
         of_blocks,
         [blocks[first::count] for first in range(count)],
@@ -71,7 +63,19 @@ def missing_information(
         yield slice(expansion.first, None), part
 
 
+def _split(block: Block) -> list[Block]:
+    """Sparse factors hold a number for each entry and node, so they need smaller blocks."""
+    sample, indices = block.units.sample, block.units.indices
+    count = min(int(len(indices) * sample.entries_per_unit / SPARSE_ENTRIES) + 1, len(indices))
+    return [
+        replace(block, units=Units(sample=sample, indices=part, kept=None))
+        for part in np.array_split(indices, count)
+    ]
+
+
 class _Expansion:
+    """It covers the `size` values of a point from position `first` to the end."""
+
     def __init__(
         self, joint: Joint, derivatives: Sequence[ItemDerivatives], tolerance: float
     ) -> None:
@@ -83,8 +87,9 @@ class _Expansion:
         self.first = n_skipped * len(leading.items)
         self.size = len(joint.point) - self.first
         self.is_large = sample.n_units * self.size**2 > LARGE
+        self.kind: Any = SparseFactors if sample.is_sparse else DenseFactors
 
-        self.slopes: list[_Slopes] = []
+        self.slopes: list[Slopes] = []
         first_row = 0
         for statistics, of_set in zip(sample.by_set, derivatives, strict=True):
             item_set, n_items = statistics.item_set, len(statistics.item_set.items)
@@ -99,9 +104,9 @@ class _Expansion:
                     top, bottom = np.flatnonzero(varies)[[0, -1]]
                     matrix = table[top : bottom + 1].reshape(-1, table.shape[2])
                     start = item_set.first + top * n_items - self.first
-                    self.slopes.append(_Slopes(matrix, slice(start, start + len(matrix)), own))
+                    self.slopes.append(Slopes(matrix, slice(start, start + len(matrix)), own))
 
-    def factors(self, block: Block) -> list[Array]:
+    def factors(self, block: Block) -> DenseFactors | SparseFactors:
         """One for each polynomial, up to the degree at which the expansion has converged."""
         statistics = block.units.statistics()
         weights, _ = self.joint.posterior_weights(block, statistics)
@@ -115,51 +120,21 @@ class _Expansion:
         root_weights = np.sqrt(weights * (1 / weights.sum(axis=0)))
         scale = root_weights * np.sqrt(block.units.weights)
         # Only the first degree is large enough to need double precision.
-        first_single = 1 if self.tolerance > ROUGH_ENOUGH else 2
+        first_in_single = 1 if self.tolerance > ROUGH_ENOUGH else 2
 
-        factors, variance = [], np.zeros(self.size)
+        factors, variance = self.kind(slopes, statistics, self.size), np.zeros(self.size)
         for degree, polynomials in enumerate(_polynomials(all_nodes[:, nodes], root_weights), 1):
-            if degree == first_single and self.is_large:
-                slopes = [s._replace(matrix=s.matrix.astype(np.float32)) for s in slopes]
-                statistics = statistics.astype(np.float32)
+            if degree == first_in_single and self.is_large:
+                factors.lower_precision()
             added = np.zeros(self.size)
             for polynomial in polynomials:
                 weighted = polynomial * scale
-                factor = self._of_items(slopes, statistics, weighted)
                 of_population = self.joint.population.scores(powers @ weighted, block.units.strata)
-                factor[-len(of_population) :] = of_population
-                factors.append(factor)
-                added += np.vecdot(factor, factor)
+                added += factors.append(weighted, of_population)
             variance += added
             if (added <= self.tolerance * (variance + SMALL_VARIANCE * variance.mean())).all():
                 break
         return factors
-
-    def _of_items(self, slopes: list[_Slopes], statistics: Array, weighted: Array) -> Array:
-        """The items' rows of a factor. `weighted` is √weight · w · P_d, (n_nodes, n_units)."""
-        weighted = weighted.astype(statistics.dtype, copy=False)
-        factor = np.zeros((self.size, weighted.shape[1]), statistics.dtype)
-        for matrix, values, statistic in slopes:
-            part = matrix @ weighted
-            if statistic is not None:
-                own = statistics[statistic]
-                part.reshape(-1, *own.shape)[...] *= own
-            factor[values] += part
-        return factor
-
-
-def _sum_of_squares(factors: list[Array]) -> Array:
-    """Σ F·Fᵀ, with narrow factors joined first, since each product writes the whole result."""
-    size = len(factors[0])
-    total = np.zeros((size, size))
-    for dtype in (np.float64, np.float32):
-        alike = [factor for factor in factors if factor.dtype == dtype]
-        if len(alike) > 1 and alike[0].shape[1] < 4 * size:
-            alike = [np.hstack(alike)]
-        for factor in alike:
-            total += factor @ factor.T
-    return total
-
 
 def _polynomials(nodes: Array, root_weights: Array) -> Iterator[list[Array]]:
     """Degree by degree from 1: each unit's √w·P_d, (n_nodes, n_units).

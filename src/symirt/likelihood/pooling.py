@@ -5,13 +5,17 @@ where the model makes sums over items sufficient, the same sums.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import csc_array, issparse
 
 from symirt.runtime.types import Array, Values
 from symirt.specification.item_sets import ItemSet
+
+from .matrices import columns
 
 PROBED_PERSONS = 2000  # looked at first, in a large sample, to see whether pooling might pay
 PROBED_DISTINCT = 0.9  # the share of them that differ, above which it will not
@@ -27,14 +31,15 @@ def find_pools(
     if not all(s.is_discrete and not s.model.family.series for s in item_sets):
         return None
 
+    n_persons = statistics[0][0].shape[1]
+
     def pools_of(persons: slice) -> Codes:
         keys = [] if strata is None else [strata[persons]]
         for item_set, own in zip(item_sets, statistics, strict=True):
             for statistic in own:
                 keys += _keys(statistic[:, persons], item_set.model.sufficient)
-        return _distinct(keys, statistics[0][0][0, persons].size)
+        return _distinct(keys, len(range(n_persons)[persons]))
 
-    n_persons = statistics[0][0].shape[1]
     if n_persons > 2 * PROBED_PERSONS:
         probe = pools_of(slice(None, None, n_persons // PROBED_PERSONS))
         if probe.max() > PROBED_DISTINCT * len(probe):
@@ -45,9 +50,14 @@ def find_pools(
 
 def _keys(statistic: Values, is_sum_sufficient: bool) -> list[Values]:
     """What the members of a pool must agree on, each (n_persons,)."""
+    if is_sum_sufficient and statistic.dtype != bool:
+        return [statistic.sum(axis=0, dtype=float)]
+    if issparse(statistic):
+        entries = np.column_stack([statistic.indices, statistic.data])
+        return [np.array([entries[a:b].tobytes() for a, b in pairwise(statistic.indptr)], object)]
     if statistic.dtype == bool:
         return [] if statistic.all() else list(np.packbits(statistic, axis=0))
-    return [statistic.sum(axis=0, dtype=float)] if is_sum_sufficient else list(statistic)
+    return list(statistic)
 
 
 def _distinct(keys: list[Values], n_persons: int) -> Codes:
@@ -67,5 +77,8 @@ def pooled(statistic: Values, pools: Codes, member: Codes, sizes: Array) -> Valu
     `member` is one person of each pool.
     """
     if statistic.dtype == bool:
-        return statistic.take(member, axis=1)
+        return columns(statistic, member)
+    if issparse(statistic):
+        persons = np.arange(len(pools), dtype=np.int32)
+        return statistic @ csc_array((1 / sizes[pools], (persons, pools.astype(np.int32))))
     return np.array([np.bincount(pools, row) for row in statistic]) / sizes

@@ -10,13 +10,16 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csc_array, csr_array, issparse
 
 from symirt.responses import Responses, answer_pairs
+from symirt.responses.sparse import AnswerList
 from symirt.runtime.family import Series
 from symirt.runtime.types import Array, Values
 from symirt.specification.item_sets import ItemSet
 from symirt.specification.population import ONE_STRATUM, Design
 
+from .matrices import columns, has_any, is_all_true
 from .pooling import find_pools, pooled
 
 
@@ -26,20 +29,20 @@ class ItemStatistics:
 
     item_set: ItemSet
     values: list[Values]
-    """Each statistic, (n_items, n_units)."""
+    """Each statistic, (n_items, n_units), dense or sparse: see `matrices`."""
     totals: Array
     """(n_categories, n_items): how often each category was chosen."""
 
     @cached_property
     def needed(self) -> NDArray[np.bool_]:
         """(n_statistics, n_items, 1): whether any unit has a value other than 0."""
-        return np.array([statistic.any(axis=1) for statistic in self.values])[..., None]
+        return np.array([has_any(statistic, axis=1) for statistic in self.values])[..., None]
 
     @cached_property
     def constant(self) -> list[int]:
         """The statistics that are 1 throughout, as "answered" is in a complete table. Their
         coefficients are summed once for everyone, and stay out of the matrix products."""
-        return [at for at, s in enumerate(self.values) if s.dtype == bool and s.all()]
+        return [at for at, s in enumerate(self.values) if is_all_true(s)]
 
     @cached_property
     def varying(self) -> list[int]:
@@ -81,6 +84,17 @@ class Sample:
         return sum(statistics.n_rows for statistics in self.by_set)
 
     @cached_property
+    def is_sparse(self) -> bool:
+        return issparse(self.by_set[0].values[0])
+
+    @cached_property
+    def entries_per_unit(self) -> float:
+        """Those stored in the matrix of statistics. A pass multiplies each once for every node."""
+        if not self.is_sparse:
+            return self.n_rows
+        return sum(s.nnz for part in self.by_set for s in part.values) / self.n_units
+
+    @cached_property
     def is_weighted(self) -> bool:
         return bool((self.weights != 1).any())
 
@@ -95,10 +109,7 @@ class Sample:
 
     def rows(self, units: Values) -> list[Values]:
         """The matrix of statistics of some units, in parts that are (n_items, n_chosen)."""
-        parts = [statistics.values[at] for statistics in self.by_set for at in statistics.varying]
-        if isinstance(units, slice):
-            return [part[:, units] for part in parts]
-        return [part.take(units, axis=1) for part in parts]
+        return [columns(part.values[at], units) for part in self.by_set for at in part.varying]
 
     def by_person(self, values: Values) -> Array:
         """From units on the last axis to persons, with NaN for one who has nothing to fit."""
@@ -110,10 +121,10 @@ def summarise(
     item_sets: Sequence[ItemSet], responses: Responses, design: Design = ONE_STRATUM
 ) -> Sample:
     by_set = [_by_person(item_set, responses) for item_set in item_sets]
-    has_answers = np.any([part.any(axis=0) for s in by_set for part in s.exposure], axis=0)
+    has_answers = np.any([has_any(part, axis=0) for s in by_set for part in s.exposure], axis=0)
     values = [s.values for s in by_set]
     if not has_answers.all():
-        values = [[statistic.compress(has_answers, axis=1) for statistic in own] for own in values]
+        values = [[columns(s, np.flatnonzero(has_answers)) for s in own] for own in values]
     strata = None if design.stratum_of is None else design.stratum_of[has_answers]
 
     pools = find_pools(item_sets, values, strata)
@@ -136,8 +147,32 @@ def summarise(
 
 
 def _by_person(item_set: ItemSet, responses: Responses) -> ItemStatistics:
+    if responses.sparse:
+        return _of_list(item_set, responses.sparse)
     current, previous = answer_pairs(responses)
     series = None
     if previous is not None:
         series = Series(item_set.answers(previous), responses.owner, len(responses.persons))
     return ItemStatistics(item_set, *item_set.family.statistics(item_set.answers(current), series))
+
+
+def _of_list(item_set: ItemSet, answers: AnswerList) -> ItemStatistics:
+    """The family is shown one item at a time, with only the answers that it was given."""
+    spans = [answers.span(position) for position in item_set.positions]
+    stored = item_set.model.family.support.stored
+    by_item = [
+        item_set.family.take([item]).statistics(stored(answers.values[None, span]), None)
+        for item, span in enumerate(spans)
+    ]
+    statistics, totals = zip(*by_item, strict=True)
+    persons = np.concatenate([answers.rows[span] for span in spans])
+    starts = np.cumsum([0, *(span.stop - span.start for span in spans)], dtype=np.int32)
+
+    def matrix(parts: Sequence[Values]) -> csc_array:
+        entries = np.concatenate(parts, axis=1)[0]
+        found = csr_array((entries, persons, starts), (len(spans), answers.n_rows)).tocsc()
+        found.eliminate_zeros()
+        return found
+
+    values = [matrix(parts) for parts in zip(*statistics, strict=True)]
+    return ItemStatistics(item_set, values, np.concatenate(totals, axis=1))

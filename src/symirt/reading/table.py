@@ -92,7 +92,7 @@ class Table:
         values: NDArray[Any]
         if column.dtype.kind not in "biuf":
             values = self._parse(name, {fold(c) for c in missing if isinstance(c, str)}, advice)
-        elif isinstance(column.dtype, np.dtype):
+        elif isinstance(column.dtype, np.dtype | pd.SparseDtype):
             values = column.to_numpy()
             if not missing:
                 return values

@@ -1,6 +1,6 @@
 """From columns to values on the model's scale, by a coder for each kind of support."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -41,8 +41,9 @@ class Coder(NamedTuple):
     """For the summary, from the items' values."""
 
 
-def _numbers(table: Table, names: Sequence[str], options: Options, dtype: Any) -> dict[str, Any]:
-    return {name: table.numbers(name, options.missing.get(name, ()), dtype) for name in names}
+def _numbers(table: Table, names: Sequence[str], options: Options, dtype: Any) -> Iterator[Any]:
+    """One column at a time: those of a sparse table would not fit in memory together."""
+    return (table.numbers(name, options.missing.get(name, ()), dtype) for name in names)
 
 
 def _ends(items: list[Item]) -> dict[str, categories.Ends]:
@@ -53,7 +54,7 @@ def _read_sliders(
     table: Table, names: list[str], demands: Demands, request: Request, remarks: Remarks
 ) -> tuple[Answers, list[Item]]:
     numbers = _numbers(table, names, request.options, np.float64)
-    answers = sliders.gather(table, numbers, request.scales)
+    answers = sliders.gather(table, names, numbers, request.scales)
     items = sliders.slider_items(names, answers, request.scales, request.censors)
     sliders.inspect(answers, items, request.are_chosen, remarks)
     sliders.refuse_bare_ends(table, answers, items)
@@ -62,7 +63,8 @@ def _read_sliders(
 
 def _reread_sliders(table: Table, items: list[Item], options: Options) -> Answers:
     scales = _ends(items)
-    answers = sliders.gather(table, _numbers(table, list(scales), options, np.float64), scales)
+    names = list(scales)
+    answers = sliders.gather(table, names, _numbers(table, names, options, np.float64), scales)
     sliders.refuse_bare_ends(table, answers, items)
     return answers
 
@@ -74,14 +76,15 @@ def _read_ratings(
     for name in names:
         if name in scales:
             categories.check_scale(name, scales[name], demands)
-    packed = ratings.pack(table, _numbers(table, names, request.options, np.float32), scales)
+    packed = ratings.pack(table, names, _numbers(table, names, request.options, np.float32), scales)
     items = categories.rating_items(packed, scales, demands, request.are_chosen, remarks)
     return ratings.categorize(packed, items), items
 
 
 def _reread_ratings(table: Table, items: list[Item], options: Options) -> Answers:
     scales = _ends(items)
-    packed = ratings.pack(table, _numbers(table, list(scales), options, np.float32), scales)
+    names = list(scales)
+    packed = ratings.pack(table, names, _numbers(table, names, options, np.float32), scales)
     return ratings.categorize(packed, items)
 
 

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import listed
+from symirt.responses.sparse import AnswerList, is_sparse
 from symirt.responses.types import MISSING, Responses
 
 _BLOCK_CELLS = 2**16
@@ -61,6 +63,21 @@ def refuse_falling(values: NDArray[Any], names: list[str], must_rise: list[bool]
 
 def _correlations(values: NDArray[Any]) -> NDArray[np.float64]:
     """The items' correlations, with each missing answer put at its item's mean."""
+    products = _sparse_products(values) if is_sparse(values) else _products(values)
+    spread = np.sqrt(np.maximum(products.diagonal(), 1e-100))
+    correlations = products / np.outer(spread, spread)
+    np.fill_diagonal(correlations, 1)
+    return correlations
+
+
+def _sparse_products(values: NDArray[Any]) -> NDArray[np.float64]:
+    given = AnswerList.of(values)
+    means = np.bincount(given.items, given.values) / np.maximum(np.bincount(given.items), 1)
+    centred = csr_array((given.values - means[given.items], given.rows, given.starts), values.shape)
+    return (centred @ centred.T).toarray()
+
+
+def _products(values: NDArray[Any]) -> NDArray[np.float64]:
     size = max(512, _BLOCK_CELLS // len(values))
     blocks = [values[:, start : start + size] for start in range(0, values.shape[1], size)]
     totals = sum(np.fmax(block, 0).sum(axis=1, dtype=np.float64) for block in blocks)
@@ -69,10 +86,7 @@ def _correlations(values: NDArray[Any]) -> NDArray[np.float64]:
     for block in blocks:
         centred = (np.fmax(block, 0) - means[:, None]) * present(block)
         products += centred @ centred.T
-    spread = np.sqrt(np.maximum(products.diagonal(), 1e-100))
-    correlations = products / np.outer(spread, spread)
-    np.fill_diagonal(correlations, 1)
-    return correlations
+    return products
 
 
 def _loadings(correlations: NDArray[np.float64], names: list[str]) -> NDArray[np.float64]:

@@ -19,6 +19,7 @@ from symirt.responses.persons import (
     require,
     same_as_previous,
 )
+from symirt.responses.sparse import SPARSE_SHARE
 
 
 def item_names(table: Table, item: str) -> list[str]:
@@ -47,14 +48,19 @@ def widen(table: Table, names: list[str], options: Options, remarks: Remarks) ->
     order = np.flatnonzero(answered)[np.argsort(cell[answered], kind="stable")]
     same = same_as_previous(cell[order])
     order = drop_repeats(table, order, same, [*keys, options.item], options, remarks)
-    source = np.full((len(names), len(first)), -1)
-    source[column[order], row[order]] = order
-    values = np.append(answers, np.nan)
-    sources = dict(zip(names, source, strict=True))
-    columns = {name: pd.Series(values[rows]) for name, rows in sources.items()}
+    # For each item, the long rows that answer it, in the order of the wide rows.
+    order = order[np.argsort(column[order].astype(np.int16), kind="stable")]
+    ends = np.bincount(column[order], minlength=len(names)).cumsum()
+    sources = dict(zip(names, np.split(order, ends[:-1]), strict=True))
+    is_sparse = len(order) < SPARSE_SHARE * len(names) * len(first)
+    columns = {
+        name: _column(answers[given], row[given], len(first), is_sparse)
+        for name, given in sources.items()
+    }
 
     def origin(name: str | None, position: int) -> str:
-        return table.row(int(sources.get(name or "", first)[position]))
+        given = sources.get(name or "", first)
+        return table.row(int([*given[row[given] == position], first[position]][0]))
 
     described = _describe(table, keys, first, options)
     if clash := columns.keys() & described.keys():
@@ -62,6 +68,14 @@ def widen(table: Table, names: list[str], options: Options, remarks: Remarks) ->
     return replace(
         table, columns=described | columns, index=table.index[first], repeated=set(), origin=origin
     )
+
+
+def _column(
+    answers: NDArray[np.float64], rows: NDArray[np.intp], n_rows: int, is_sparse: bool
+) -> pd.Series:
+    values = np.full(n_rows, np.nan)
+    values[rows] = answers
+    return pd.Series(pd.arrays.SparseArray(values) if is_sparse else values, copy=False)
 
 
 def _answers(

@@ -145,6 +145,8 @@ def one_row_each(table: Table, answered: NDArray[np.bool_], options: Options) ->
         taken[owner[order]] = order
         owner = np.full(len(answered), -1)
         owner[taken] = np.arange(len(persons))
+        if np.array_equal(taken, np.arange(len(answered))):
+            taken = None
     if silent := int((~(answered if taken is None else answered[taken])).sum()):
         remarks.notes.append(f"{counted(silent, 'person')} gave no answers.")
     return Rows(taken, persons, groups_of(table, options.group, owner, persons, remarks), remarks)

@@ -1,6 +1,8 @@
 """Ratings: whole-number codes in, categories from 0 out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,8 @@ from symirt.responses.types import MISSING, Item
 _EMPTY = -128
 _BLOCK_ROWS = 4096
 _SAMPLE_ROWS = 512
+_HELD_CELLS = 2**23  # of the columns that are held as floats at one time
+_FEWEST_HELD = 16  # columns, so that a table that lies row by row is read in whole cache lines
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,23 @@ class Ratings:
         return self.table.cell(self.names[position], found)
 
 
-def pack(table: Table, columns: dict[str, NDArray[Any]], scales: dict[str, Any]) -> Ratings:
+def pack(
+    table: Table, names: list[str], columns: Iterator[NDArray[Any]], scales: dict[str, Any]
+) -> Ratings:
     """Check that the answers are whole and inside their `scales`, and store each in a byte."""
-    steps, lowest, highest, exact = _narrow(list(columns.values()), len(table.index))
+    steps = np.empty((len(names), len(table.index)), np.int8)
+    count, ends = max(_HELD_CELLS // len(table.index), _FEWEST_HELD), []
+    for run in (slice(first, first + count) for first in range(0, len(names), count)):
+        held = dict(zip(names[run], islice(columns, count), strict=True))
+        ends += _pack_into(steps[run], table, held, scales)
+    return Ratings(table, names, steps, [low for low, _ in ends], [high for _, high in ends])
+
+
+def _pack_into(
+    steps: NDArray[np.int8], table: Table, columns: dict[str, NDArray[Any]], scales: dict[str, Any]
+) -> list[tuple[int, int]]:
+    """Fill `steps`, and return each column's lowest and highest code."""
+    lowest, highest, exact = _narrow(list(columns.values()), steps)
     for position, (name, column) in enumerate(columns.items()):
         low, high, row = lowest[position], highest[position], steps[position]
         ends = scales.get(name, (low, low + limits.CATEGORIES - 1))
@@ -55,15 +73,15 @@ def pack(table: Table, columns: dict[str, NDArray[Any]], scales: dict[str, Any])
         else:
             np.maximum(row, np.full_like(row, low - 1), out=row)
             row -= np.int8(low)
-    return Ratings(table, list(columns), steps, list(map(int, lowest)), list(map(int, highest)))
+    return list(zip(map(int, lowest), map(int, highest), strict=True))
 
 
-def _narrow(columns: list[NDArray[Any]], rows: int) -> tuple[NDArray[np.int8], Any, Any, Any]:
-    """The codes as bytes; each column's lowest and highest; and whether its bytes are true.
+def _narrow(columns: list[NDArray[Any]], codes: NDArray[np.int8]) -> tuple[Any, Any, Any]:
+    """Fill `codes`. Return each column's lowest and highest, and whether its bytes are true.
 
     Blocks of rows stay in the cache, whichever way the table lies in memory.
     """
-    codes = np.empty((len(columns), rows), np.int8)
+    rows = codes.shape[1]
     lowest, highest = np.full(len(columns), np.inf), np.full(len(columns), -np.inf)
     exact = np.ones(len(columns), bool)
     whole = all(column.dtype.kind != "f" for column in columns)
@@ -81,7 +99,7 @@ def _narrow(columns: list[NDArray[Any]], rows: int) -> tuple[NDArray[np.int8], A
             codes[:, part] = block
             if not whole:
                 exact &= (codes[:, part] == block).all(axis=1)
-    return codes, lowest.tolist(), highest.tolist(), exact & (lowest > _EMPTY) & (highest < 128)
+    return lowest.tolist(), highest.tolist(), exact & (lowest > _EMPTY) & (highest < 128)
 
 
 def _inspect(

@@ -1,6 +1,6 @@
 """Sliders: answers between two ends in, shares of the scale out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,12 +25,12 @@ _FINE_SCALE = 12
 
 
 def gather(
-    table: Table, columns: dict[str, NDArray[Any]], scales: dict[str, Any]
+    table: Table, names: list[str], columns: Iterator[NDArray[Any]], scales: dict[str, Any]
 ) -> NDArray[np.float64]:
     """The answers in the user's units, items by rows, checked to lie on their scales."""
-    answers = np.array(list(columns.values()), np.float64)
+    answers = np.fromiter(columns, np.dtype((np.float64, len(table.index))), len(names))
     lowest, highest = np.fmin.reduce(answers, axis=1), np.fmax.reduce(answers, axis=1)
-    for name, row, low, high in zip(columns, answers, lowest, highest, strict=True):
+    for name, row, low, high in zip(names, answers, lowest, highest, strict=True):
         if name not in scales and (low < 0 or high > 1):
             raise InputError(
                 f"{table.cell(name, (row < 0) | (row > 1))}, outside 0 to 1, and the ends of a "
@@ -135,11 +135,12 @@ def _heap(given: NDArray[Any], values: NDArray[Any], counts: NDArray[Any], item:
 
 
 def describe_ends(rows: Sequence[NDArray[np.float64]], items: Sequence[Item]) -> str:
-    values, points = np.array(rows), np.array([[item.censor] for item in items])
+    points = np.array([item.censor for item in items])
     if not points.any():
         return "No answer lies on an end of the scale, and none is censored."
-    ends = np.count_nonzero(values <= points) + np.count_nonzero(values >= 1 - points)
-    share = ends / (values.size - np.count_nonzero(np.isnan(values)))
+    pairs = zip(rows, points, strict=True)
+    ends = sum(np.count_nonzero((row <= point) | (row >= 1 - point)) for row, point in pairs)
+    share = ends / sum(np.count_nonzero(row >= 0) for row in rows)
     low, high = (float(f"{point:.4g}") for point in (points.min(), points.max()))
     point = shown(low) if low == high else f"{span(low, high)}, by item,"
     return f"Answers within c = {point} of an end are censored: {share:.1%} of all answers."

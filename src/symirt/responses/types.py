@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from symirt.runtime.supports import Support
 
+from .sparse import AnswerList, is_sparse
+
 MISSING = -1
 """The code of an unanswered rating, where values are bytes. Elsewhere no answer is NaN."""
 
@@ -108,3 +110,15 @@ class Responses:
     @property
     def names(self) -> list[str]:
         return [item.name for item in self.layout.items]
+
+    @cached_property
+    def sparse(self) -> AnswerList | None:
+        """The answers as a list, if `values` is nearly all gaps. Work then goes by the list, and
+        must build no array of floats that is as large as `values`."""
+        is_listed = not self.layout.series and is_sparse(self.values)
+        return AnswerList.of(self.values) if is_listed else None
+
+    @property
+    def size(self) -> int:
+        """The cells that work on these responses goes through."""
+        return len(self.sparse.values) if self.sparse else self.values.size

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.likelihood.marginal import Marginal
+from symirt.likelihood.matrices import as_array
 from symirt.likelihood.modes import two_best_modes
 from symirt.runtime.types import Array
 
@@ -60,7 +61,7 @@ def _score_changes(marginal: Marginal, units: Indices, origins: Indices, goals: 
         change = np.zeros((*term.links.working.shape, len(units)))
         for position, values in enumerate(statistics.values):
             slopes = derivatives.coefficient_slopes(position)
-            change += values[:, units] * (slopes[..., goals] - slopes[..., origins])
+            change += as_array(values[:, units]) * (slopes[..., goals] - slopes[..., origins])
         changes.append(change.reshape(-1, len(units)))
     stratum_of = sample.design.stratum_of
     strata = slice(None) if stratum_of is None else stratum_of[units]
