@@ -13,14 +13,14 @@ def fingerprint(responses: Responses) -> str:
     tables = [table for table in answer_pairs(responses) if table is not None]
     rows = np.zeros(tables[0].shape[1], np.uint64)
     for index, item in enumerate(layout.items):
-        code = np.zeros(len(rows))
+        seen = np.flatnonzero(tables[0][index] >= 0)
+        code = np.zeros(len(seen))
         for table in tables:
-            values, top = table[index].astype(float), item.support.top
+            values, top = table[index][seen].astype(float), item.support.top
             # An odd scale keeps common answers away from the points where rounding turns.
             code = code * 1e7 + np.rint((top - values if item.reversed else values) * 30_011.37)
         name = hash_array(np.array([item.name], dtype=object))[0]
-        seen = tables[0][index] >= 0
-        rows[seen] += hash_array(code[seen].astype(np.uint64) ^ name)
+        rows[seen] += hash_array(code.astype(np.uint64) ^ name)
     if responses.owner is not None:
         persons = np.zeros(len(responses.persons), np.uint64)
         np.add.at(persons, responses.owner, rows)

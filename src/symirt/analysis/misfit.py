@@ -90,7 +90,13 @@ def _signs(estimate: Estimate, responses: Responses) -> Array:
     first = scores_by_row(responses, scores)[0]
     cuts = np.nanquantile(first, np.arange(1, BANDS) / BANDS)
     bands = np.eye(BANDS)[np.searchsorted(cuts, first)]
-    totals, spreads = (np.nan_to_num(part) @ bands for part in (found.deviation, found.variance))
+    totals, spreads = np.stack(
+        [
+            np.nan_to_num([own.deviation, own.variance]) @ bands[rows]
+            for rows, own in map(found.of_item, range(specification.n_items))
+        ],
+        axis=1,
+    )
     trend = np.nansum(totals**2 / spreads, axis=1)
     signs = np.log(chi2 / count), np.log(squares / variances), np.cbrt(trend)
     scalars = np.zeros((max(len(m.parameters) for m in specification.models), len(trend)))

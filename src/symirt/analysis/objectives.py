@@ -1,6 +1,9 @@
 """What a person's MAP and WLE scores maximise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +14,27 @@ from symirt.likelihood.grid import Block
 from symirt.likelihood.item_term import ItemTerm
 from symirt.likelihood.links import Links
 from symirt.likelihood.marginal import Marginal
-from symirt.runtime.types import Array
+from symirt.likelihood.matrices import columns
+from symirt.runtime.types import Array, Values
 
-from .information import item_information
+from .information import item_information, set_information
 
 CELLS = 100_000  # item × unit, at a time
+SINGULAR = 1e-9  # a determinant, over the product of the diagonal, that is 0 but for rounding
 Units = NDArray[np.intp]
+
+
+class _Tile(NamedTuple):
+    """Items of one set by units: all items for a run of units or, in a sparse sample, one item
+    for the units that answered it."""
+
+    of_set: int
+    items: Values
+    """Their positions in the set."""
+    places: Values
+    """Of its units, among those that are asked about."""
+    statistics: list[Values]
+    """Each is (n_items, n_units) of the tile."""
 
 
 class Objectives:
@@ -24,73 +42,115 @@ class Objectives:
 
     def __init__(self, estimate: Estimate, marginal: Marginal) -> None:
         self.estimate, self.sample, self.population = estimate, marginal.sample, marginal.population
-        specification = estimate.specification
-        by_context = zip(*(statistics.exposure for statistics in self.sample.by_set), strict=True)
-        self.exposure = {
-            previous: specification.by_item(parts)
-            for previous, parts in zip(specification.contexts, by_context, strict=True)
-        }
-        """By the previous answer: the number of answers, (n_items, n_units)."""
 
     def log_posterior(self, traits: Array, units: Units) -> Array:
         stratum_of = self.sample.design.stratum_of
         strata = slice(None) if stratum_of is None else stratum_of[units]
         prior = self.population.log_density(traits, strata)
-        return self._in_parts(self._log_likelihood, traits, units) + prior
+        return self._summed(self._log_likelihood, traits, units) + prior
 
     def weighted(self, traits: Array, units: Units) -> Array:
         """Warm's (1989) log likelihood plus half the log determinant of the information."""
         weight = _half_log_determinant(self.information(traits, units))
-        return self._in_parts(self._log_likelihood, traits, units) + weight
+        return self._summed(self._log_likelihood, traits, units) + weight
 
     def information(self, traits: Array, units: Units) -> Array:
         """(n_units, n_traits, n_traits)."""
-        return self._in_parts(self._information, traits, units)
+        return self._summed(self._information, traits, units, (len(traits), len(traits)))
 
     def weight_on(self, marginal: Marginal) -> Callable[[Block], Array]:
         """What turns a block's log posterior (n_nodes, n_units) into its weighted likelihood."""
-        nodes = marginal.grid.nodes
-        tables = {at: item_information(self.estimate, nodes, at) for at in self.exposure}
+        nodes, contexts = marginal.grid.nodes, self.estimate.specification.contexts
+        tables = [item_information(self.estimate, nodes, previous) for previous in contexts]
+        # For each set and context: the information in an answer, and the number of answers.
+        pairs = [
+            (table[:, :, statistics.item_set.positions], counts)
+            for statistics in self.sample.by_set
+            for table, counts in zip(tables, statistics.exposure, strict=True)
+        ]
 
         def weight(block: Block) -> Array:
+            indices = block.units.indices
             total = sum(
-                tables[previous][..., block.nodes].mT @ counts[:, block.units.indices]
-                for previous, counts in self.exposure.items()
+                table[..., block.nodes].mT.reshape(-1, counts.shape[0]) @ columns(counts, indices)
+                for table, counts in pairs
             )
+            total = np.reshape(total, (len(nodes), len(nodes), -1, len(indices)))
             coefficients = self.population.coefficients[:, block.units.strata]
             prior = marginal.powers[:, block.nodes].T @ coefficients
             return _half_log_determinant(np.transpose(total, (2, 3, 0, 1))) - prior
 
         return weight
 
-    def _log_likelihood(self, traits: Array, units: Units) -> Array:
-        total = np.zeros(len(units))
-        for statistics in self.sample.by_set:
-            item_set = statistics.item_set
-            links = Links(
-                item_set.model, item_set.table(self.estimate.point), traits[item_set.traits]
-            )
-            own = np.array([values[:, units] for values in statistics.values], float)
-            term = ItemTerm(item_set.family, links, statistics.totals, own != 0)
-            total += np.einsum("cjn,cjn->n", own, term.coefficients)
+    def _log_likelihood(self, tile: _Tile, traits: Array) -> Array:
+        statistics = self.sample.by_set[tile.of_set]
+        item_set, own = statistics.item_set, np.array(tile.statistics, float)
+        working = item_set.table(self.estimate.point)[:, tile.items]
+        links = Links(item_set.model, working, traits[item_set.traits])
+        family = item_set.family.take(tile.items)
+        term = ItemTerm(family, links, statistics.totals[:, tile.items], own != 0)
+        return np.einsum("cjn,cjn->n", own, term.coefficients)
+
+    def _information(self, tile: _Tile, traits: Array) -> Array:
+        item_set = self.sample.by_set[tile.of_set].item_set
+        natural, family = self.estimate.natural[tile.of_set][:, tile.items], item_set.family
+        total = np.zeros((traits.shape[1], len(traits), len(traits)))
+        for previous, counts in zip(family.contexts, family.exposure(tile.statistics), strict=True):
+            each = set_information(item_set, natural, traits, previous, tile.items)
+            total += np.einsum("abjn,jn->nab", each, counts)
         return total
 
-    def _information(self, traits: Array, units: Units) -> Array:
-        total = np.zeros((len(units), len(traits), len(traits)))
-        for previous, counts in self.exposure.items():
-            each = item_information(self.estimate, traits, previous)
-            total += np.einsum("abjn,jn->nab", each, counts[:, units])
-        return total
-
-    def _in_parts(
-        self, function: Callable[[Array, Units], Array], traits: Array, units: Units
+    def _summed(
+        self,
+        function: Callable[[_Tile, Array], Array],
+        traits: Array,
+        units: Units,
+        shape: tuple[int, ...] = (),
     ) -> Array:
-        size = max(CELLS // self.estimate.specification.n_items, 1)
-        runs = [slice(start, start + size) for start in range(0, max(len(units), 1), size)]
+        """Over each unit's tiles. `shape` is that of one unit's result."""
+        is_sparse, total = self.sample.is_sparse, np.zeros((len(units), *shape))
+        tiles = list(self._sparse_tiles(units) if is_sparse else self._dense_tiles(units))
         parts = threads.each(
-            lambda run: function(traits[:, run], units[run]), runs, is_heavy=True, result_size=size
+            lambda tile: function(tile, traits[:, tile.places]),
+            tiles,
+            is_heavy=not is_sparse,
+            result_size=CELLS,
         )
-        return np.concatenate(list(parts))
+        for tile, part in zip(tiles, parts, strict=True):
+            total[tile.places] += part
+        return total
+
+    def _dense_tiles(self, units: Units) -> Iterator[_Tile]:
+        size = max(CELLS // self.estimate.specification.n_items, 1)
+        for run in (slice(start, start + size) for start in range(0, len(units), size)):
+            for of_set, statistics in enumerate(self.sample.by_set):
+                own = [columns(statistic, units[run]) for statistic in statistics.values]
+                yield _Tile(of_set, slice(None), run, own)
+
+    def _sparse_tiles(self, units: Units) -> Iterator[_Tile]:
+        place_of = np.full(self.sample.n_units, -1, np.int32)
+        place_of[units] = np.arange(len(units))
+        for tile in self._by_item:
+            places = place_of[tile.places]
+            is_asked = places >= 0
+            if is_asked.all():
+                yield tile._replace(places=places)
+            elif is_asked.any():
+                own = [statistic[:, is_asked] for statistic in tile.statistics]
+                yield tile._replace(places=places[is_asked], statistics=own)
+
+    @cached_property
+    def _by_item(self) -> list[_Tile]:
+        """The tiles of all units of a sparse sample."""
+        tiles = []
+        for of_set, statistics in enumerate(self.sample.by_set):
+            answered = statistics.exposure[0].tocsr()
+            entries = [statistic[answered.nonzero()] for statistic in statistics.values]
+            for item, (start, stop) in enumerate(pairwise(answered.indptr)):
+                if stop > start:
+                    own = [statistic[None, start:stop] for statistic in entries]
+                    tiles.append(_Tile(of_set, [item], answered.indices[start:stop], own))
+        return tiles
 
 
 def _half_log_determinant(matrices: Array) -> Array:
@@ -99,4 +159,4 @@ def _half_log_determinant(matrices: Array) -> Array:
         np.linalg.det(matrices),
         np.einsum("...aa->...a", matrices).prod(axis=-1),
     )
-    return 0.5 * np.log(np.where(determinant > 1e-9 * diagonal, determinant, np.nan))
+    return 0.5 * np.log(np.where(determinant > SINGULAR * diagonal, determinant, np.nan))

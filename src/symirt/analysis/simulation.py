@@ -41,6 +41,12 @@ def simulate(
 def resimulate(estimate: Estimate, responses: Responses, rng: np.random.Generator) -> Responses:
     """The same design, gaps and first answers included, with new persons."""
     traits = estimate.specification.population.draw(estimate.point, len(responses.persons), rng)
+    if answers := responses.sparse:
+        values = responses.values.copy()
+        for item, span in answers.spans():
+            rows = answers.rows[span]
+            values[item, rows] = estimate.law(traits[:, rows], items=[item]).draw(rng)[0]
+        return replace(responses, values=values)
     if responses.owner is None:
         drawn = _draw(estimate, traits, None, rng)
         return replace(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from symirt.analysis import comparison, inference, scores, simulation, tables
+from symirt.analysis import comparison, inference, residuals, scores, simulation, tables
 from symirt.analysis.fingerprint import fingerprint
 from symirt.analysis.study import Study
 from symirt.errors import InputError
@@ -125,10 +125,13 @@ class Fit:
         responses = self._study.responses if table is None else reread(table, estimate.layout)
         return scores.score(estimate, responses, method)
 
-    def residuals(self) -> pd.DataFrame:
-        """(x − E x)/√Var x at each person's EAP score, with a row for each row of the data."""
-        responses = self._study.responses
-        return pd.DataFrame(self._study.residuals.standardized.T, responses.rows, responses.names)
+    def residuals(self, *, long: bool = False) -> pd.DataFrame:
+        """(x − E x)/√Var x at each person's EAP score, with a row for each row of the data.
+
+        With `long`, there is a row for each answer, with its `item` and its `residual`.
+        """
+        table = residuals.long_table if long else residuals.wide_table
+        return table(self._study.residuals, self._study.responses)
 
     def item_fit(
         self, simulations: int = 99, rng: Seed = 0, n_jobs: int | None = None

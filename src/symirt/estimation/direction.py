@@ -10,7 +10,6 @@ from symirt.likelihood.marginal import Marginal
 from symirt.runtime.types import Array
 from symirt.specification.specification import Specification
 
-from .orderings import answers_of
 from .problem import Problem
 
 TIE_BREAK = 1e-6  # the extra weight of the item that follows the trait most closely
@@ -53,7 +52,9 @@ def mirrored(
 def item_rises(problem: Problem, scores: Array, name: str) -> bool:
     """Whether an item's answers correlate positively with the units' scores."""
     responses, unit_of = problem.responses, problem.sample.unit_of
-    answers = answers_of(responses).deviations[responses.names.index(name)]
+    values = responses.values[responses.names.index(name)]
+    is_given = values >= 0
+    answers = np.where(is_given, values - values[is_given].mean(), 0)
     units = unit_of if responses.owner is None else unit_of[responses.owner]
     return bool(answers @ np.append(scores, scores.mean())[units] > 0)
 

@@ -2,10 +2,10 @@
 
 A factor has a row for each working value and a column for each unit. For one polynomial P,
 
-    F[value, unit] = Σ_nodes weighted[node, unit] · Σ_c statistic_c[item, unit] · slope_c[value, node]
+    F[value, unit] = Σ_q weighted[q, unit] · Σ_c statistic_c[item, unit] · slope_c[value, q]
 
-where the value is one of the item's, `weighted` is √(unit's weight) · posterior · P, and the slope
-is the derivative of the statistic's coefficient. The population's values have the last rows.
+where q is a node, the value is one of the item's, `weighted` is √(unit's weight) · posterior · P,
+and the slope is the derivative of the statistic's coefficient. The population has the last rows.
 """
 
 from collections.abc import Iterable
@@ -124,9 +124,13 @@ class SparseFactors:
             places = np.hstack([firsts[units, None] + np.arange(count), of_population[units]])
             width = places.shape[1]
             left, right = np.triu_indices(width)
-            for part in np.array_split(places, min(len(units), len(units) * width**2 // PRODUCTS + 1)):
+            for part in np.array_split(
+                places, min(len(units), len(units) * width**2 // PRODUCTS + 1)
+            ):
                 own, at = entries[part], values[part]
-                products = (own @ own.mT.copy()).reshape(len(part), -1).take(left * width + right, 1)
+                products = (
+                    (own @ own.mT.copy()).reshape(len(part), -1).take(left * width + right, 1)
+                )
                 cells = (at * self._size).take(left, axis=1) + at.take(right, axis=1)
                 np.add.at(total.reshape(-1), cells.ravel(), products.ravel())
 

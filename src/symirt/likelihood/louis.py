@@ -36,7 +36,9 @@ SMALL_VARIANCE = 1e-3  # of the mean variance; smaller ones need converge only t
 LARGE = 1e7  # multiplications in F·Fᵀ, above which single precision and threads pay
 ROUGH_ENOUGH = 1e-2  # a tolerance at which single precision serves even for the first degree
 SPARSE_ENTRIES = 20_000  # of the statistics in a block, which then stays in the cache
-SPARSE_PARTS = 2  # of the sum, and so threads; each holds a whole matrix, and more would cost memory
+SPARSE_PARTS = (
+    2  # of the sum, and so threads; each holds a whole matrix, and more would cost memory
+)
 EXHAUSTED = 1e-20  # a polynomial's squared norm, once its degree exceeds what the nodes can hold
 
 
@@ -135,6 +137,7 @@ class _Expansion:
             if (added <= self.tolerance * (variance + SMALL_VARIANCE * variance.mean())).all():
                 break
         return factors
+
 
 def _polynomials(nodes: Array, root_weights: Array) -> Iterator[list[Array]]:
     """Degree by degree from 1: each unit's √w·P_d, (n_nodes, n_units).

@@ -56,7 +56,7 @@ def _obstacle_to_simulating(study: Study) -> str:
         return "the fit has not converged"
     is_discrete = all(item.support.is_discrete for item in study.estimate.layout.items)
     most = MOST_SIMULATED_CELLS // (1 if is_discrete else CONTINUOUS_COST)
-    if study.responses.values.size > most:
+    if study.responses.size > most:
         return f"simulating more than {most:,} cells takes long; fit.item_fit() runs the test"
     return ""
 

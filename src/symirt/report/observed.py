@@ -22,7 +22,7 @@ def thinned(study: Study) -> Study:
     """The study itself or, if it is large, that of a fixed random sample of its persons."""
     responses = study.responses
     persons = len(responses.persons)
-    count = max(persons * MOST_CELLS // responses.values.size, FEWEST_PERSONS)
+    count = max(persons * MOST_CELLS // responses.size, FEWEST_PERSONS)
     if count >= persons:
         return study
     is_kept = np.random.default_rng(0).permutation(persons) < count

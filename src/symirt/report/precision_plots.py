@@ -57,7 +57,8 @@ def _item_lines(ax: Axes, scene: Scene) -> Key:
 
 
 def residuals(paper: Paper, scene: Scene) -> Sheet:
-    values = thinned(scene.study).residuals.standardized[scene.indices]
+    found = thinned(scene.study).residuals
+    values = [found.of_item(item)[1].standardized for item in scene.indices]
     sheet = paper.rows(max(lines_for(len(values)), 8))
     (ax,) = sheet.axes
     ordered = {row: np.sort(v[np.isfinite(v)]) for row, v in enumerate(values)}

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import csc_array
 
 from symirt.errors import InputError
 from symirt.reading.table import Table
@@ -73,9 +74,14 @@ def widen(table: Table, names: list[str], options: Options, remarks: Remarks) ->
 def _column(
     answers: NDArray[np.float64], rows: NDArray[np.intp], n_rows: int, is_sparse: bool
 ) -> pd.Series:
+    if is_sparse:
+        matrix = csc_array((answers, rows, [0, len(rows)]), (n_rows, 1))
+        column = pd.arrays.SparseArray.from_spmatrix(matrix)
+        column.fill_value = np.nan  # before pandas 3 it is 0, which may be an answer
+        return pd.Series(column)
     values = np.full(n_rows, np.nan)
     values[rows] = answers
-    return pd.Series(pd.arrays.SparseArray(values) if is_sparse else values, copy=False)
+    return pd.Series(values, copy=False)
 
 
 def _answers(
