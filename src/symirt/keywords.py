@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 MARK = "\ufdd0"  # a noncharacter, which Unicode reserves for a program's internal use
 
-Value = str | float | bool | list[str] | list[float] | tuple[float, float] | None
+Value = (
+    str | float | bool | list[str] | list[float] | tuple[float, float] | dict[str, list[str]] | None
+)
 
 
 class Keyword(NamedTuple):
@@ -30,7 +32,7 @@ def as_python(option: Keyword) -> str:
     name, value = option
     if value is None:
         return f"{name}="
-    is_text = isinstance(value, str | list)
+    is_text = isinstance(value, str | list | dict)
     return f"{name}={json.dumps(value, ensure_ascii=False) if is_text else value}"
 
 

@@ -97,7 +97,9 @@ def _simulated_statistic(
     simulated = resimulate(null, responses, rng)
     rekeyed = simulated
     if other.layout.items != null.layout.items:
-        rekeyed = reread(to_table(simulated), replace(null.layout, items=other.layout.items))
+        labels = {item.name: item.labels for item in null.layout.items}
+        items = tuple(replace(item, labels=labels[item.name]) for item in other.layout.items)
+        rekeyed = reread(to_table(simulated), replace(null.layout, items=items))
     fits = (
         fitting.estimate(data, replace(e.settings, high=None))[0]
         for e, data in ((null, simulated), (other, rekeyed))

@@ -23,6 +23,9 @@ Names: TypeAlias = str | Sequence[str]
 """Names, ranges such as "q1:q9" and patterns such as "q*", in a list or separated by commas."""
 Ends: TypeAlias = tuple[float, float]
 Codes: TypeAlias = float | str | Sequence[float | str]
+Words: TypeAlias = Sequence[str | float] | Mapping[str, float] | Mapping[float, str]
+"""Answers from the lowest to the highest, or a dict that pairs answers with codes."""
+Key: TypeAlias = Mapping[str, Codes] | Sequence[str | float] | pd.Series | FilePath
 Gap: TypeAlias = float | str | timedelta
 ItemValues: TypeAlias = pd.DataFrame | FilePath | Mapping[str, Mapping[str, float] | ArrayLike]
 """A table or file with a row per item, a dict by item of dicts, or a dict by parameter."""

@@ -23,8 +23,10 @@ from .arguments import (
     FilePath,
     Gap,
     ItemValues,
+    Key,
     ModelLike,
     Names,
+    Words,
     suggesting_options,
 )
 from .item_tables import item_values
@@ -45,6 +47,8 @@ def fit(
     scale: Ends | Mapping[str, Ends] | None = None,
     reverse: Names | None = None,
     missing: Codes | Mapping[str, Codes] | None = None,
+    labels: Words | Mapping[str, Words] | None = None,
+    key: Key | None = None,
     censor: float | Mapping[str, float] | None = None,
     # The persons
     person: str | None = None,
@@ -89,6 +93,12 @@ def fit(
         The reverse-keyed items, or "auto" to find them.
     missing
         Codes that mean no answer. A dict gives them by item.
+    labels
+        Answers that are words, from the lowest to the highest: `["Never", "Sometimes", "Often"]`,
+        or with their codes: `{"No": 0, "Yes": 1}`. A dict of either gives them by item.
+    key
+        The right answers to multiple choice: `{"q1": "B", "q2": "D"}`, "BD" in the order of the
+        items, or a file. They are marked 1, and any other choice 0.
     censor
         The share of a slider's scale that counts as an end.
     person
@@ -166,6 +176,8 @@ def fit(
         scale=scale,
         reverse=reverse,
         missing=missing,
+        labels=labels,
+        key=key,
         censor=censor,
         person=person,
         group=group,

@@ -17,6 +17,7 @@ def run(arguments: Namespace) -> int:
     if arguments.out:
         features = [Path(table) for _, table in arguments.explain or ()]
         inputs = arguments.file, arguments.fixed, arguments.start, *features
+        inputs += (Path(arguments.key),) if arguments.key else ()
         protect(inputs, (arguments.out / name for name in FILES))
     # Whatever the library warns of is in the summary too.
     with showing_progress("Reading") as progress, warnings.catch_warnings(action="ignore"):
@@ -51,6 +52,11 @@ def _options(arguments: Namespace) -> dict[str, Any]:
     if arguments.item_scale:
         others = {"*": arguments.scale} if arguments.scale else {}
         options["scale"] = others | {items: ends for items, *ends in arguments.item_scale}
+    if arguments.labels and len(arguments.labels) == 1:
+        options["labels"] = arguments.labels[0]  # with commas between them
+    if arguments.item_labels:
+        others = {"*": options["labels"]} if arguments.labels else {}
+        options["labels"] = others | {items: words for items, *words in arguments.item_labels}
     priors = {name: moments for name, *moments in arguments.prior or ()}
     options["priors"] = ({"*": None} if arguments.no_priors else {}) | priors
     return options | {"search": arguments.search or not arguments.no_search}

@@ -49,6 +49,8 @@ READING = {
     "exclude": ("ITEMS", "columns to leave out"),
     "reverse": ("ITEMS", "reverse-keyed items, or auto, or '' for none"),
     "missing": ("CODES", "codes that mean no answer, such as -9,99"),
+    "labels": ("WORD", "answers that are words, from the lowest to the highest"),
+    "key": ("KEY", "the right choices in the items' order, such as BDAC, or a file of them"),
     "censor": ("SHARE", "the share of a slider's scale that counts as an end"),
     "person": ("COLUMN", "the ids"),
     "group": ("COLUMN", "each person's group"),
@@ -62,7 +64,7 @@ READING = {
     "decimal": ("MARK", "the decimal mark, where it is ambiguous"),
     "encoding": ("NAME", "the file's encoding, such as cp1252"),
 }
-LISTS = ("items", "exclude", "reverse", "missing", "within")
+LISTS = ("items", "exclude", "reverse", "missing", "labels", "within")
 
 
 def flag(name: str) -> str:
@@ -78,6 +80,11 @@ def as_flag(option: Keyword) -> str:
         return flag(name if value else f"no_{name}")
     if isinstance(value, tuple):
         return f"{flag(name)} {value[0]:g} {value[1]:g}"
+    if isinstance(value, dict):
+        each = (shlex.join([items, *words]) for items, words in value.items())
+        return " ".join(f"{flag(f'item_{name}')} {words}" for words in each)
+    if isinstance(value, list) and name == "labels":
+        return shlex.join([flag(name), *map(str, value)])
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
     return f"{flag(name)} {shlex.quote(text)}"
 
@@ -129,6 +136,8 @@ def _fit(parser: ArgumentParser) -> None:
     add("--scale", nargs=2, metavar=("LOW", "HIGH"), help="the lowest and highest answer")
     by_item = ("ITEMS", "LOW", "HIGH")
     add("--item-scale", nargs=3, action="append", metavar=by_item, help="the same, for some items")
+    text = "--labels for some items"
+    add("--item-labels", nargs="+", action="append", metavar=("ITEMS", "WORD"), help=text)
     for name, (metavar, text) in READING.items():
         several = {"action": "extend", "nargs": "+"} if name in LISTS else {}
         add(flag(name), metavar=metavar, help=text, **several)

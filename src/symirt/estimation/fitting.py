@@ -107,7 +107,7 @@ def _first_sound(
 def _unused_categories(marginal: Marginal) -> list[str]:
     specification = marginal.specification
     unused = [
-        f"{item.decoded(category):g} of {item.name}"
+        f"{item.word(float(item.decoded(category)))} of {item.name}"
         for item_set, term in zip(specification.item_sets, marginal.item_terms, strict=True)
         for item, intercepts in zip(item_set.items, term.intercepts.T, strict=True)
         for category in np.flatnonzero(intercepts[: item.categories] == -np.inf)

@@ -22,8 +22,8 @@ Code = float | str
 COLUMNS = 20_000
 
 _ADVICE = (
-    "Answers must be numeric codes. If this one means no answer, declare it with "
-    f"{keyword('missing')}; if the column is not an item, {CHOOSE}."
+    f"If it means no answer, declare it with {keyword('missing')}; if the column is not an item, "
+    f"{CHOOSE}."
 )
 
 

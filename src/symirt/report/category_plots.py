@@ -8,10 +8,11 @@ from matplotlib.lines import Line2D
 
 from symirt.errors import InputError
 from symirt.reading.names import as_list
+from symirt.responses import Item
 from symirt.runtime.types import Array
 
 from .item_plots import unit_scale
-from .lettering import number
+from .lettering import answer, number
 from .observed import Observed
 from .scene import Scene
 from .sheet import INK, Paper, Sheet, name_panel, ordered_colours
@@ -34,11 +35,12 @@ def categories(paper: Paper, scene: Scene, previous: Any) -> Sheet:
         for code, chances in zip(codes, scene.curves.conditional[context, :, row], strict=False):
             ax.plot(scene.curves.positions, chances, c=colours[code], lw=1.3, label=number(code))
         unit_scale(ax, scene)
-        name_panel(ax, item, f"after {number(codes[context])}" if scene.is_diary else "")
+        name_panel(ax, item, f"after {item.word(codes[context])}" if scene.is_diary else "")
     sheet.label(scene.axis_name, "Probability")
     keyed = list(colours.items())[:: 1 + (len(colours) - 1) // MOST_KEYED]
     heading = [(Line2D([], [], ls=""), "Answer:")]
-    sheet.legend([*heading, *((Line2D([], [], c=colour), number(code)) for code, colour in keyed)])
+    lines = [(Line2D([], [], c=colour), answer(scene.items, code)) for code, colour in keyed]
+    sheet.legend([*heading, *lines])
     return sheet
 
 
@@ -75,21 +77,21 @@ def transitions(paper: Paper, scene: Scene, observed: Observed | None, at: Any) 
         order = np.argsort(codes)
         for matrix, heading in zip(matrices, headings, strict=True):
             ax = next(axes)
-            _matrix(ax, matrix[np.ix_(order, order)], codes[order])
+            _matrix(ax, matrix[np.ix_(order, order)], codes[order], item)
             name_panel(ax, item, heading)
     sheet.label("Answer", "Previous answer")
     return sheet
 
 
-def _matrix(ax: Axes, chances: Array, codes: Array) -> None:
+def _matrix(ax: Axes, chances: Array, codes: Array, item: Item) -> None:
     low, high = codes[0] - 0.5, codes[-1] + 0.5
     edges = np.append(codes - 0.5, high)
     ax.pcolormesh(edges, edges, chances, cmap="Blues", vmin=0, vmax=1)
     ax.set(xlim=(low, high), ylim=(high, low), frame_on=False)
     ax.tick_params(length=0)
     ticks = codes[:: 1 + (len(codes) - 1) // MOST_WRITTEN]
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_ticks(ticks, [number(code) for code in ticks])
+    ax.set_xticks(ticks, [number(code) for code in ticks])
+    ax.set_yticks(ticks, [answer([item], code, 12) for code in ticks])
     if len(codes) > MOST_WRITTEN:
         return
     size = min(0.42 * 72 * ax.bbox.width / ax.figure.dpi / len(codes), 9)

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from symirt.responses import Item
 from symirt.runtime.types import Array
 
-from .lettering import number, title
+from .lettering import answer, title
 from .observed import Observed
 from .scene import Scene
 from .sheet import BLUE, DISTINCT, GREY, INK, ORANGE, Key, Paper, Sheet, legend, name_panel
@@ -157,6 +157,6 @@ def _show_scale(ax: Axes, item: Item) -> None:
     has_bars = bool(ax.patches) and item.support.is_discrete
     is_coded = 0 < item.categories <= 7 and (has_bars or item.categories > 2)
     ticks = np.linspace(item.low, item.high, item.categories if is_coded else 3)
-    ax.set_yticks(ticks, [number(tick) for tick in ticks])
+    ax.set_yticks(ticks, [answer([item], tick, 18) for tick in ticks])
     margin = 0.4 if has_bars else 0.04 * (item.high - item.low)
     ax.set_ylim(item.low - margin, item.high + margin)

@@ -1,6 +1,7 @@
 """Names and numbers as a plot writes them."""
 
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -10,6 +11,7 @@ from matplotlib import font_manager
 from matplotlib.textpath import text_to_path
 
 from symirt.reading.names import tidy
+from symirt.reading.words import shown
 from symirt.responses import Item
 
 
@@ -45,6 +47,14 @@ def title_within(item: Item, points: float) -> str:
 
 def number(value: float, form: str = "g") -> str:
     return format(value, "z" + form).replace("-", "−")
+
+
+def answer(items: Sequence[Item], code: float, most: int = 24) -> str:
+    """The word for a code, where all the items that have it agree on one; else its number."""
+    words = {item.word(code) for item in items if item.low <= code <= item.high}
+    is_worded = len(words) == 1 and words != {shown(float(code))}
+    # In a tick label or a legend, text between two dollar signs would be typeset.
+    return shortened(words.pop(), most).replace("$", r"\$") if is_worded else number(code)
 
 
 def plain(text: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from symirt.runtime.types import Array
 
-from .lettering import number, shortened, title
+from .lettering import answer, shortened, title
 from .scene import Scene
 from .sheet import (
     BLUE,
@@ -92,7 +92,7 @@ def _items(ax: Axes, scene: Scene, places: Array, order: np.ndarray, meaning: st
         for marker, is_there in sides.items():
             chosen = is_there & (lower == code)
             ax.plot(values[chosen].clip(low, high), rows[chosen], marker, c=colour, ms=size, mew=0)
-        step = f"{number(code)} | {number(code + 1)}"
+        step = f"{answer(scene.items, code)} | {answer(scene.items, code + 1)}"
         key.append((ax.lines[-3], step if places.shape[1] > 1 else meaning))
     if ((values < low) | (values > high)).any():
         key.append((Line2D([], [], marker=">", ls="", c=GREY, ms=5), "Beyond the axis"))

@@ -12,7 +12,7 @@ from symirt.analysis.study import Study
 from symirt.analysis.tables import trait_distribution
 from symirt.estimation.estimate import Estimate
 from symirt.keywords import Spelling, spelled
-from symirt.reading.words import counted, listed
+from symirt.reading.words import counted, listed, shown
 from symirt.specification.scales import BY_DOMAIN
 
 
@@ -114,7 +114,10 @@ def with_errors(items: pd.DataFrame, estimate: Estimate) -> pd.DataFrame:
     for name in items.columns[::2]:
         heading, (stem, _, k) = name, name.rpartition("_")
         if stem == "beta" and len(scales) == 1 and not is_reversed:
-            heading = f"{name} [code {low + int(k):g}]"
+            code = low + int(k)
+            words = {item.word(code) for item in estimate.layout.items if code <= item.high}
+            is_worded = len(words) == 1 and words != {shown(code)}
+            heading = f"{name} [{words.pop()}]" if is_worded else f"{name} [code {code:g}]"
         columns[heading] = list(map(_cell, items[name], items[f"{name}_se"]))
     return pd.DataFrame(columns, list(items.index))
 

@@ -102,7 +102,8 @@ def refuse_background(table: Table, names: list[str], series: bool) -> None:
 
 
 def _counts_rows(table: Table, name: str) -> bool:
-    column = table.columns[name]
+    if (column := table.columns.get(name)) is None:  # It is an item of a long table.
+        return False
     if len(column) < _COUNTER_ROWS or column.dtype not in (np.int64, np.float64, np.int32):
         return False
     values = column.to_numpy()

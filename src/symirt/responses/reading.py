@@ -14,6 +14,8 @@ from symirt.responses.assembly import arrange_usable, keyed, remarked
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_missing, parse_scale
 from symirt.responses.persons import Remarks
 from symirt.responses.types import Demands, Responses
+from symirt.responses.wording.options import key_by_item, labels_by_item
+from symirt.responses.wording.reading import in_codes
 
 
 def read(
@@ -26,6 +28,8 @@ def read(
     reverse: Any = None,
     censor: Any = None,
     missing: Any = None,
+    labels: Any = None,
+    key: Any = None,
     group: str | None = None,
     person: str | None = None,
     time: str | None = None,
@@ -72,10 +76,16 @@ def read(
     options = replace(options, missing={name: codes[name] for name in names if name in codes})
 
     remarks = Remarks(list(source.notes))
-    wide = source if options.item is None else long.widen(source, names, options, remarks)
-    limits.check_size(len(names), len(wide.index))
     if items is None:
-        columns.refuse_background(wide, names, series)
+        columns.refuse_background(source, names, series)
+    scales = by_item(scale, offered, "scale", parse_scale)
+    given = {**labels_by_item(labels, offered), **key_by_item(key, offered, names)}
+    coded = in_codes(source, names, given, scales, options)
+    remarks.notes += coded.notes
+    wide = coded.table
+    if options.item is not None:
+        wide = long.widen(wide, names, coded.options, remarks)
+    limits.check_size(len(names), len(wide.index))
     asked = first_match(by_pattern, offered, "model")
     if unmatched := [name for name in names if name not in asked]:
         raise InputError(
@@ -83,12 +93,13 @@ def read(
             f"all the other items, or leave these out with {keyword('exclude')}."
         )
     request = coding.Request(
-        options=options,
-        scales=by_item(scale, offered, "scale", parse_scale),
+        options=coded.options,
+        scales=coded.scales(asked) | scales,
         censors=by_item(censor, offered, "censor", parse_censor),
         are_chosen=items is not None,
     )
     values, found = coding.read_answers(wide, {n: asked[n] for n in names}, request, remarks)
+    found = [replace(item, labels=coded.labels.get(item.name)) for item in found]
 
     responses = replace(arrange_usable(wide, values, found, series, options), demands=asked)
     if responses.names != source.names:

@@ -16,6 +16,7 @@ from symirt.responses.assembly import arrange, keyed, remarked
 from symirt.responses.options import Options
 from symirt.responses.persons import Remarks
 from symirt.responses.types import Layout, Responses
+from symirt.responses.wording.reading import in_known_codes
 
 
 def reread(table: Any, layout: Layout) -> Responses:
@@ -31,9 +32,12 @@ def reread(table: Any, layout: Layout) -> Responses:
     remarks = Remarks(list(source.notes))
     if absent := [name for name in names if name not in matched]:
         remarks.warnings.append(f"Not in the data, so taken as unanswered: {listed(absent)}.")
+    missing = {matched[name]: options.missing.get(name, []) for name in matched}
+    labels = {matched[item.name]: item.labels for item in layout.items if item.name in matched}
+    source, own = in_known_codes(source, labels, replace(options, missing=missing))
     if options.item is not None:
-        missing = {matched[name]: options.missing.get(name, []) for name in matched}
-        source = long.widen(source, list(missing), replace(options, missing=missing), remarks)
+        source = long.widen(source, list(missing), own, remarks)
+    options = replace(options, missing={n: own.missing.get(matched[n], []) for n in matched})
     limits.check_size(len(names), len(source.index))
     blank = pd.Series(np.full(len(source.index), np.nan, np.float32))
     source.columns |= {n: source.column(matched[n]) if n in matched else blank for n in names}

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from symirt.reading.words import shown
+from symirt.responses.wording.labels import Labels
 from symirt.runtime.supports import Support
 
 from .sparse import AnswerList, is_sparse
@@ -39,6 +41,8 @@ class Item:
     name: str
     support: Support
     reversed: bool = False
+    labels: Labels | None = None
+    """The words that its codes stand for, if it has any."""
 
     @property
     def low(self) -> float:
@@ -55,6 +59,10 @@ class Item:
     @property
     def categories(self) -> int:
         return self.support.categories
+
+    def word(self, code: float) -> str:
+        """What the user calls one of their codes."""
+        return (self.labels and self.labels.word(code)) or shown(float(code))
 
     def decoded(self, values: ArrayLike) -> NDArray[np.float64]:
         """From the model's scale to the user's codes, for answers or expected ones."""

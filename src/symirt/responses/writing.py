@@ -39,8 +39,12 @@ def to_table(responses: Responses) -> pd.DataFrame:
     return frame
 
 
-def _column(item: Item, values: NDArray[Any]) -> NDArray[Any]:
+def _column(item: Item, values: NDArray[Any]) -> NDArray[Any] | pd.Categorical:
     answers = item.decoded(values)
+    if item.labels and item.labels.kind != "names" and item.categories:
+        words = [item.word(item.low + step) for step in range(item.categories)]
+        steps = np.nan_to_num(answers - item.low, nan=-1).astype(int)
+        return pd.Categorical.from_codes(steps, pd.Index(words), ordered=True)
     if not item.support.is_discrete:
         # 57 comes back as 57.00000000000001, and both are read as the same share.
         rounded = answers.round(10)

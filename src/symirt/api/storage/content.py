@@ -13,6 +13,7 @@ from symirt.estimation.estimate import Estimate
 from symirt.keywords import spelled
 from symirt.responses import Item, Layout
 from symirt.responses.coding import SUPPORTS
+from symirt.responses.wording.labels import Labels
 from symirt.runtime.model import Model
 from symirt.runtime.types import Array
 from symirt.specification.item_sets import group_items, traits_of
@@ -43,6 +44,7 @@ def content_of(study: Study) -> Content:
                 "support": type(item.support).__name__,
                 "scale": asdict(item.support),
                 "reversed": item.reversed,
+                "labels": item.labels and asdict(item.labels),
             }
             for item in estimate.layout.items
         ],
@@ -84,10 +86,7 @@ def _free_records(parameters: Parameters, names: Sequence[str]) -> list[Content]
 
 
 def study_of(content: Content, by_name: Mapping[str, Model]) -> Study:
-    items = tuple(
-        Item(saved["name"], SUPPORTS[saved["support"]](**saved["scale"]), saved["reversed"])
-        for saved in content["items"]
-    )
+    items = tuple(map(_item, content["items"]))
     models = {saved["name"]: by_name[saved["model"]] for saved in content["items"]}
     item_sets = group_items(items, models)
     population = Population(traits=traits_of([item_set.model for item_set in item_sets]))
@@ -106,6 +105,12 @@ def study_of(content: Content, by_name: Mapping[str, Model]) -> Study:
         **figures,
     )
     return Study(estimate, saved_fingerprint=content["data"])
+
+
+def _item(saved: Content) -> Item:
+    support = SUPPORTS[saved["support"]](**saved["scale"])
+    labels = Labels(**saved["labels"]) if saved.get("labels") else None
+    return Item(saved["name"], support, saved["reversed"], labels)
 
 
 def _parameters(records: list[Content], names: list[str], point: Array) -> Parameters:
