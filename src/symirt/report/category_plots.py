@@ -1,5 +1,6 @@
 """Probabilities of categories: as curves along the trait, and as transition matrices."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -77,13 +78,14 @@ def transitions(paper: Paper, scene: Scene, observed: Observed | None, at: Any) 
         order = np.argsort(codes)
         for matrix, heading in zip(matrices, headings, strict=True):
             ax = next(axes)
-            _matrix(ax, matrix[np.ix_(order, order)], codes[order], item)
+            _matrix(ax, matrix[np.ix_(order, order)], codes[order], scene.items)
             name_panel(ax, item, heading)
+    sheet.widen_for_words()
     sheet.label("Answer", "Previous answer")
     return sheet
 
 
-def _matrix(ax: Axes, chances: Array, codes: Array, item: Item) -> None:
+def _matrix(ax: Axes, chances: Array, codes: Array, items: Sequence[Item]) -> None:
     low, high = codes[0] - 0.5, codes[-1] + 0.5
     edges = np.append(codes - 0.5, high)
     ax.pcolormesh(edges, edges, chances, cmap="Blues", vmin=0, vmax=1)
@@ -91,7 +93,7 @@ def _matrix(ax: Axes, chances: Array, codes: Array, item: Item) -> None:
     ax.tick_params(length=0)
     ticks = codes[:: 1 + (len(codes) - 1) // MOST_WRITTEN]
     ax.set_xticks(ticks, [number(code) for code in ticks])
-    ax.set_yticks(ticks, [answer([item], code, 12) for code in ticks])
+    ax.set_yticks(ticks, [answer(items, code, 18) for code in ticks])
     if len(codes) > MOST_WRITTEN:
         return
     size = min(0.42 * 72 * ax.bbox.width / ax.figure.dpi / len(codes), 9)

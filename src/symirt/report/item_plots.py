@@ -1,6 +1,6 @@
 """A panel per item, along the trait: its curve, its response densities, its two processes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import cycle
 from typing import Any
@@ -146,17 +146,19 @@ def _dressed(sheet: Sheet, scene: Scene, key: Key, is_of_change: bool) -> Sheet:
         if is_of_change:
             ax.set_ylim(0, 1.1 * highest if highest > 0 else 1)
         else:
-            _show_scale(ax, item)
+            _show_scale(ax, item, scene.items)
         name_panel(ax, item)
+    sheet.widen_for_words()
     sheet.label(scene.axis_name, "Absolute change" if is_of_change else "Answer")
     sheet.legend(key)
     return sheet
 
 
-def _show_scale(ax: Axes, item: Item) -> None:
+def _show_scale(ax: Axes, item: Item, beside: Sequence[Item]) -> None:
+    """Panels share their tick labels, so words show only if the items `beside` it share them."""
     has_bars = bool(ax.patches) and item.support.is_discrete
     is_coded = 0 < item.categories <= 7 and (has_bars or item.categories > 2)
     ticks = np.linspace(item.low, item.high, item.categories if is_coded else 3)
-    ax.set_yticks(ticks, [answer([item], tick, 18) for tick in ticks])
+    ax.set_yticks(ticks, [answer(beside, tick, 18) for tick in ticks])
     margin = 0.4 if has_bars else 0.04 * (item.high - item.low)
     ax.set_ylim(item.low - margin, item.high + margin)

@@ -23,6 +23,7 @@ DISTINCT = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255",
 WIDTH = 7.0  # inches, the text width of a journal's page
 MOST_NAMED_ROWS = 80
 UNNAMED_LINES = 25
+NUMBER_LETTERS, LETTER_WIDTH = 4, 0.066  # of a tick label; the width is in inches
 Key = Sequence[tuple[Any, str]]
 
 
@@ -47,6 +48,14 @@ class Sheet:
                 ax.tick_params(labelleft=False)
         if self.figure and not has_one_scale:
             self.figure.subplots_adjust(wspace=0.3, hspace=0.55)
+
+    def widen_for_words(self) -> None:
+        """The left margin of a grid has room for a short number, and its ticks may be words."""
+        letters = max((len(t.get_text()) for t in self.axes[0].get_yticklabels()), default=0)
+        if self.figure and letters > NUMBER_LETTERS:
+            inches = (letters - NUMBER_LETTERS) * LETTER_WIDTH * _font_scale()
+            left = self.figure.subplotpars.left + inches / self.figure.get_figwidth()
+            self.figure.subplots_adjust(left=left)
 
     def legend(self, key: Key) -> None:
         """Above a figure of ours, or else inside the first axes."""

@@ -39,7 +39,7 @@ def to_table(responses: Responses) -> pd.DataFrame:
     return frame
 
 
-def _column(item: Item, values: NDArray[Any]) -> NDArray[Any] | pd.Categorical:
+def _column(item: Item, values: NDArray[Any]) -> "NDArray[Any] | pd.Categorical[Any]":
     answers = item.decoded(values)
     if item.labels and item.labels.kind != "names" and item.categories:
         words = [item.word(item.low + step) for step in range(item.categories)]

@@ -87,7 +87,9 @@ def stated(own: Answers, scale: Ends | None) -> Labels | None:
     """By value labels, leading numbers or an ordered Categorical."""
     dtype = own.series.dtype
     is_ordered = isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
-    offered = dtype.categories if is_ordered else own.table.value_labels.get(own.column, {})
+    offered = (
+        own.series.cat.categories if is_ordered else own.table.value_labels.get(own.column, {})
+    )
     cells = [*map(own.cell, offered), *own.given]
     cells = [c for c in dict.fromkeys(cells) if not (c.is_blank or own.is_missing(c))]
     if all(cell.number is not None for cell in cells):
