@@ -104,6 +104,12 @@ def test_long_residuals_are_those_of_the_logistic_curve(bank):
     np.testing.assert_allclose(found.residual, (found.response - p) / np.sqrt(p * (1 - p)))
 
 
+def test_a_large_covariance_is_saved_to_the_last_bit(bank, tmp_path):
+    fit = bank[2]
+    fit.save(tmp_path / "fit.json")
+    assert symirt.load(tmp_path / "fit.json").covariance.equals(fit.covariance)
+
+
 def test_a_huge_wide_table_of_residuals_is_refused(bank, monkeypatch):
     monkeypatch.setattr(residuals, "MOST_EMPTY_CELLS", 1_000_000)
     with pytest.raises(InputError, match="long=True"):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse, vstack
+from scipy.sparse import csc_array, issparse
 
 from symirt.runtime.types import Values
 
@@ -30,9 +30,10 @@ def columns(matrix: Values, units: Values) -> Values:
 
 
 def stacked(parts: Sequence[Values]) -> Values:
-    """One above another, as floats."""
+    """One above another, as floats. A sparse matrix comes in one part."""
     if issparse(parts[0]):
-        return vstack(parts, format="csc", dtype=float)
+        (whole,) = parts
+        return csc_array((whole.data.astype(float), whole.indices, whole.indptr), whole.shape)
     return np.concatenate(parts, dtype=float)
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array, csr_array, issparse
+from scipy.sparse import csc_array, csr_array, issparse, vstack
 
 from symirt.responses import Responses, answer_pairs
 from symirt.responses.sparse import AnswerList
@@ -108,8 +108,14 @@ class Sample:
         return np.sum([part.sum(axis=0) for s in self.by_set for part in s.exposure], axis=0)
 
     def rows(self, units: Values) -> list[Values]:
-        """The matrix of statistics of some units, in parts that are (n_items, n_chosen)."""
-        return [columns(part.values[at], units) for part in self.by_set for at in part.varying]
+        """The matrix of statistics of some units, in parts that go one above another."""
+        return [columns(part, units) for part in self._parts]
+
+    @cached_property
+    def _parts(self) -> list[Values]:
+        parts = [statistics.values[at] for statistics in self.by_set for at in statistics.varying]
+        # Sparse parts are slow to join, so that is done once.
+        return [vstack(parts, format="csc")] if self.is_sparse else parts
 
     def by_person(self, values: Values) -> Array:
         """From units on the last axis to persons, with NaN for one who has nothing to fit."""

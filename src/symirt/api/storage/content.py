@@ -1,5 +1,6 @@
 """A fit as JSON values, and back. Every value goes by its label, and not by its position."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -29,6 +30,7 @@ Content = dict[str, Any]
 
 NUMBERS = ("log_likelihood", "log_posterior", "gradient_norm")
 SENTENCES = ("faults", "notes", "warnings")
+MOST_LISTED = 500  # parameters whose covariance is written as numbers; more would be slow to write
 
 
 def content_of(study: Study) -> Content:
@@ -59,7 +61,7 @@ def content_of(study: Study) -> Content:
         },
         "values": dict(zip(names, listed_numbers(estimate.point), strict=True)),
         "free": _free_records(specification.parameters, names),
-        "covariance": listed_numbers(estimate.covariance[np.tril_indices(study.parameter_count)]),
+        "covariance": _lower_triangle(estimate.covariance),
         "persons": estimate.n_persons,
         "data": study.fingerprint,
         **{name: listed_numbers(getattr(estimate, name))[0] for name in NUMBERS},
@@ -100,7 +102,7 @@ def study_of(content: Content, by_name: Mapping[str, Model]) -> Study:
         layout=Layout(items, content["reading"], specification.is_diary),
         settings=_settings(content["settings"], models, by_name),
         point=point,
-        covariance=_symmetric(np.array(content["covariance"], float), len(content["free"])),
+        covariance=_symmetric(content["covariance"], len(content["free"])),
         n_persons=content["persons"],
         **figures,
     )
@@ -148,10 +150,19 @@ def _settings(saved: Content, models: dict[str, Model], by_name: Mapping[str, Mo
     )
 
 
-def _symmetric(lower: Array, size: int) -> Array:
-    """From its lower triangle, row by row."""
+def _lower_triangle(matrix: Array) -> list[float | str] | str:
+    """Row by row. That of a large matrix is little-endian doubles, in base 64."""
+    lower = matrix[np.tri(len(matrix), dtype=bool)]
+    if len(matrix) <= MOST_LISTED:
+        return listed_numbers(lower)
+    return b64encode(lower.astype("<f8").tobytes()).decode()
+
+
+def _symmetric(saved: list[float | str] | str, size: int) -> Array:
+    is_packed = isinstance(saved, str)
+    lower = np.frombuffer(b64decode(str(saved)), "<f8") if is_packed else np.array(saved, float)
     if len(lower) != size * (size + 1) // 2:
         raise ValueError("its covariance has the wrong size")
-    matrix = np.empty((size, size))
-    matrix[np.tril_indices(size)] = matrix.T[np.tril_indices(size)] = lower
+    matrix, is_lower = np.empty((size, size)), np.tri(size, dtype=bool)
+    matrix[is_lower] = matrix.T[is_lower] = lower
     return matrix

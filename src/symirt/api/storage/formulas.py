@@ -1,5 +1,6 @@
 """A saved fit names its models, and records enough to tell whether a formula has changed."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from .. import registry
 
 def listed_numbers(values: Any) -> list[float | str]:
     """JSON has no infinity and no NaN, so they go as text, which `float` reads back."""
-    return [v if np.isfinite(v) else str(v) for v in np.ravel(values).tolist()]
+    return [v if math.isfinite(v) else str(v) for v in np.ravel(values).tolist()]
 
 
 @np.errstate(all="ignore")
