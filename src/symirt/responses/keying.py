@@ -1,59 +1,65 @@
-"""Which items run against the others."""
+"""Which items run against the others.
 
-from typing import Any
+The first principal component says so where nearly everything was answered. Elsewhere the choice of
+items may have shaped their correlations, and the likelihood of `one_factor` takes its place.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.linalg import eigh
 
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import listed
-from symirt.responses.sparse import AnswerList, is_sparse
+from symirt.responses.one_factor import likeliest_signs
 from symirt.responses.types import MISSING, Responses
 
+Array = NDArray[np.float64]
+
 _BLOCK_CELLS = 2**16
-_SAMPLE_ROWS = 2000
+_SAMPLE_ROWS = 3000
+"""Enough persons to find the first principal component's signs."""
+_INCOMPLETE = 0.12
+"""Past this share of missing answers, who answered what may have shaped the correlations."""
+_SURE_Z = 2.0
 _CLEAR_CORRELATION = 0.1
 _CLEAR_Z = 3.3
+"""One sound item in 2,000 falls this far by chance."""
 
 
 def present(values: NDArray[Any]) -> NDArray[np.bool_]:
     return values != MISSING if values.dtype == np.int8 else ~np.isnan(values)
 
 
-def against(values: NDArray[Any], names: list[str], high: str | None) -> list[str]:
-    """The items on the smaller side of the first principal component, or opposite to `high`."""
-    loadings = _loadings(_correlations(values), names)
-    if high is not None and loadings[names.index(high)] < 0:
-        loadings = -loadings
-    return [name for name, loading in zip(names, loadings, strict=True) if loading < 0]
+class Directions(NamedTuple):
+    loadings: Array
+    is_doubtful: NDArray[np.bool_]
+    """Whether the design leaves an item's direction open."""
 
 
-def first_component(responses: Responses) -> NDArray[np.float64]:
-    """The items' loadings, which are positive on the larger side."""
-    return _loadings(_correlations(responses.values), responses.names)
+def directions(responses: Responses, rising: Collection[str] = ()) -> Directions:
+    """The loadings are positive for most of `rising`, or else on the larger side."""
+    values, names = responses.values, responses.names
+    if not _is_incomplete(values):
+        loadings = _oriented(_component(_correlations(values)), names, rising)
+        return Directions(loadings, np.zeros(len(names), bool))
+    model = likeliest_signs(values)
+    is_doubtful = np.sign(model.loadings) * model.z < _SURE_Z
+    return Directions(_oriented(model.loadings, names, rising), is_doubtful)
 
 
-def refuse_falling(values: NDArray[Any], names: list[str], must_rise: list[bool]) -> None:
+def first_component(responses: Responses) -> Array:
+    return directions(responses).loadings
+
+
+def refuse_falling(responses: Responses, must_rise: list[bool], anchors: Collection[str]) -> None:
     """Refuse items whose correlation with the rest is negative beyond doubt."""
-    sample = values[:, :: 1 + values.shape[1] // _SAMPLE_ROWS]
-    if (_correlations(sample).sum(axis=1) >= 1).all():
-        return
-    correlations = _correlations(values)
-    loadings, answered = _loadings(correlations, names), present(values)
-    persons = np.count_nonzero(answered.any(axis=0))
-    # Noise has a first component too, of about this size at most (Marchenko and Pastur).
-    if loadings @ correlations @ loadings < (1 + (np.sqrt(len(names)) + 1) / np.sqrt(persons)) ** 2:
-        return
-    rest = loadings > 0
-    with_rest = correlations[:, rest].sum(axis=1) / np.sqrt(correlations[rest][:, rest].sum())
-    z = with_rest * np.sqrt(persons)
-    # An item's missing answers shrink `with_rest`; this is its size among those who answered.
-    clear = (z < -_CLEAR_Z) & (z < -_CLEAR_CORRELATION * np.sqrt(answered.sum(axis=1)))
-    if falling := [
-        name for name, falls in zip(names, clear & ~rest & must_rise, strict=True) if falls
-    ]:
+    judge = _by_likelihood if _is_incomplete(responses.values) else _by_correlations
+    falls = judge(responses.values, responses.names, anchors) & must_rise
+    if falling := [name for name, does in zip(responses.names, falls, strict=True) if does]:
         raise InputError(
             "This model needs every item to rise with the trait, but these run against the rest: "
             f"{listed(falling)}. List the items to reverse with {keyword('reverse')}, or let "
@@ -61,23 +67,47 @@ def refuse_falling(values: NDArray[Any], names: list[str], must_rise: list[bool]
         )
 
 
-def _correlations(values: NDArray[Any]) -> NDArray[np.float64]:
+def _by_correlations(
+    values: NDArray[Any], names: Sequence[str], anchors: Collection[str]
+) -> NDArray[np.bool_]:
+    if (_correlations(_sample(values)).sum(axis=1) >= 1).all():
+        return np.zeros(len(names), bool)
+    correlations, answered = _correlations(values), present(values)
+    loadings = _oriented(_component(correlations), names, anchors)
+    root = np.sqrt(np.count_nonzero(answered.any(axis=0)))
+    # Noise has a first component too, of about this size at most (Marchenko and Pastur).
+    if loadings @ correlations @ loadings < (1 + (np.sqrt(len(names)) + 1) / root) ** 2:
+        return np.zeros(len(names), bool)
+    rest = loadings > 0
+    with_rest = correlations[:, rest].sum(axis=1) / np.sqrt(correlations[rest][:, rest].sum())
+    # An item's missing answers shrink `with_rest`, so z counts all persons.
+    return ~rest & _is_clear(with_rest * root, answered.sum(axis=1))
+
+
+def _by_likelihood(
+    values: NDArray[Any], names: Sequence[str], anchors: Collection[str]
+) -> NDArray[np.bool_]:
+    model = likeliest_signs(values)
+    loadings = _oriented(model.loadings, names, anchors)
+    z = np.sign(loadings @ model.loadings) * model.z
+    return (loadings < 0) & _is_clear(z, model.counts)
+
+
+def _is_clear(z: Array, counts: NDArray[Any]) -> NDArray[np.bool_]:
+    return (z < -_CLEAR_Z) & (z < -_CLEAR_CORRELATION * np.sqrt(counts))
+
+
+def _sample(values: NDArray[Any]) -> NDArray[Any]:
+    return values[:, :: 1 + values.shape[1] // _SAMPLE_ROWS]
+
+
+def _is_incomplete(values: NDArray[Any]) -> bool:
+    by_row = present(_sample(values)).sum(axis=0)
+    return bool(by_row.sum() <= (1 - _INCOMPLETE) * len(values) * np.count_nonzero(by_row))
+
+
+def _correlations(values: NDArray[Any]) -> Array:
     """The items' correlations, with each missing answer put at its item's mean."""
-    products = _sparse_products(values) if is_sparse(values) else _products(values)
-    spread = np.sqrt(np.maximum(products.diagonal(), 1e-100))
-    correlations = products / np.outer(spread, spread)
-    np.fill_diagonal(correlations, 1)
-    return correlations
-
-
-def _sparse_products(values: NDArray[Any]) -> NDArray[np.float64]:
-    given = AnswerList.of(values)
-    means = np.bincount(given.items, given.values) / np.maximum(np.bincount(given.items), 1)
-    centred = csr_array((given.values - means[given.items], given.rows, given.starts), values.shape)
-    return (centred @ centred.T).toarray()
-
-
-def _products(values: NDArray[Any]) -> NDArray[np.float64]:
     size = max(512, _BLOCK_CELLS // len(values))
     blocks = [values[:, start : start + size] for start in range(0, values.shape[1], size)]
     totals = sum(np.fmax(block, 0).sum(axis=1, dtype=np.float64) for block in blocks)
@@ -86,12 +116,20 @@ def _products(values: NDArray[Any]) -> NDArray[np.float64]:
     for block in blocks:
         centred = (np.fmax(block, 0) - means[:, None]) * present(block)
         products += centred @ centred.T
-    return products
+    spread = np.sqrt(np.maximum(products.diagonal(), 1e-100))
+    correlations = products / np.outer(spread, spread)
+    np.fill_diagonal(correlations, 1)
+    return correlations
 
 
-def _loadings(correlations: NDArray[np.float64], names: list[str]) -> NDArray[np.float64]:
-    """The first component, positive on its larger side: by count, then weight, then first name."""
-    order = np.argsort(names)
-    loadings = np.linalg.eigh(correlations[order][:, order])[1][:, -1].round(9)
-    votes = [np.sign(loadings).sum(), loadings.sum().round(6), *loadings]
-    return (loadings * np.sign(next(vote for vote in votes if vote)))[order.argsort()]
+def _component(correlations: Array) -> Array:
+    last = len(correlations) - 1
+    return eigh(correlations, subset_by_index=[last, last])[1][:, 0]
+
+
+def _oriented(loadings: Array, names: Sequence[str], rising: Collection[str]) -> Array:
+    """The first vote decides: that of `rising`, then the count, the weight and the first name."""
+    loadings = loadings.round(9)
+    chosen = loadings[[name in rising for name in names]].sum().round(6)
+    votes = [chosen, np.sign(loadings).sum(), loadings.sum().round(6), *loadings[np.argsort(names)]]
+    return loadings * np.sign(next(vote for vote in votes if vote))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 from symirt.errors import InputError
@@ -115,12 +116,19 @@ def _key(responses: Responses, chosen: list[str], reverse: Any, high: str | None
     high = None if high is None else find(high, names, "high", "fitted item")
     automatic = isinstance(reverse, str) and reverse == "auto" and "auto" not in chosen
     if automatic:
-        flipped = keying.against(responses.values, names, high)
+        found = keying.directions(responses, [high] if high else [])
+        flipped = list(compress(names, found.loadings < 0))
+        if flipped and (doubtful := list(compress(names, found.is_doubtful))):
+            warning = (
+                "With so many answers missing, the data say little about the direction of "
+                f"{listed(doubtful)}. Check their keying, and list it with {keyword('reverse')}."
+            )
+            responses = remarked(responses, Remarks([], [warning]))
     else:
         flipped = [name for name in select(reverse, chosen, "reverse", "item") if name in names]
     must_rise = [responses.demands[name].rising for name in names]
     if reverse is None and any(must_rise):
-        keying.refuse_falling(responses.values, names, must_rise)
+        keying.refuse_falling(responses, must_rise, ())
     items = [replace(i, reversed=True) if i.name in flipped else i for i in layout.items]
     how = " by the first principal component" if automatic else ""
     note = f"Reversed{how}: {listed(flipped, limits.ITEMS) or 'no item'}."
