@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks import console
 from benchmarks.calls import as_array, generated_call
-from benchmarks.definitions import CATEGORIES, MODELS, OF_RESPONSE, spread
+from benchmarks.definitions import CATEGORIES, MODELS, OF_RESPONSE, random_entries, spread
 from benchmarks.reference import evaluate
 
 TOLERANCE = 1e-10
@@ -33,7 +33,9 @@ def random_point(model, rng, reach=12):
         return point | {"x": int(rng.integers(2))}
     if definition.family == "categorical":
         x, previous = rng.integers(CATEGORIES, size=2).tolist()
-        return point | spread(rng.uniform(-5, 5, CATEGORIES)) | {"x": x, "previous": previous}
+        for vector in definition.vectors:
+            point |= spread(random_entries(model, (), rng, 5), vector, definition.lowest)
+        return point | {"x": x, "previous": previous}
     if rng.random() < 0.5:
         return point | {"x": rng.random()}
     return point | {"x": rng.choice([0, 1, rng.random()]), "censor": rng.choice([0.005, 0.05])}

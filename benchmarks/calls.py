@@ -5,7 +5,7 @@ from importlib import import_module
 
 import numpy as np
 
-from benchmarks.definitions import MODELS, OF_RESPONSE, intercepts
+from benchmarks.definitions import MODELS, OF_RESPONSE, entries
 
 
 def generated_call(model, function, point):
@@ -16,8 +16,7 @@ def generated_call(model, function, point):
         if (name, function) != ("previous", "transition_matrix")
     ]
     arguments = [point[name] for name in names]
-    if MODELS[model].family == "categorical":
-        arguments.append(np.stack(intercepts(point), axis=-1))
+    arguments += [np.stack(entries(point, name), axis=-1) for name in MODELS[model].vectors]
     censored = function in OF_RESPONSE and "censor" in point
     options = {"censor": point["censor"]} if censored else {}
     module = import_module(f"symirt.generated.{model}")

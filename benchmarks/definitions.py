@@ -9,7 +9,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 
 import numpy as np
 from scipy import special
@@ -83,16 +83,43 @@ def level_variability(x, theta, eta, previous):
     return theta * x + eta * abs(x - previous)
 
 
+def graded(f, theta, alpha, beta):
+    curves = [1, *(1 / (1 + f.exp(-alpha * theta - entry)) for entry in beta), 0]
+    return [above - further for above, further in pairwise(curves)]
+
+
+def sequential(f, theta, alpha, beta):
+    weights, reached = [], 1
+    for entry in beta:
+        odds = f.exp(alpha * theta + entry)
+        weights.append(reached / (1 + odds))
+        reached = reached * odds / (1 + odds)
+    return [*weights, reached]
+
+
+def nominal(f, theta, alpha, beta):
+    return [f.exp(slope * theta + entry) for slope, entry in zip(alpha, beta, strict=True)]
+
+
+def ggum(f, theta, delta, alpha, beta):
+    z, top = alpha * (theta - delta), 2 * len(beta) - 1
+    return [f.exp(x * z + entry) + f.exp((top - x) * z + entry) for x, entry in enumerate(beta)]
+
+
 @dataclass(frozen=True)
 class Model:
     """A family, and the formula of its shapes, its P(X = 1), or its exponent less beta_x."""
 
     family: str
     formula: Callable
+    vectors: tuple[str, ...] = ()
+    lowest: int = 0
+    """The category of a vector's first entry."""
 
     @cached_property
     def scalars(self):
-        return list(inspect.signature(self.formula).parameters)[1:]
+        names = list(inspect.signature(self.formula).parameters)[1:]
+        return [name for name in names if name not in self.vectors]
 
     @property
     def traits(self):
@@ -136,25 +163,48 @@ class Model:
         return sum(k * p for k, p in enumerate(law))
 
 
+class Tabulated(Model):
+    """The formula takes each vector as a list, and gives every category's weight."""
+
+    def weights(self, f, point):
+        scalars = (point[name] for name in self.scalars)
+        return self.formula(f, *scalars, *(entries(point, name) for name in self.vectors))
+
+
 MODELS = {
-    formula.__name__: Model(family, formula)
+    formula.__name__: Model(family, formula, ("beta",) * (family == "categorical"))
     for family, formulas in {
         "beta": [brm, bum, baum, baum_free],
         "binary": [richards, rlpe, three_pl, two_pl, rasch, ogive],
         "categorical": [pcm, gpcm, rating_scale, variability, level_variability],
     }.items()
     for formula in formulas
+} | {
+    "graded": Tabulated("categorical", graded, ("beta",), lowest=1),
+    "sequential": Tabulated("categorical", sequential, ("beta",), lowest=1),
+    "nominal": Tabulated("categorical", nominal, ("alpha", "beta")),
+    "ggum": Tabulated("categorical", ggum, ("beta",)),
 }
 FITTED = [name for name in MODELS if name != "rating_scale"]  # the engine has no ties
 
 
+def entries(point, vector):
+    return [value for name, value in point.items() if name.startswith(f"{vector}_")]
+
+
 def intercepts(point):
-    return [value for name, value in point.items() if name.startswith("beta_")]
+    return entries(point, "beta")
 
 
-def spread(beta):
-    """The entries of a point for a vector ``beta``, categories on its last axis."""
-    return {f"beta_{k}": beta[..., k] for k in range(beta.shape[-1])}
+def spread(values, vector="beta", lowest=0):
+    """The entries of a point for a vector, categories on its last axis."""
+    return {f"{vector}_{k + lowest}": values[..., k] for k in range(values.shape[-1])}
+
+
+def random_entries(model, shape, rng, reach):
+    """A valid vector for each point of this shape."""
+    values = rng.uniform(-reach, reach, (*shape, CATEGORIES - MODELS[model].lowest))
+    return -np.sort(values) if model == "graded" else values
 
 
 def beta_terms(f, x, m, n):
@@ -226,6 +276,8 @@ class Formulas:
         if self.model.family == "binary":
             no, yes = self.law(point)
             return x * f.log(yes) + (1 - x) * f.log(no)
+        if isinstance(self.model, Tabulated):
+            return sum(f.equal(x, k) * f.log(p) for k, p in enumerate(self.law(point)))
         beta_x = sum(f.equal(x, k) * beta for k, beta in enumerate(intercepts(point)))
         return self.model.at(x, point) + beta_x - f.log(sum(self.model.weights(f, point)))
 

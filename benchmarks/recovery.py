@@ -48,7 +48,7 @@ def covered(model, fit, truth, sign):
     if "delta" in true:
         true["delta"] = sign * true["delta"]
     if not MODELS[model].serial:
-        true.pop("beta_0", None)
+        true = {name: value for name, value in true.items() if not name.endswith("_0")}
     return {
         name: np.mean(abs(fit.items[name] - value) <= norm.ppf(0.975) * fit.items[f"{name}_se"])
         for name, value in true.items()

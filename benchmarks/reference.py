@@ -118,13 +118,15 @@ def working_bits(model, point):
     """Enough bits for the smallest shape or probability to register beside the largest."""
     bits = BASE_BITS
     point = point | {"guess": mp.zero}  # Or it would hide how small the rising part is.
+    # Whether a tiny probability is itself found by subtraction.
+    is_curve = model.family == "binary" and not isinstance(model.at(PRECISE, point), list)
+    subtracts = is_curve or model is MODELS["graded"]
     while True:
         with mp.workprec(bits):
             law = model.law(PRECISE, point)
         sizes = [0, *(mp.mag(value) if value > 0 else -bits for value in law)]
         span = max(sizes) - min(sizes)
-        # Only in a binary curve is a tiny value itself found by subtraction.
-        if model.family != "binary" or isinstance(model.at(PRECISE, point), list):
+        if not subtracts:
             return BASE_BITS + max(sizes) + min(span, UNDERFLOW_BITS)
         if span < bits - 20:
             return BASE_BITS + 2 * span  # The subtraction loses it once, a derivative again.

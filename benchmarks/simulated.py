@@ -8,7 +8,7 @@ import pandas as pd
 from benchmarks.definitions import CATEGORIES, MODELS, spread
 
 BLOCK = 20_000
-UNFOLDING = ("bum", "baum", "baum_free")
+UNFOLDING = ("bum", "baum", "baum_free", "ggum")
 RANGES = {
     **dict.fromkeys(["alpha", "beta"], (0.7, 1.8)),
     "lambda_": (1.0, 2.5),
@@ -48,13 +48,24 @@ def item_parameters(model, items, categories, rng, locations=(-2, 2)):
         thresholds = rng.uniform(-0.7, 0.7, (items, 1)) + np.linspace(-1, 1, categories - 1)
         thresholds += rng.normal(0, 0.2, thresholds.shape)
         parameters["beta"] = np.pad(-thresholds.cumsum(axis=1), [(0, 0), (1, 0)])
+        if definition.lowest:
+            parameters["beta"] = -parameters["alpha"][:, None] * np.sort(thresholds)
+        elif model == "ggum":  # the highest category is the likeliest at the item's own place
+            taus = np.pad(thresholds / 2 - 1.2, [(0, 0), (1, 0)])
+            parameters["beta"] = -parameters["alpha"][:, None] * taus.cumsum(axis=1)
+        elif model == "nominal":
+            slopes = rng.uniform(0.2, 1.0, thresholds.shape).cumsum(axis=1)
+            parameters = {"alpha": np.pad(slopes, [(0, 0), (1, 0)])} | parameters
     return parameters
 
 
 def as_point(model, parameters):
     """Item parameters with a vector ``beta`` split into ``beta_0``, ``beta_1``, ..."""
-    scalars = {name: parameters[name] for name in MODELS[model].item_scalars}
-    return scalars | (spread(parameters["beta"]) if MODELS[model].family == "categorical" else {})
+    definition = MODELS[model]
+    point = {name: parameters[name] for name in definition.item_scalars}
+    for vector in definition.vectors:
+        point |= spread(parameters[vector], vector, definition.lowest)
+    return point
 
 
 def as_start(parameters):

@@ -9,6 +9,9 @@ READING_ORDER = [
     "ogive",
     "jaynes",
     "ratings",
+    "graded",
+    "nominal",
+    "ggum",
     "diaries",
     "numerics",
 ]

@@ -34,8 +34,10 @@ def points(module):
     for parameter in model.parameters:
         at[parameter.name][0] *= parameter.domain != "real"
     count = model.family.categories or CATEGORIES
-    if model.intercepts:
-        at["beta"] = rng.uniform(-3, 3, (POINTS, count))
+    for vector in [*model.vectors, model.intercepts] if model.intercepts else ():
+        at[vector.name] = rng.uniform(-3, 3, (POINTS, count - bool(model.family.steps)))
+    if model.family.steps:
+        at[vector.name] = -model.family.steps.sign * np.sort(at[vector.name])
     if model.family.series:
         at["previous"] = rng.integers(count, size=POINTS)
     if "censor" not in arguments(module, "log_likelihood"):

@@ -109,3 +109,26 @@ def bordered(corner: list[list[Values]], border: Sequence[Array], p: Array) -> l
             inner[k][other] = inner[other][k] = p[k] * p[other]
     top = [[*row, *edge] for row, edge in zip(corner, border, strict=True)]
     return top + [[*(edge[k] for edge in border), *row] for k, row in enumerate(inner)]
+
+
+def padded(values: Array, before: int, after: int) -> Array:
+    """With so many zeros at each end of the first axis."""
+    result = np.zeros((before + len(values) + after, *values.shape[1:]))
+    result[before : before + len(values)] = values
+    return result
+
+
+def diagonal(values: Array) -> Array:
+    """The matrix, on the first two axes, that has these on its diagonal."""
+    matrix, k = np.zeros((len(values), *values.shape)), np.arange(len(values))
+    matrix[k, k] = values
+    return matrix
+
+
+def total(values: Array) -> Array:
+    return np.add.reduce(values)
+
+
+def of_chosen(table: Array, chosen: Values) -> Array:
+    table, places = _with_places(table, chosen)
+    return table.ravel()[places]

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .blocks import Shape, flattened, in_blocks, stacked
-from .domains import Domain, categories, category, intercepts, real
+from .domains import Domain, Vector, categories, category, real
 from .types import Array, Values
 
 FEW = 2048  # up to this many points, a call's overhead matters more than the order of its axes
@@ -30,7 +30,7 @@ def elementwise(**domains: Domain) -> Callable[[Function], Function]:
 def over_categories(**domains: Domain) -> Callable[[Function], Function]:
     """`elementwise`, for a formula that keeps categories on the first axes of its arrays.
 
-    The caller has them on the last: those of an `intercepts` argument, and those of the result.
+    The caller has them on the last: those of a `Vector` argument, and those of the result.
     """
     return lambda formula: _Formula(formula, domains, by_category=True).function()
 
@@ -55,11 +55,11 @@ class _Formula:
             zip(self.names[::-1], (formula.__defaults__ or ())[::-1], strict=False)
         )
         self.domains = [domains.get(name, real) for name in self.names]
-        self.vector = self.domains.index(intercepts) if intercepts in self.domains else None
+        self.vectors = {at: d for at, d in enumerate(self.domains) if isinstance(d, Vector)}
         self.domains_for = functools.cache(self._domains_for)
 
     def function(self) -> Any:
-        count, vector, directly = len(self.names), self.vector, self._directly
+        count, vectors, directly = len(self.names), self.vectors.items(), self._directly
 
         @functools.wraps(self.formula)
         @np.errstate(all="ignore")
@@ -67,9 +67,9 @@ class _Formula:
             is_complete = len(arguments) == count and not named
             values = list(arguments) if is_complete else self._bound(arguments, named)
             domains = self.domains
-            if vector is not None:
-                values[vector] = _categories_first(values[vector])
-                domains = self.domains_for(len(values[vector]))
+            for at, vector in vectors:
+                values[at] = _categories_first(values[at])
+                domains = self.domains_for(len(values[at]) + vector.missing)
             result = directly(values, domains)
             return self._in_general(values, domains) if result is None else result
 
@@ -102,7 +102,7 @@ class _Formula:
                 array = arguments[index] = _numeric(argument)
                 if not (0 < array.size <= FEW and domain.spans(array)):
                     return None
-                has_points = has_points or array.ndim > (domain is intercepts)
+                has_points = has_points or array.ndim > (index in self.vectors)
                 values.append(np.asarray(array, float, order="C"))
         return self._on_few_points(values) if has_points else self._on_one_point(values)
 
@@ -137,7 +137,7 @@ class _Formula:
         axes = sorted(range(len(shape)), key=shape.__getitem__)
         arranged, valid = [], np.True_
         for array, domain in zip(self._aligned(arrays, shape), domains, strict=True):
-            order = [0, *(axis + 1 for axis in axes)] if domain is intercepts else axes
+            order = [0, *(axis + 1 for axis in axes)] if isinstance(domain, Vector) else axes
             arranged.append(array.transpose(order))
             if array.size and not domain.spans(array):
                 valid = valid & domain(arranged[-1])
@@ -153,16 +153,15 @@ class _Formula:
 
     def _shape(self, values: list[Any]) -> Shape:
         """That of the points, without any categories."""
-        if self.vector is not None:
-            values = values.copy()
-            values[self.vector] = values[self.vector][0]
+        if self.vectors:
+            values = [value[0] if at in self.vectors else value for at, value in enumerate(values)]
         return np.broadcast(*values).shape
 
     def _aligned(self, values: list[Any], shape: Shape) -> list[Array]:
         """Each with an axis for every axis of the points."""
         return [
             value[:, *(None,) * (len(shape) + 1 - value.ndim)]
-            if index == self.vector
+            if index in self.vectors
             else value[*(None,) * (len(shape) - value.ndim), ...]
             for index, value in enumerate(values)
         ]

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from .steps import Steps
 from .supports import Support
 from .types import Array, Values
 
@@ -105,5 +106,9 @@ class Family(Protocol):
     @property
     def series(self) -> bool:
         """Whether a response depends on the previous one."""
+
+    @property
+    def steps(self) -> Steps | None:
+        """Set where the formula takes an entry for each step, and not the intercepts themselves."""
 
     def items(self, supports: Sequence[Support]) -> Items: ...

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 import symirt
 from benchmarks.definitions import FITTED, MODELS
-from benchmarks.simulated import as_start, simulate
+from benchmarks.simulated import as_point, as_start, simulate
 from tests.support import rebuilt, small_fit
 
 
@@ -40,16 +40,13 @@ def test_integration_with_500_items(model):
     """With the items anchored, since the integral is the point and not their estimates."""
     table, options, parameters, _ = simulate(model, 15, 500, seed=1)
     options |= {"scale": (0, 4)} if MODELS[model].family == "categorical" else {}
-    fit = symirt.fit(table, model, fixed=anchors(parameters, table), reverse=[], **options)
+    fit = symirt.fit(table, model, fixed=anchors(model, parameters, table), reverse=[], **options)
     table = table[fit.items.index]
     assert fit.log_likelihood == pytest.approx(rebuilt(fit, table, 1201, reach=5.5)[0], abs=0.01)
 
 
-def anchors(parameters, table):
-    columns = as_start(parameters)
-    if np.ndim(columns.get("beta")) == 2:
-        columns |= {f"beta_{k}": row for k, row in enumerate(columns.pop("beta").T)}
-    return pd.DataFrame(columns, table.columns)
+def anchors(model, parameters, table):
+    return pd.DataFrame(as_start(as_point(model, parameters)), table.columns)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.accuracy import RANGES
 from benchmarks.calls import as_array
-from benchmarks.definitions import CATEGORIES, MODELS
+from benchmarks.definitions import CATEGORIES, MODELS, random_entries
 
 FUNCTIONS = [(model, name) for model in MODELS for name in MODELS[model].functions]
 every_function = pytest.mark.parametrize(("model", "name"), FUNCTIONS)
@@ -27,13 +27,13 @@ def argument_names(model, name):
 
 
 def is_vector(model, argument):
-    return argument == "beta" and MODELS[model].family == "categorical"
+    return argument in MODELS[model].vectors
 
 
 def draw(model, argument, shape, rng):
     family = MODELS[model].family
     if is_vector(model, argument):
-        return rng.uniform(-2, 2, (*shape, CATEGORIES))
+        return random_entries(model, shape, rng, 2)
     if argument == "x" and family == "beta":
         return rng.uniform(0.001, 0.999, shape)
     if argument in ("x", "previous"):

@@ -41,7 +41,9 @@ def test_tails_have_no_nan_and_no_floating_point_error(model, name):
 
 @pytest.mark.parametrize("theta", [-700.0, -90.0, 90.0, 700.0])
 @pytest.mark.parametrize("name", ["icc", "information", *OF_RESPONSE])
-@pytest.mark.parametrize("model", ["brm", "rlpe", "three_pl", "two_pl", "gpcm"])
+@pytest.mark.parametrize(
+    "model", ["brm", "rlpe", "three_pl", "two_pl", "ogive", "gpcm", "graded", "ggum"]
+)
 def test_tails_keep_their_digits(model, name, theta):
     point = accuracy.random_point(model, np.random.default_rng(1)) | {"theta": theta}
     assert accuracy.error(model, name, point) <= accuracy.TOLERANCE
@@ -96,7 +98,7 @@ def test_a_censored_end_has_the_probability_of_that_end(censor, tau):
 
 
 @pytest.mark.parametrize("unused", [0, 2, 4])
-@pytest.mark.parametrize("model", of_family("categorical"))
+@pytest.mark.parametrize("model", [m for m in of_family("categorical") if not MODELS[m].lowest])
 def test_an_intercept_of_minus_infinity_is_the_limit_of_low_ones(model, unused):
     point = accuracy.random_point(model, np.random.default_rng(unused), reach=2) | {"x": 1}
     for name in MODELS[model].functions:
@@ -116,7 +118,9 @@ def test_an_unused_category_is_impossible():
 def test_any_number_of_categories(model, size):
     rng = np.random.default_rng(size)
     scalars = {name: rng.uniform(0.2, 1) for name in MODELS[model].scalars}
-    point = scalars | spread(rng.uniform(-2, 2, size)) | {"x": size - 1, "previous": 1}
+    point, lowest = scalars | {"x": size - 1, "previous": 1}, MODELS[model].lowest
+    for vector in MODELS[model].vectors:
+        point |= spread(-np.sort(rng.uniform(-2, 2, size - lowest)), vector, lowest)
     for name in MODELS[model].functions:
         assert accuracy.error(model, name, point) <= accuracy.TOLERANCE
 

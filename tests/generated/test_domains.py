@@ -23,7 +23,9 @@ OUTSIDE = {
 
 def invalid_values(model, argument):
     if is_vector(model, argument):
-        zeros = [0] * (CATEGORIES - 1)
+        zeros = [0] * (CATEGORIES - 1 - MODELS[model].lowest)
+        if MODELS[model].lowest:
+            return [[*zeros, np.nan], *[[*zeros, 1]] * (model == "graded")]
         return [[*zeros, np.nan], [np.inf, *zeros], [-np.inf] * CATEGORIES]
     if argument == "x":
         return [np.nan, *NOT_RESPONSES[MODELS[model].family]]

@@ -24,7 +24,6 @@ from tests.generated.support import (
     call,
     every_function,
     generated,
-    is_vector,
 )
 
 
@@ -38,7 +37,7 @@ def table(model, name, persons, items):
 @pytest.mark.parametrize("model", MODELS)
 def test_parameters_follow_the_traits(model):
     definition, names = MODELS[model], import_module(f"symirt.generated.{model}").PARAMETERS
-    assert list(names) == definition.item_scalars + ["beta"] * is_vector(model, "beta")
+    assert list(names) == definition.item_scalars + list(definition.vectors)
     leading = definition.traits + ["previous"] * definition.serial
     assert argument_names(model, "icc") == [*leading, *names]
 

@@ -1,9 +1,9 @@
 """The free parameters as they are reported: their covariance, intervals and tests.
 
 Each is g(u), where g leaves its working scale and u = M·free is linear: the parameter itself, an
-intercept less its item's mean, or the effect of an item feature. By the delta method the
-covariance is g′·M·V·Mᵀ·g′. Intervals are Wald's for u, carried through g, so that they stay inside
-the parameter's range.
+intercept less its item's mean, a step's entry to first order, or the effect of an item feature. By
+the delta method the covariance is g′·M·V·Mᵀ·g′. Intervals are Wald's for u, carried through g, so
+that they stay inside the parameter's range.
 """
 
 from collections.abc import Iterator
@@ -18,9 +18,11 @@ from scipy.special import ndtr, ndtri
 from symirt.errors import InputError
 from symirt.estimation.estimate import Estimate
 from symirt.keywords import keyword
+from symirt.runtime.steps import Steps
 from symirt.runtime.types import Array
 from symirt.specification.scales import IDENTITY, Scale
 from symirt.specification.ties import effect_label, with_intercept
+from symirt.specification.vectors import parts_of
 
 
 class Effects(NamedTuple):
@@ -79,12 +81,16 @@ def _linear(estimate: Estimate) -> _Linear:
     parameters = specification.parameters
     # The first column is the point, and the others are how each free parameter moves it.
     columns = np.column_stack([estimate.point, parameters.design.toarray()])
+    positions = np.arange(len(columns))
     for item_set in specification.item_sets:
         model = item_set.model
         if model.intercepts and model.intercepts.constraint == "sum":
             intercepts = item_set.table(columns)[len(model.parameters) :]
             intercepts -= intercepts.mean(axis=0, where=np.isfinite(intercepts[..., :1]))
-    values, matrix = columns[parameters.first_values, 0], columns[parameters.first_values, 1:]
+        if steps := model.family.steps:
+            _to_steps(steps, *(parts_of(model, item_set.table(v))[0] for v in (columns, positions)))
+    chosen = positions[parameters.first_values]
+    values, matrix = columns[chosen, 0], columns[chosen, 1:]
     scales = [specification.value_scales[at] for at in parameters.first_values]
     for effects in effects_of(estimate):
         matrix[effects.free] = 0
@@ -92,8 +98,25 @@ def _linear(estimate: Estimate) -> _Linear:
         values[effects.free] = effects.matrix @ parameters.free_values(estimate.point)[effects.free]
         for at in effects.free:
             scales[at] = IDENTITY
-    names = pd.Index([label.name for label in parameters.labels], name="parameter")
+    labels = [
+        own if at == first else specification.value_labels[at]
+        for own, first, at in zip(parameters.labels, parameters.first_values, chosen, strict=True)
+    ]
+    names = pd.Index([label.name for label in labels], name="parameter")
     return _Linear(values, matrix @ estimate.covariance @ matrix.T, scales, names)
+
+
+def _to_steps(steps: Steps, intercepts: Array, positions: NDArray[np.intp]) -> None:
+    """In place, from intercepts to the steps' entries, to first order. Where the step into a
+    category is certain, that category's `positions` become those of the last one that is not."""
+    at = intercepts[..., 0].copy()
+    above, below = steps.shares(at)
+    intercepts[1:, :, 1:] = steps.sign * np.einsum(
+        "kcj,cjf->kjf", above - below, intercepts[..., 1:]
+    )
+    intercepts[1:, :, 0] = steps.entries(at)
+    for k in range(2, len(at)):
+        np.copyto(positions[k], positions[k - 1], where=np.isinf(intercepts[k, :, 0]))
 
 
 def covariance(estimate: Estimate) -> pd.DataFrame:

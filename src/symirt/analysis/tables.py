@@ -7,9 +7,11 @@ import pandas as pd
 from scipy.special import bdtr
 
 from symirt.estimation.estimate import Estimate
+from symirt.runtime.model import Model
 from symirt.runtime.types import Array
 from symirt.specification.item_sets import ItemSet
 from symirt.specification.scales import to_reported
+from symirt.specification.vectors import is_idle, lowest_entry, parts_of, vectors_of, with_entries
 
 STEP = 1e-5  # of the central differences in the delta method, which then err by about 1e-10
 
@@ -46,8 +48,9 @@ def parameters(estimate: Estimate) -> dict[str, dict[str, Array]]:
     by_model = {}
     for model, table in zip(estimate.specification.models, estimate.natural, strict=True):
         found = {p.name: row.copy() for p, row in zip(model.parameters, table, strict=False)}
-        if model.intercepts:
-            found[model.intercepts.name] = table[len(model.parameters) :].T.copy()
+        parts = parts_of(model, with_entries(model, table))
+        for vector, rows in [*zip(vectors_of(model), parts, strict=True)][::-1]:
+            found[vector.name] = rows[lowest_entry(model) :].T.copy()
         by_model[model.name] = found
     return by_model
 
@@ -86,12 +89,31 @@ def _quantities(item_set: ItemSet, working: Array, n_traits: int) -> dict[str, A
     """`working` has the set's own table first, and then copies of it, side by side."""
     model, n_items = item_set.model, len(item_set.items)
     natural, scalars = to_reported(model, working), len(model.parameters)
-    found = {row.label: values for row, values in zip(item_set.rows, natural, strict=True)}
-    if model.intercepts and not natural[scalars, :n_items].any():
-        del found[item_set.rows[scalars].label]  # the reference category
-    if model.intercepts and model.linear and len(model.traits) == 1 and not model.family.series:
+    found = {p.label: row for p, row in zip(model.parameters, natural, strict=False)}
+    found |= _of_vectors(model, natural, n_items)
+    has_order = bool(model.intercepts) and not model.vectors
+    if has_order and model.linear and len(model.traits) == 1 and not model.family.series:
         found |= _thresholds(item_set, natural, n_traits)
     return found | {name: f(*natural[:scalars]) for name, f in model.summaries.items()}
+
+
+def _of_vectors(model: Model, natural: Array, n_items: int) -> dict[str, Array]:
+    """Their entries, but for a reference category that all items share, and then each step's
+    summaries."""
+    if not model.intercepts:
+        return {}
+    leading, *others = parts_of(model, with_entries(model, natural))
+    is_unused = is_idle(model, parts_of(model, natural)[0])
+    parts = [*(np.where(is_unused, np.nan, rows) for rows in others), leading]
+    found: dict[str, Array] = {}
+    for vector, rows in zip([*model.vectors, model.intercepts], parts, strict=True):
+        first = lowest_entry(model) or not rows[0, :n_items].any()
+        found |= {f"{vector.label}_{k}": rows[k] for k in range(first, len(rows))}
+    scalars, entries = natural[: len(model.parameters)], np.array(parts)
+    for name, summary in model.step_summaries.items():
+        for k in range(1, len(leading)):
+            found[f"{name}_{k}"] = summary(*scalars, k, *entries[:, k], *entries[:, k - 1])
+    return found
 
 
 def _thresholds(item_set: ItemSet, natural: Array, n_traits: int) -> dict[str, Array]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,10 @@ from symirt.runtime import domains
 from symirt.runtime.model import Model
 from symirt.runtime.types import Array
 from symirt.specification.item_sets import ItemSet, group_items
+from symirt.specification.vectors import lowest_entry, parts_of, vectors_of
 
 from .arguments import FilePath, ItemValues
+from .item_vectors import entries_to_intercepts, with_summaries_undone
 
 CODING = ("lowest", "highest", "reversed")  # columns of the written item table
 _SHARED = re.compile("|".join([*CODING, r"beta_\d+"]))
@@ -64,7 +66,9 @@ def read_item_file(path: FilePath, *, keeps_text: bool = False) -> pd.DataFrame:
     return pd.DataFrame(columns, names).dropna(how="all")
 
 
-def item_frame(given: Any, names: Sequence[str] | None, option: str) -> pd.DataFrame:
+def item_frame(
+    given: Any, names: Sequence[str] | None, option: str, models: Iterable[Model]
+) -> pd.DataFrame:
     """A row per item, from a table, a dict by item of dicts, or a dict by parameter."""
     if isinstance(given, str | os.PathLike):
         given = read_item_file(given)
@@ -76,8 +80,10 @@ def item_frame(given: Any, names: Sequence[str] | None, option: str) -> pd.DataF
         frame = pd.DataFrame.from_dict(dict(given), orient="index")
     else:
         columns = dict(given)
-        if np.ndim(columns.get("beta", 0)) == 2:
-            columns |= {f"beta_{k}": row for k, row in enumerate(np.transpose(columns.pop("beta")))}
+        for vector, first in ((v, lowest_entry(m)) for m in models for v in vectors_of(m)):
+            if np.ndim(columns.get(vector.name, 0)) == 2:
+                rows = enumerate(np.transpose(columns.pop(vector.name)), first)
+                columns |= {f"{vector.label}_{k}": row for k, row in rows}
         try:
             frame = pd.DataFrame(columns, None if names is None else list(names))
         except ValueError as error:
@@ -102,17 +108,18 @@ def item_values(
     Values for those of the data's `columns` that are not fitted are ignored.
     """
     names, item_sets = [item.name for item in items], group_items(items, models)
-    frame = item_frame(given, names, keyword(option))
+    frame = item_frame(given, names, keyword(option), models.values())
     frame = frame[~frame.index.isin(set(columns) - set(names))]
     fitted = [find(str(name), names, option, "fitted item") for name in frame.index]
     by_name = dict(zip(names, items, strict=True))
-    _require_same_coding(frame, [by_name[name] for name in fitted], option)
+    frame = with_summaries_undone(frame.set_axis(fitted), models)
     used = [item_set.model for item_set in item_sets]
+    _require_same_coding(frame, [by_name[name] for name in fitted], used, option)
     rows = [row.label for item_set in item_sets for row in item_set.rows]
     labelled = {
         label_of(used, str(name), option, rows): numbers_of(column, option)
         for name, column in frame.items()
-        if not _is_derived(used, str(name)) and column.notna().any()
+        if (name in rows or not _is_derived(used, str(name))) and column.notna().any()
     }
     values = pd.DataFrame(labelled, fitted)
     return pd.concat([_checked(s, values, "beta_0" in frame.columns, option) for s in item_sets])
@@ -127,8 +134,13 @@ def _checked(item_set: ItemSet, given: pd.DataFrame, has_lowest: bool, option: s
             raise InputError(
                 f"{keyword(option)} gives {name} a {parameter.label} that is not {parameter.domain}"
             )
-    if model.intercepts:
-        intercepts = values[len(model.parameters) :]
+    for vector, rows in zip(model.vectors, parts_of(model, values)[1:], strict=True):
+        if vector.constraint:
+            rows[0, np.isnan(rows[0]) & np.isfinite(rows).any(axis=0)] = 0
+    if model.family.steps:
+        entries_to_intercepts(item_set, values, option)
+    elif model.intercepts:
+        intercepts = parts_of(model, values)[0]
         if (intercepts == np.inf).any():
             raise InputError(f"{keyword(option)} gives a category parameter of +∞")
         if model.intercepts.constraint != "sum" and not has_lowest:
@@ -136,7 +148,9 @@ def _checked(item_set: ItemSet, given: pd.DataFrame, has_lowest: bool, option: s
     return pd.DataFrame(values.T, item_set.names, [row.label for row in item_set.rows])
 
 
-def _require_same_coding(frame: pd.DataFrame, items: Sequence[Item], option: str) -> None:
+def _require_same_coding(
+    frame: pd.DataFrame, items: Sequence[Item], models: Iterable[Model], option: str
+) -> None:
     """If the data lacks an end category, every parameter might be applied to the wrong one."""
     for item, is_reversed in zip(items, frame.get("reversed", ()), strict=False):
         if is_reversed == (not item.reversed):
@@ -144,7 +158,7 @@ def _require_same_coding(frame: pd.DataFrame, items: Sequence[Item], option: str
                 f"{keyword(option)} and {keyword('reverse')} disagree on whether {item.name} is "
                 "reversed"
             )
-    for item, top in zip(items, highest_categories(frame), strict=True):
+    for item, top in zip(items, highest_categories(frame, models), strict=True):
         if top >= item.categories > 0:
             raise InputError(
                 f"{keyword(option)} gives {item.name} {top + 1} categories, but its answers run "
@@ -152,10 +166,13 @@ def _require_same_coding(frame: pd.DataFrame, items: Sequence[Item], option: str
             )
 
 
-def highest_categories(frame: pd.DataFrame) -> list[int]:
-    """For each item, the highest k that has a beta_k."""
-    ks = [str(name).removeprefix("beta_") for name in frame.columns]
-    numbers = np.array([int(k) if k.isdigit() else 0 for k in ks], int)
+def highest_categories(frame: pd.DataFrame, models: Iterable[Model]) -> list[int]:
+    """For each item, the highest k that has a beta_k, or whatever its model calls them."""
+    labels = {model.intercepts.label for model in models if model.intercepts}
+    parts = (str(name).rpartition("_") for name in frame.columns)
+    numbers = np.array(
+        [int(k) if stem in labels and k.isdigit() else 0 for stem, _, k in parts], int
+    )
     return [int(k) for k in (frame.notna().to_numpy() * numbers).max(axis=1, initial=0)]
 
 
@@ -163,7 +180,8 @@ def _is_derived(models: Sequence[Model], column: str) -> bool:
     """The columns of `fit.items` and of the written item table that are not parameters."""
     summaries = [name for model in models for name in model.summaries]
     others = (*summaries, "outfit", "infit", "chi2", "df", "p", "p_simulated", "misfit")
+    of_steps = ("threshold_", *(f"{name}_" for model in models for name in model.step_summaries))
     is_own = any(column == p.label for model in models for p in model.parameters)
     name = _heading(column)
     is_extra = name in (*map(_heading, others), *CODING)
-    return not is_own and (is_extra or name.endswith("_se") or name.startswith("threshold_"))
+    return not is_own and (is_extra or name.endswith("_se") or name.startswith(of_steps))

@@ -24,9 +24,11 @@ from symirt.specification.population import Population
 from symirt.specification.scales import to_working
 from symirt.specification.settings import Settings
 from symirt.specification.specification import Specification
+from symirt.specification.vectors import is_idle, parts_of
 
 from .arguments import Ends, Gap, ItemValues, ModelLike, Names, suggesting_options
 from .item_tables import highest_categories, item_frame, item_values
+from .item_vectors import with_summaries_undone
 from .options import demands_of, models_by_pattern
 from .results import Fit
 
@@ -73,14 +75,17 @@ def from_items(
     person, group, item, response, time, within, max_gap, duplicates, sheet, decimal, encoding
         How to read the tables that will be scored, as in `fit`.
     """
-    by_pattern, frame = models_by_pattern(model), item_frame(items, None, "items")
+    by_pattern = models_by_pattern(model)
+    frame = item_frame(items, None, "items", by_pattern.values())
     if frame.empty:
         raise InputError("items holds no item parameters")
     names = [str(name) for name in frame.index]
     models = first_match(by_pattern, names, "model")
     if unmatched := [name for name in names if name not in models]:
         raise InputError(f"{keyword('model')} gives no model for {listed(unmatched)}")
-    if any(each.intercepts for each in models.values()) and "beta_0" not in frame.columns:
+    frame = with_summaries_undone(frame, models)
+    has_beta = any(each.intercepts and each.intercepts.label == "beta" for each in models.values())
+    if has_beta and "beta_0" not in frame.columns:
         frame = frame.assign(beta_0=0.0)
     if reverse is None and "reversed" in frame.columns:
         reverse = list(frame.index[frame["reversed"] == 1])
@@ -90,7 +95,7 @@ def from_items(
     ends, margin = by_item(scale, names, "scale", parse_scale), parse_censor(censor)
     known = tuple(
         Item(name, _support(models[name], name, top, ends.get(name), margin), name in flipped)
-        for name, top in zip(names, highest_categories(frame), strict=True)
+        for name, top in zip(names, highest_categories(frame, models.values()), strict=True)
     )
     item_sets = group_items(known, models)
     population = Population(traits=traits_of([item_set.model for item_set in item_sets]))
@@ -139,6 +144,11 @@ def _working_table(item_set: ItemSet, natural: pd.DataFrame) -> Array:
     table = item_set.given(natural)
     for row, column in np.argwhere(np.isnan(table[: len(item_set.model.parameters)])):
         raise InputError(f"items gives no {item_set.rows[row].label} for {item_set.names[column]}")
+    model, parts = item_set.model, parts_of(item_set.model, table)
+    for vector, rows in zip(model.vectors, parts[1:], strict=True):
+        rows[is_idle(model, np.nan_to_num(parts[0], nan=-np.inf, neginf=-np.inf))] = 0
+        for k, column in np.argwhere(np.isnan(rows)):
+            raise InputError(f"items gives no {vector.label}_{k} for {item_set.names[column]}")
     return to_working(item_set.model, np.where(np.isnan(table), -np.inf, table))
 
 

@@ -16,6 +16,7 @@ from symirt.responses.coding import SUPPORTS
 from symirt.runtime.model import Model
 from symirt.specification.item_sets import traits_of
 from symirt.specification.settings import Priors
+from symirt.specification.vectors import vectors_of
 
 from . import registry
 from .arguments import FilePath, ModelLike, Names
@@ -89,7 +90,7 @@ def _prior(name: str, prior: object) -> tuple[float, float] | None:
 
 
 def shared_labels(models: Sequence[Model], given: Names | None) -> tuple[str, ...]:
-    vectors = [model.intercepts.label for model in models if model.intercepts]
+    vectors = [vector.label for model in models for vector in vectors_of(model)]
     names = [part.strip() for name in as_list(given) for part in str(name).split(",")]
     return tuple(dict.fromkeys(label_of(models, name, "shared", vectors) for name in names))
 

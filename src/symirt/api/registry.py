@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from symirt.symbolic import Model as Definition
     from symirt.symbolic.ledger import Derivation
 
-ALIASES = {"2pl": "two_pl", "3pl": "three_pl"}
+ALIASES = {"2pl": "two_pl", "3pl": "three_pl", "grm": "graded"}
 
 
 @dataclass(frozen=True)

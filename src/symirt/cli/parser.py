@@ -22,7 +22,7 @@ COMMANDS = {
 models:
   sliders   brm, bum, baum, baum_free
   binary    rasch, two_pl, ogive, three_pl, rlpe, richards
-  ratings   pcm, gpcm, rating_scale
+  ratings   graded, sequential, nominal, ggum, pcm, gpcm, rating_scale
   diaries   variability, level_variability
 
 ITEMS are names, ranges (q1:q9) and patterns ('q*'), separated by commas.

@@ -5,6 +5,7 @@ textbook formulas, and differentiates numerically. The definition itself would n
 1 − exp(−exp(40)) from 1 takes 10^17 digits.
 """
 
+import itertools
 import random
 from collections.abc import Iterator, Sequence
 from types import ModuleType
@@ -21,7 +22,7 @@ from symirt.symbolic.symbols import domain, previous
 
 from .exact import DIGITS, TRIAL_CATEGORIES, Exact, Exacts, exact_function, jet
 from .families import Family, family_of
-from .families.base import intercepts, response
+from .families.base import response
 from .functions import public_names
 
 TOLERANCE = 1e-10  # relative to the largest entry of a result
@@ -70,9 +71,8 @@ def _error(model: Model, comparison: Comparison) -> float:
 
 
 def _sweep(model: Model, count: int = POINTS) -> Iterator[list[float]]:
-    """Points: the traits, the parameters, and then any intercepts."""
+    """Points: the traits, the parameters, and then the entries of any vectors."""
     rng = random.Random(0)
-    size = (model.categories or TRIAL_CATEGORIES) * model.has_intercepts
 
     def drawn(kind: str) -> float:
         if kind == "proportion":
@@ -85,7 +85,8 @@ def _sweep(model: Model, count: int = POINTS) -> Iterator[list[float]]:
         if index >= count:  # steepest, and with any location on the far side
             hardest = {"real": -first / REACH * STEEPEST, "positive": STEEPEST}
             item = [hardest.get(domain(p), v) for p, v in zip(model.parameters, item, strict=True)]
-        yield [first, *others, *item, *(drawn("real") for _ in range(size))]
+        vectors = family_of(model).trial_entries(lambda: drawn("real"))
+        yield [first, *others, *item, *itertools.chain(*vectors)]
 
 
 def _exactly(point: Sequence[float]) -> Exacts:
@@ -99,7 +100,8 @@ def _of_functions(family: Family, module: ModuleType) -> Iterator[Comparison]:
     for index, point in enumerate(_sweep(model)):
         before = index % (model.categories or TRIAL_CATEGORIES) * model.series
         given = dict(zip(variables, point, strict=False)) | dict(family.options)
-        given |= {previous: before, intercepts: point[len(variables) :]}
+        vectors = np.array_split(point[len(variables) :], len(family.vectors) or 1)
+        given |= {previous: before, **dict(zip(family.vectors.values(), vectors, strict=False))}
         responses = family.trial_responses(rng)
         links, results = _expected(family, point, before, responses)
         yield from _of_links(model, module.MODEL, point, links)
@@ -165,7 +167,7 @@ def _of_extras(model: Model, module: ModuleType) -> Iterator[Comparison]:
     """Processes and summaries against their definitions, where those are real and resolved."""
     variables = [*model.traits, *model.parameters]
     extras = {f"process_{key}": (e, 0) for key, e in model.processes.items()}
-    extras |= {f"item_{key}": (e, len(model.traits)) for key, e in model.summaries.items()}
+    extras |= {f"item_{key}": (e, len(model.traits)) for key, e in model.item_summaries.items()}
     for name, (expression, skipped) in extras.items():
         definition = exact_function(variables, [expression])
         for point in (point[: len(variables)] for point in _sweep(model)):

@@ -9,22 +9,23 @@ import sympy as sp
 from sympy.core.function import Application
 
 from symirt.errors import DerivationError
-from symirt.symbolic import Equal, Facts, Model, intercept, normal_cdf
+from symirt.symbolic import Equal, Facts, Model, category, normal_cdf
 from symirt.symbolic.claims import Claim
 from symirt.symbolic.models import Nesting
-from symirt.symbolic.symbols import Expr
+from symirt.symbolic.symbols import Expr, is_vector, when_zero
 
 from .bounds import bounds
 from .families import family_of
 from .smoothing import generalised, smoothed
+from .tidy import z
 
-SUPPORTED = (sp.exp, sp.log, normal_cdf, sp.Abs)
+SUPPORTED = (sp.exp, sp.log, normal_cdf, sp.Abs, when_zero)
 
 
 def require_well_formed(model: Model) -> None:
     """Refuse what cannot be turned into code, before any algebra is tried on it."""
     labels = [str(symbol) for symbol in (*model.traits, *model.parameters)]
-    labels += [str(intercept)] * model.has_intercepts + list(model.summaries)
+    labels += [*map(str, model.vectors), *model.summaries]
     if not all(isinstance(p, sp.Symbol) and p.is_real for p in model.parameters):
         raise DerivationError(
             f"{model.name}: make each parameter with real(), positive(), nonnegative() "
@@ -32,16 +33,19 @@ def require_well_formed(model: Model) -> None:
         )
     if twice := sorted({label for label in labels if labels.count(label) > 1}):
         raise DerivationError(f"{model.name} has two things named {twice[0]}; rename one")
-    if not model.traits or not (model.parameters or model.has_intercepts):
+    if not model.traits or not (model.parameters or model.vectors):
         raise DerivationError(
             f"{model.name} needs an item parameter and a trait: theta or eta from symirt.symbolic"
         )
     for parameter, prior in model.priors.items():
         _require_prior(model, parameter, prior)
     for key, expression in [*model.expressions.items(), *model.processes.items()]:
-        _require_known(model, key, expression, model.known_symbols)
+        own = [vector(category) for vector in model.vectors if key in model.expressions]
+        _require_known(model, key, expression, {*model.known_symbols, *own})
+    entries = [vector(category - back) for vector in model.vectors for back in (0, 1)]
     for key, expression in model.summaries.items():
-        _require_known(model, key, expression, set(model.parameters))
+        known = [*entries, category] * (key in model.step_summaries)
+        _require_known(model, key, expression, {*model.parameters, *known})
 
 
 def _require_prior(model: Model, parameter: Expr, prior: Any) -> None:
@@ -70,7 +74,13 @@ def _require_known(model: Model, key: str, expression: Expr, known: set[Expr]) -
     for call in sorted(expression.atoms(Application, sp.Integral, sp.Sum), key=sp.default_sort_key):
         # A kink is harmless in a statistic, which is never differentiated.
         kinked = isinstance(call, sp.Abs) and call.has(*model.traits, *model.parameters)
-        if kinked or not isinstance(call, (*SUPPORTED, intercept)):
+        if is_vector(call.func):
+            if call not in known:
+                raise DerivationError(
+                    f"{model.name}: {key} cannot use {call}; a rating's law takes the entry for "
+                    f"its own answer, as {call.func}(category)"
+                )
+        elif kinked or not isinstance(call, SUPPORTED):
             raise DerivationError(
                 f"{model.name}: {key} uses the unsupported function {type(call).__name__}; write "
                 "it with exp, log, normal_cdf, powers and arithmetic (and Abs, in a statistic of "
@@ -99,7 +109,13 @@ def model_claims(model: Model) -> Iterator[Claim]:
 
 def _rewrite(model: Model) -> Facts:
     steps = [step for e in model.expressions.values() for step in smoothed(e).steps]
-    facts = [Equal(*generalised(fact.left, fact.right)) for fact in family_of(model).rewrite()]
+    family, trait = family_of(model), model.traits[0]
+    # What holds for every z = θ − δ holds for every θ, and has fewer symbols to multiply out.
+    centred = {trait: z + trait - family.links.definitions.get(z, z)}
+    sides = (
+        (fact.left.xreplace(centred), fact.right.xreplace(centred)) for fact in family.rewrite()
+    )
+    facts = [Equal(*generalised(*pair)) for pair in sides]
     return [*dict.fromkeys(steps), *facts]
 
 

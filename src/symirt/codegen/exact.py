@@ -1,5 +1,6 @@
 """Expressions and their derivatives in mpmath, at a precision that makes them exact to a float."""
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -64,7 +65,7 @@ def exact_function(
 
     lines = [(safe[name], plain(value)) for name, value in steps.items()]
     names = {primitive.__name__: twin for primitive, twin in IN_MPMATH.items()}
-    names |= {"exp": exp, "normal_cdf": lambda u: exp(log_ncdf(u))}
+    names |= {"exp": exp, "normal_cdf": lambda u: exp(log_ncdf(u)), "when_zero": operator.not_}
     function: Callable[[Sequence[Exact] | Exacts], list[Exact]] = sp.lambdify(
         [[safe[variable] for variable in variables]],
         [plain(result) for result in results],

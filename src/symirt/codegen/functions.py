@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from symirt.symbolic.symbols import RESPONSE, Expr, domain, previous
+from symirt.symbolic.symbols import Expr, category, domain, previous
 
 from .differentiate import Steps
-from .families.base import Family, intercepts, response
+from .families.base import Family, response
 from .logarithms import pointwise, stable_curve
 from .share import Body, share
 
@@ -57,16 +57,32 @@ def public(family: Family) -> list[Function]:
     return [
         *(_by_rule(family, n, family.arguments(n), PUBLIC[n]) for n in public_names(family)),
         *_extras(family, "process", model.processes, [*model.traits, *model.parameters]),
-        *_extras(family, "item", model.summaries, model.parameters),
+        *_extras(family, "item", model.item_summaries, model.parameters),
     ]
 
 
 def for_engine(family: Family) -> list[Function]:
     variables = [*family.model.traits, *family.model.parameters]
     functions = [_by_rule(family, name, variables) for name in FOR_ENGINE]
-    if statistics := list(family.links.statistics):
-        functions.append(Function("statistics", RESPONSE, share(Steps(family.links), statistics)))
+    for name, (arguments, steps, result) in family.runtime_functions().items():
+        functions.append(Function(name, arguments, share(steps, result)))
     return functions
+
+
+def of_steps(family: Family) -> list[Function]:
+    """The summaries that hold a vector. Each takes the entries of a category, then those below."""
+    entries = {
+        vector(category - back): sp.Dummy(vector.name + "_below" * back, real=True)
+        for back in (0, 1)
+        for vector in family.vectors
+    }
+    arguments = [*family.model.parameters, category, *entries.values()]
+    return [
+        Function(
+            f"step_{key}", arguments, share(Steps(family.links), pointwise(e.xreplace(entries)))
+        )
+        for key, e in family.model.step_summaries.items()
+    ]
 
 
 def domains(family: Family) -> dict[Expr, Expr]:
@@ -75,7 +91,7 @@ def domains(family: Family) -> dict[Expr, Expr]:
         **{p: sp.Symbol(domain(p)) for p in family.model.parameters if domain(p) != "real"},
         **{option: sp.Symbol(option.name) for option in family.options},
         **dict.fromkeys((response, previous), family.response_domain()),
-        intercepts: sp.Symbol("intercepts"),
+        **{own: sp.Symbol(family.vector_domain(v)) for v, own in family.vectors.items()},
     }
 
 

@@ -1,36 +1,43 @@
 """Whether one item's parameters can be told apart, given the traits."""
 
 import random
+from collections.abc import Mapping
 
 import mpmath as mp
 import numpy as np
 
 from symirt.errors import DerivationError
 from symirt.runtime.model import Constraint
-from symirt.symbolic import intercept
-from symirt.symbolic.symbols import domain
+from symirt.symbolic.symbols import Expr, domain
 
 from .exact import DIGITS, TRIAL_CATEGORIES, Exact, Exacts, slopes
 from .families import Family
 
 PERSONS = 24
+HELD = {None: 0, "first": 1, "sum": 1, "ends": 2}  # how many intercepts each constraint fixes
 RANGES = {"real": (-1.0, 1.0), "proportion": (0.2, 0.6)}  # of a typical item; otherwise 0.5 to 2
 ROUNDING = 1e-40  # a derivative below this is the rounding error of a difference
 NEGLIGIBLE = 1e-11  # a singular value, once each parameter's column has length 1
 
 
 @mp.workdps(DIGITS)
-def require_identified(family: Family, constraint: Constraint) -> None:
+def require_identified(family: Family, constraints: Mapping[Expr, Constraint | None]) -> None:
     """Refuse a model unless the law's derivatives by its parameters have full rank.
 
     That is local identification (Rothenberg 1971), judged at one random item.
     """
-    model = family.model
-    size = (model.categories or TRIAL_CATEGORIES) * model.has_intercepts
-    free = range(1, size - (constraint == "ends"))
-    names = [*(p.name for p in model.parameters), *(f"{intercept}[{k}]" for k in free)]
-    wanted = [*range(len(model.parameters)), *(len(model.parameters) + k for k in free)]
-    exact = _derivatives(family, size)[:, wanted]
+    model, rng = family.model, random.Random(0)
+    item = [rng.uniform(*RANGES.get(domain(p), (0.5, 2))) for p in model.parameters]
+    free = {at: parameter.name for at, parameter in enumerate(model.parameters)}
+    vectors = family.trial_entries(lambda: rng.uniform(*RANGES["real"]))
+    for (vector, constraint), entries in zip(constraints.items(), vectors, strict=True):
+        # Entries for steps have no constant to fix, so "ends" holds only one of them.
+        held = [0, len(entries) - 1][family.lowest_entry : HELD[constraint]]
+        for k, entry in enumerate(entries):
+            if k not in held:
+                free[len(item)] = f"{vector}[{k + family.lowest_entry}]"
+            item.append(entry)
+    names, exact = list(free.values()), _derivatives(family, item, rng)[:, list(free)]
     if any(mp.im(entry) or not mp.isfinite(entry) for entry in exact.flat):
         raise DerivationError(f"{model.name} is not defined for every value of its parameters")
     # Neither one extreme person nor the unit of a parameter may decide the rank.
@@ -47,11 +54,9 @@ def require_identified(family: Family, constraint: Constraint) -> None:
         )
 
 
-def _derivatives(family: Family, size: int) -> Exacts:
-    """Each person's coordinates of the law × the parameters and intercepts."""
-    model, rng = family.model, random.Random(0)
-    kinds = [*map(domain, model.parameters), *["real"] * size]
-    item = np.array([mp.mpf(rng.uniform(*RANGES.get(kind, (0.5, 2)))) for kind in kinds])
+def _derivatives(family: Family, item: list[float], rng: random.Random) -> Exacts:
+    """Each person's coordinates of the law × the parameters and the vectors' entries."""
+    model = family.model
     # From 0.03 to 10 on either side, so that some lie on the bend of a steep or a gentle curve.
     persons = [
         [mp.mpf(rng.choice((-1, 1)) * 10 ** rng.uniform(-1.5, 1)) for _ in model.traits]
@@ -67,4 +72,4 @@ def _derivatives(family: Family, size: int) -> Exacts:
             found += family.exact_law(links, list(at[scalars:]), before).coordinates()
         return found
 
-    return slopes(coordinates, item)
+    return slopes(coordinates, np.array([mp.mpf(value) for value in item]))

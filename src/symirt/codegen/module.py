@@ -63,6 +63,10 @@ class Module:
         return functions.for_engine(self.family)
 
     @cached_property
+    def step_functions(self) -> list[Function]:
+        return functions.of_steps(self.family)
+
+    @cached_property
     def properties(self) -> Properties:
         found = find_properties(self.family)
         if not (self.adjusts and (named := self.adjusts.protection)):

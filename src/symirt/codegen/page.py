@@ -11,10 +11,9 @@ from symirt.symbolic import Model, theta
 from symirt.symbolic.claims import Equal, Fact
 from symirt.symbolic.ledger import Derivation
 from symirt.symbolic.symbols import Expr
-from symirt.symbolic.typeset import Typesetter, differential_equation, tidied
+from symirt.symbolic.typeset import LAWS, Typesetter, differential_equation, tidied
 
 from .driver import Row
-from .families import family_of
 from .templating import templates
 
 LONGEST_EQUATION = 330  # characters of LaTeX that still fit a page
@@ -35,7 +34,7 @@ def _law(model: Model) -> str:
     expressions, named = model.shorthand or (model.expressions, {})
     parts = {key: _latex(expression) for key, expression in expressions.items()}
     where = [f"{_latex(symbol)} = {_latex(sp.factor(value))}" for symbol, value in named.items()]
-    return r", \qquad ".join([family_of(model).latex.format(**parts), *where])
+    return r", \qquad ".join([LAWS[model.family].format(**parts), *where])
 
 
 def _typeset(facts: Sequence[Fact]) -> list[str]:

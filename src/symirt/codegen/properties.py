@@ -10,14 +10,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import mpmath as mp
+import sympy as sp
 
 from symirt.runtime.model import Constraint, Trait
-from symirt.symbolic import intercept
 from symirt.symbolic.prover import is_zero
-from symirt.symbolic.symbols import Expr, category, domain
+from symirt.symbolic.symbols import RESPONSE, Expr, category, domain
 
 from .calculus import common_direction, compensation, in_rising_parts, is_above_zero
-from .exact import DIGITS
+from .exact import DIGITS, exact_function
 from .families import Family
 from .identification import require_identified
 
@@ -29,7 +29,8 @@ class Properties:
     """`runtime.model` says what each means."""
 
     traits: tuple[Trait, ...]
-    constraint: Constraint
+    constraints: dict[Expr, Constraint | None]
+    """By vector."""
     linear: bool
     sufficient: bool
     unimodal: bool
@@ -39,15 +40,15 @@ class Properties:
 
 
 def find_properties(family: Family) -> Properties:
-    model, constraint, linear = family.model, _constraint(family), family.is_linear()
-    require_identified(family, constraint)
-    slopes = [w.diff(trait) for w in family.natural_parameters() or () for trait in model.traits]
+    model, linear = family.model, family.is_linear()
+    constraints = {vector: _constraint(family, vector) for vector in model.vectors}
+    require_identified(family, constraints)
     direction = common_direction([*map(in_rising_parts, family.trends())], model.traits[0])
     return Properties(
         traits=tuple(_trait(family, trait) for trait in model.traits),
-        constraint=constraint,
+        constraints=constraints,
         linear=linear,
-        sufficient=linear and not any(slope.has(*model.parameters) for slope in slopes),
+        sufficient=family.is_sufficient(),
         unimodal=family.is_unimodal(),
         rising=direction is not None and is_above_zero(direction),
         unfolding=direction is None and not linear,
@@ -55,16 +56,14 @@ def find_properties(family: Family) -> Properties:
     )
 
 
-def _constraint(family: Family) -> Constraint:
+def _constraint(family: Family, vector: Expr) -> Constraint | None:
     """Shared intercepts are 0 at both ends if an item's own parameter absorbs their trend."""
-    model = family.model
-    for move, statistic in family.intercept_moves().items():
-        is_shared_trend = intercept in model.shared and statistic == category
-        if is_shared_trend and compensation(
-            family.determinants(), {move: 1}, model.parameters, model.traits
-        ):
+    model, trend = family.model, family.trend_move()
+    if vector == model.vectors[-1] and vector in model.shared and trend:
+        traits = [*model.traits, category]
+        if compensation(family.determinants(), trend, model.parameters, traits):
             return "ends"
-    return "sum" if model.series else "first"
+    return family.constraint(vector)
 
 
 def _trait(family: Family, trait: Expr) -> Trait:
@@ -81,29 +80,42 @@ def _absorbing(
     family: Family, formulas: Sequence[Expr], move: Mapping[Expr, Expr]
 ) -> tuple[str, ...]:
     """The names of the parameters that can stand in for a move of a trait."""
-    model, moves = family.model, family.intercept_moves()
+    model, moves = family.model, family.vector_moves()
     velocities = compensation(formulas, move, [*model.parameters, *moves], model.traits)
-    shared = {*model.shared, *(moves if intercept in model.shared else ())}
-    # A parameter that the items share cannot move by an amount that differs between them.
-    if any(p in shared and not c.free_symbols <= shared for p, c in velocities.items()):
-        return ()
-    return tuple(dict.fromkeys(str(intercept if p in moves else p) for p in velocities))
+    shared = {
+        *model.shared,
+        *RESPONSE,
+        *(symbol for symbol in moves if moves[symbol] in model.shared),
+    }
+    for parameter, velocity in velocities.items():
+        # A number cannot move by an amount that differs between the categories, or the items,
+        # that share it.
+        if parameter not in moves and velocity.has(category, *family.vectors.values()):
+            return ()
+        if parameter in shared and not velocity.free_symbols <= shared:
+            return ()
+    return tuple(dict.fromkeys(str(moves.get(p, p)) for p in velocities))
 
 
 @mp.workdps(DIGITS)
 def _mirror(family: Family) -> tuple[str, ...] | None:
     """The fewest parameters whose change of sign undoes that of the first trait."""
-    model, rng = family.model, random.Random(0)
-    point = {s: mp.mpf(rng.uniform(0.2, 0.8)) for s in (*model.traits, *model.parameters)}
-    original = family.exact_links(list(point.values()))
+    model, rng, formulas = family.model, random.Random(0), family.determinants()
+    symbols = sorted(sp.Tuple(*formulas).free_symbols, key=sp.default_sort_key)
+    point, evaluate = (
+        {s: mp.mpf(rng.uniform(0.2, 0.8)) for s in symbols},
+        exact_function(symbols, formulas),
+    )
+    original = evaluate(list(point.values()))
     signed = [parameter for parameter in model.parameters if domain(parameter) == "real"]
+    signed += list(family.vectors.values())[:-1]
     for count in range(MOST_MIRRORED + 1):
         for chosen in itertools.combinations(signed, count):
             flip = {symbol: -symbol for symbol in (model.traits[0], *chosen)}
             # One point rules out most sets, and spares the proof.
-            flipped = family.exact_links([-v if s in flip else v for s, v in point.items()])
+            flipped = evaluate([-v if s in flip else v for s, v in point.items()])
             if all(
                 mp.almosteq(a, b, 1e-30) for a, b in zip(original, flipped, strict=True)
-            ) and all(is_zero(e - e.xreplace(flip)) for e in family.determinants()):
+            ) and all(is_zero(e - e.xreplace(flip)) for e in formulas):
                 return tuple(parameter.name for parameter in chosen)
     return None

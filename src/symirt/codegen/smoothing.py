@@ -39,7 +39,13 @@ def generalised(*expressions: Expr) -> list[Expr]:
 
     def symbol_for(call: Expr) -> Expr:
         fresh = sp.Dummy(type(call).__name__, real=True, positive=call.is_positive)
-        return symbols.setdefault(call.func(sp.expand(call.args[0])), fresh)
+        u = sp.expand(call.args[0])
+        sign = (
+            -1 if isinstance(call, stable.asinh) and u.could_extract_minus_sign() else 1
+        )  # it is odd
+        key = call.func(sign * u)
+        symbols.setdefault(key, fresh)
+        return sign * symbols[key]
 
     return [e.replace(lambda part: isinstance(part, SMOOTH), symbol_for) for e in expressions]
 

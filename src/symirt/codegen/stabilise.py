@@ -23,6 +23,8 @@ class Links:
     links: tuple[Expr, ...]
     statistics: tuple[Expr, ...] = ()
     """For discrete responses, what each link multiplies in a category's exponent."""
+    term: Expr = None
+    """Or else the formula that makes one category's term from the links."""
 
     def written_out(self, expression: Expr) -> Expr:
         for name, definition in reversed(self.definitions.items()):

@@ -31,7 +31,7 @@ def is_symmetric(specification: Specification) -> bool:
     """Whether both directions of the trait are bound to fit equally."""
     parameters, is_signed = specification.parameters, _signed(specification, None)
     is_anchored = any(
-        s.table(is_signed & parameters.is_fixed).any() for s in specification.item_sets
+        s.table(is_signed & (parameters.offset != 0)).any() for s in specification.item_sets
     )
     prior_takes_sides = parameters.move(parameters.prior_mean)[is_signed].any()
     has_mirrors = all(model.mirror is not None for model in specification.models)

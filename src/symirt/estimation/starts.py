@@ -161,7 +161,7 @@ def monotone_start(problem: Problem) -> Marginal:
     marginal = on_prior_grid(specification, problem.sample, point)
     if marginal.value == -np.inf:
         return marginal
-    has_scalars = any(model.parameters for model in models)
+    has_scalars = any(model.parameters or model.vectors for model in models)
     if has_scalars:
         starts = point[None]
         if not all(model.unimodal for model in models):

@@ -18,6 +18,7 @@ from symirt.runtime.types import Array
 from symirt.specification.item_sets import slopes_of
 from symirt.specification.scales import to_reported
 from symirt.specification.specification import Specification
+from symirt.specification.vectors import lowest_entry, parts_of, vectors_of, with_entries
 
 # SDs for scalars with no prior of their own, whose posteriors might be improper. Those of slopes
 # are narrower, since the likelihood levels off as a slope grows.
@@ -127,6 +128,8 @@ def _with_vague_priors(specification: Specification) -> Specification:
         for row, parameter in zip(item_set.table(vague), item_set.model.parameters, strict=False):
             is_slope = parameter.label in slopes or parameter.domain != "real"
             row[:] = (VAGUE_SLOPE if is_slope else VAGUE) ** -2
+        for rows in parts_of(item_set.model, item_set.table(vague))[1:]:
+            rows[:] = VAGUE_SLOPE**-2
     own = parameters.prior_precision
     precision = np.where(own > 0, own, vague[parameters.first_values])
     return replace(specification, parameters=replace(parameters, prior_precision=precision))
@@ -135,21 +138,22 @@ def _with_vague_priors(specification: Specification) -> Specification:
 def _of_items(specification: Specification, points: Array) -> Variables:
     """`points` is (n_values, n_chains, n_draws). An item is NaN in a parameter that it lacks."""
     shape = (*points.shape[1:], specification.n_items)
-    n_categories = max(len(s.rows) - len(s.model.parameters) for s in specification.item_sets)
+    n_categories = max(item.categories for s in specification.item_sets for item in s.items)
     variables: Variables = {}
     for item_set in specification.item_sets:
         model = item_set.model
         natural = to_reported(model, item_set.table(points)).transpose(0, 2, 3, 1)
+        natural = with_entries(model, natural)
         for parameter, values in zip(model.parameters, natural, strict=False):
             blank = (*SAMPLES, "item"), np.full(shape, np.nan)
             variables.setdefault(parameter.label, blank)[1][..., item_set.positions] = values
-        if model.intercepts:
-            name = model.intercepts.label
+        for vector, rows in zip(vectors_of(model), parts_of(model, natural), strict=True):
+            name = vector.label
             if any(p.label == name for each in specification.models for p in each.parameters):
                 name += "_by_category"
             empty = (*SAMPLES, "item", "category"), np.full((*shape, n_categories), np.nan)
             table = variables.setdefault(name, empty)[1]
-            for category, values in enumerate(natural[len(model.parameters) :]):
+            for category, values in [*enumerate(rows)][lowest_entry(model) :]:
                 table[..., item_set.positions, category] = np.where(
                     np.isinf(values), np.nan, values
                 )

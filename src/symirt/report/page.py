@@ -71,8 +71,11 @@ def _tables(study: Study, diagnosis: Diagnosis | None) -> dict[str, Table]:
     items = study.estimate.layout.items
     names = pd.Index([title(item, most=10_000) for item in items], name="item")
     cells = summary.with_errors(study.items, study.estimate).set_axis(names)
-    summaries = {name for model in study.estimate.specification.models for name in model.summaries}
-    derived = [name for name in cells if name in summaries or str(name).startswith("threshold_")]
+    models = study.estimate.specification.models
+    summaries = {name for model in models for name in model.summaries}
+    steps = (name for model in models for name in model.step_summaries)
+    of_steps = ("threshold_", *(f"{name}_" for name in steps))
+    derived = [name for name in cells if name in summaries or str(name).startswith(of_steps)]
     tables = {"items": _table(cells.drop(columns=derived))}
     if derived:
         tables["derived"] = _table(cells[derived])

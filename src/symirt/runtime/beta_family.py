@@ -216,6 +216,7 @@ class Beta:
     support: type[Support] = Interval
     categories: None = None
     series: bool = False
+    steps: None = None
 
     def items(self, supports: Sequence[Support]) -> BetaItems:
         return BetaItems(np.array([[support.censor] for support in supports]))

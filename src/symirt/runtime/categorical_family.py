@@ -65,14 +65,11 @@ def _exponent(f: Values, links: Sequence[Values], intercepts: Array) -> Array:
     return exponent
 
 
-class CategoricalLaw:
+class DiscreteLaw:
     """In a series a response is measured by its distance from the previous one."""
 
-    def __init__(
-        self, f: Sequence[Values], links: Sequence[Values], intercepts: Array, previous: Values
-    ) -> None:
-        self.f, self.previous = f, previous
-        self.p = softmax(_exponent(f, links, intercepts[:, :, None]))
+    def __init__(self, p: Array, previous: Values) -> None:
+        self.p, self.previous = p, previous
         self.category = support(len(self.p), self.p[0])
 
     def measure(self, x: Array) -> Array:
@@ -82,10 +79,6 @@ class CategoricalLaw:
         measure = self.measure(self.category)
         mean = expect(self.p, measure)
         return mean, expect(self.p, (measure - mean) ** 2)
-
-    def information(self) -> Array:
-        deviations = [centre(self.p, statistic) for statistic in self.f]
-        return np.array([[expect(self.p, a * b) for a in deviations] for b in deviations])
 
     def below(self, x: Values) -> Array:
         return expect(self.p, 1.0 * (self.category <= x))
@@ -99,6 +92,18 @@ class CategoricalLaw:
 
     def draw(self, rng: np.random.Generator) -> Array:
         return self.quantile(1 - rng.random(self.p.shape[1:]))
+
+
+class CategoricalLaw(DiscreteLaw):
+    def __init__(
+        self, f: Sequence[Values], links: Sequence[Values], intercepts: Array, previous: Values
+    ) -> None:
+        super().__init__(softmax(_exponent(f, links, intercepts[:, :, None])), previous)
+        self.f = f
+
+    def information(self) -> Array:
+        deviations = [centre(self.p, statistic) for statistic in self.f]
+        return np.array([[expect(self.p, a * b) for a in deviations] for b in deviations])
 
 
 class CategoricalItems:
@@ -169,6 +174,7 @@ class Categorical:
     categories: int | None = None
     series: bool = False
     support: type[Support] = Ordinal
+    steps: None = None
 
     def items(self, supports: Sequence[Support]) -> CategoricalItems:
         top = np.array([[each.top] for each in supports])

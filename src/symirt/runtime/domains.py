@@ -31,10 +31,39 @@ class Domain:
         return not (may_be_fractions and np.count_nonzero(array != np.rint(array)))
 
 
-class Intercepts(Domain):
+class Vector(Domain):
+    """An argument with an entry for each category, or for each step, on its first axis."""
+
+    missing = 0
+    """How many fewer entries it has than there are categories."""
+
     def __call__(self, value: Values) -> Values:
-        """Categories are on the first axis. −∞ marks an unused one, and one must be used."""
+        return Domain.__call__(self, value).all(axis=0)
+
+
+class Intercepts(Vector):
+    def __call__(self, value: Values) -> Values:
+        """−∞ marks an unused category, and one must be used."""
         return np.isfinite(value.max(axis=0))
+
+
+class Steps(Vector):
+    missing = 1
+
+
+class Ordered(Steps):
+    sign = 1
+
+    def __call__(self, value: Values) -> Values:
+        signed = self.sign * value
+        return (signed[1:] >= signed[:-1]).all(axis=0) & ~np.isnan(value[0])
+
+    def spans(self, array: Array) -> bool:
+        return bool(self(array).all())
+
+
+class Falling(Ordered):
+    sign = -1
 
 
 def categories(size: int) -> Domain:
@@ -50,3 +79,7 @@ censor = Domain(0.0, math.nextafter(0.5, 0))
 binary = categories(2)
 category = Domain(0.0, whole=True)  # each call's intercepts set the highest
 intercepts = Intercepts(-sys.float_info.max, sys.float_info.max)
+entries = Vector(-sys.float_info.max, sys.float_info.max)
+steps = Steps(-math.inf)
+rising = Ordered(-math.inf)
+falling = Falling(-math.inf)

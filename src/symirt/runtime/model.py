@@ -66,6 +66,8 @@ class Model:
     """Second derivatives that are not zero, by (link, parameter, an earlier or the same one)."""
     intercepts: Parameter | None = None
     """The vector of category parameters, if there is one."""
+    vectors: tuple[Parameter, ...] = ()
+    """Any further parameters with an entry for each category."""
     linear: bool = False
     """Whether the log odds of categories are linear in the traits."""
     sufficient: bool = False
@@ -87,5 +89,8 @@ class Model:
     """The processes of its differential equations, as functions like `icc`."""
     summaries: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     """Named functions of an item's scalar parameters, such as its peak."""
+    step_summaries: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    """Those of a step between categories. After the scalars each takes the upper category, its
+    entries of `vectors` and of `intercepts`, and the same entries of the lower category."""
     sources: Mapping[str, str] = field(default_factory=dict)
     """A digest of each derivation file that it was generated from."""

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from symirt.errors import InputError
 from symirt.keywords import keyword
+from symirt.runtime.model import Model, Parameter
 from symirt.runtime.types import Array
 
 from .identification import identify_population, reference_intercepts
@@ -18,6 +19,7 @@ from .scales import to_working
 from .settings import Priors, Settings
 from .specification import Specification, value_labels
 from .ties import Tie, ties_of
+from .vectors import is_idle, parts_of
 
 SMALL_PROPORTION = -2.0  # as a logit, 0.12: where a proportion with no prior starts
 
@@ -51,8 +53,11 @@ def specify(
         priors = settings.priors.get(item_set.model.name, {})
         item_set.table(default)[:scalars] = _default_scalars(item_set, priors)[:, None]
         if item_set.model.intercepts:
-            tables = (item_set.table(vector)[scalars:] for vector in (totals, fixed, default))
-            _settle_intercepts(item_set, *tables)
+            tables = (parts_of(item_set.model, item_set.table(v)) for v in (totals, fixed, default))
+            intercepts, *others = zip(*tables, strict=True)
+            _settle_intercepts(item_set, *intercepts)
+            for vector, (_, *own) in zip(item_set.model.vectors, others, strict=True):
+                _settle_vector(item_set.model, vector, intercepts[1], *own)
     parameters = _parameters(labels, fixed, ties, *_value_priors(item_sets, settings, len(labels)))
     return Specification(item_sets, population, parameters), parameters.nearest(default)
 
@@ -111,6 +116,19 @@ def _settle_intercepts(item_set: ItemSet, totals: Array, fixed: Array, default: 
     fixed[np.isnan(fixed) & ~is_used] = -np.inf
     logs = np.log(np.maximum(totals, 1))
     default[...] = logs - logs[lowest, each]
+
+
+def _settle_vector(
+    model: Model, vector: Parameter, intercepts: Array, fixed: Array, default: Array
+) -> None:
+    """The same for a further vector, given the fixed intercepts. Slopes start as if all steps
+    between categories had a slope of 1."""
+    is_unused = is_idle(model, np.nan_to_num(intercepts, neginf=-np.inf))
+    above_lowest = np.arange(len(fixed))[:, None] - is_unused.argmin(axis=0)
+    if vector.label in slopes_of(model):
+        default[...] = above_lowest if vector.constraint else 1
+    is_reference = (above_lowest == 0) & np.isnan(fixed).all(axis=0) & bool(vector.constraint)
+    fixed[np.isnan(fixed) & (is_unused | is_reference)] = 0
 
 
 def _parameters(

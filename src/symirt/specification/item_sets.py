@@ -14,6 +14,8 @@ from symirt.runtime.family import Items, Law
 from symirt.runtime.model import Model, Parameter, Trait
 from symirt.runtime.types import Array, Values
 
+from .vectors import vectors_of
+
 
 class Row(NamedTuple):
     """One number that each item has: a scalar parameter, or one entry of a vector."""
@@ -23,9 +25,9 @@ class Row(NamedTuple):
 
 
 def rows_of(model: Model, categories: int) -> list[Row]:
-    """The scalar parameters, then an intercept for each category."""
+    """The scalar parameters, then each vector's entry for each category."""
     rows = [Row(parameter.label, parameter) for parameter in model.parameters]
-    if vector := model.intercepts:
+    for vector in vectors_of(model):
         rows += [Row(f"{vector.label}_{k}", vector) for k in range(categories)]
     return rows
 

@@ -15,6 +15,7 @@ from symirt.runtime.types import Array
 from .item_sets import ItemSet, Row
 from .parameters import Label
 from .settings import Settings
+from .vectors import vectors_of
 
 COLLINEAR = 1e-8  # the share of a feature's length that must be its own, and not earlier ones'
 
@@ -77,7 +78,7 @@ def _shared(members: list[_Member]) -> list[Tie]:
     groups: dict[tuple[str, str], list[_Member]] = {}
     for member in members:
         item, model, scope = member.item_set.items[member.item], member.item_set.model, ""
-        if member.row.parameter is model.intercepts:
+        if member.row.parameter in vectors_of(model):
             scope = f"{model.name} items coded {span(item.low, item.high)}"
         groups.setdefault((member.row.label, scope), []).append(member)
     has_scopes = len({scope for _, scope in groups}) > 1

@@ -3,9 +3,10 @@
 from sympy import Abs, Eq, oo
 
 from .claims import Equal, Facts, Positive, check, claim, erratum, note
-from .maxent import UNIT_INTERVAL, MaxEnt, categories, intercept
+from .maxent import UNIT_INTERVAL, MaxEnt, categories
 from .models import Adjustment, Model, beta_model, binary_model, rating_model
 from .ode import System, process, rate
+from .ratings import Cumulative, Probabilities, Sequential
 from .symbols import (
     Expr,
     Rational,
@@ -13,24 +14,29 @@ from .symbols import (
     eta,
     exp,
     highest,
+    indicator,
+    intercept,
     log,
     logistic,
     logit,
     nonnegative,
     normal_cdf,
     normal_pdf,
+    ordered,
     positive,
     previous,
     proportion,
     real,
     sqrt,
     theta,
+    vector,
 )
 
 __all__ = [
     "UNIT_INTERVAL",
     "Abs",
     "Adjustment",
+    "Cumulative",
     "Eq",
     "Equal",
     "Expr",
@@ -38,7 +44,9 @@ __all__ = [
     "MaxEnt",
     "Model",
     "Positive",
+    "Probabilities",
     "Rational",
+    "Sequential",
     "System",
     "beta_model",
     "binary_model",
@@ -50,6 +58,7 @@ __all__ = [
     "eta",
     "exp",
     "highest",
+    "indicator",
     "intercept",
     "log",
     "logistic",
@@ -59,6 +68,7 @@ __all__ = [
     "normal_pdf",
     "note",
     "oo",
+    "ordered",
     "positive",
     "previous",
     "process",
@@ -68,4 +78,5 @@ __all__ = [
     "real",
     "sqrt",
     "theta",
+    "vector",
 ]

@@ -3,12 +3,13 @@
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from .intervals import enclosure
-from .symbols import Expr, Proportion, category, highest, in_support, previous
+from .symbols import Expr, Proportion, category, highest, in_support, previous, vectors_in
 
 Point = dict[Expr, Expr]
 # Attempts that give every symbol the same value. Random points miss a curve that only touches 1.
@@ -61,6 +62,9 @@ def _at_random(expression: Expr, attempt: int) -> tuple[Point, Expr]:
     for call in sorted(set(calls.values()), key=sp.default_sort_key):
         if all(argument.is_Rational for argument in call.args):
             point[call] = _value(call, rng, attempt)
+    for vector in (each for each in vectors_in(expression) if each.is_ordered):
+        entries = sorted((call for call in point if call.func == vector), key=lambda c: c.args[0])
+        point |= zip(entries, accumulate(abs(point[entry]) + 1 for entry in entries), strict=True)
     return point, expression.xreplace({} if expression.has(sp.Derivative) else calls)
 
 
@@ -80,4 +84,4 @@ def _value(unknown: Expr, rng: random.Random, attempt: int) -> Expr:
 def _is_in_domain(value: Expr, unknown: Expr) -> bool:
     """A symbol made with SymPy itself may carry any assumption, such as `negative`."""
     assumptions = getattr(unknown.func, "_kwargs", None) or unknown.assumptions0
-    return all(getattr(value, f"is_{name}") == holds for name, holds in assumptions.items())
+    return all(getattr(value, f"is_{name}", holds) == holds for name, holds in assumptions.items())

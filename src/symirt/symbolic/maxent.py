@@ -19,12 +19,10 @@ from .symbols import (
     exact,
     highest,
     in_support,
+    intercept,
     previous,
 )
 from .typeset import displayed, latex
-
-intercept = sp.Function("beta", real=True)
-"""`intercept(x)` is the parameter of category x."""
 
 
 @dataclass(frozen=True)
@@ -129,11 +127,14 @@ class MaxEnt:
         Each statistic's weight in the exponent, which is minus its Lagrange multiplier.
     counts
         Whether each category's count is constrained too. That adds `intercept(x)`.
+    base
+        The measure that entropy is relative to, which multiplies each answer's probability.
     """
 
     support: Support
     weights: Mapping[Expr, Expr]
     counts: bool = False
+    base: Expr = 1
 
     def __post_init__(self) -> None:
         if not (isinstance(self.support, Support) and isinstance(self.weights, Mapping)):
@@ -166,7 +167,11 @@ class MaxEnt:
         constrained = sp.Add(*(fixed(weight) * fixed(f) for f, weight in self.weights.items()))
         # Of the category indicators, only that of x itself is not zero at x.
         constrained += intercept(self.support.variable) if self.counts else 0
-        return -p * sp.log(p) - (normaliser - 1) * p + constrained * p
+        return (
+            -p * (sp.log(p) - sp.expand_log(sp.log(fixed(self.base))))
+            - (normaliser - 1) * p
+            + constrained * p
+        )
 
     @cached_property
     def exponent(self) -> Expr:

@@ -11,9 +11,23 @@ import sympy as sp
 
 from symirt.errors import DerivationError
 
-from .maxent import MaxEnt, intercept
+from .maxent import MaxEnt
 from .prover import is_positive, is_zero
-from .symbols import RESPONSE, Expr, category, domain, eta, exact, off_the_edges, previous, theta
+from .ratings import Cumulative, StepLaw
+from .symbols import (
+    RESPONSE,
+    Expr,
+    category,
+    domain,
+    eta,
+    exact,
+    intercept,
+    is_vector,
+    off_the_edges,
+    previous,
+    theta,
+    vectors_in,
+)
 
 
 @dataclass(frozen=True)
@@ -89,7 +103,8 @@ class Model:
     processes
         Curves to plot beside the response curve, by name.
     summaries
-        Functions of the item parameters to report with standard errors, by name.
+        Functions of the item parameters to report with standard errors, by name. One that uses
+        a vector at `category`, or at `category - 1`, is reported for each step.
     starts_from
         The name of a simpler built-in model whose fit gives starting scores.
     shared
@@ -133,10 +148,11 @@ class Model:
             given = getattr(self, part)
             is_several = isinstance(given, Iterable) and not isinstance(given, str)
             object.__setattr__(self, part, [*given] if is_several else [given])
+        object.__setattr__(self, "parameters", [p for p in self.parameters if not is_vector(p)])
         for part in ("expressions", "processes", "summaries"):
             object.__setattr__(self, part, _exact(getattr(self, part)))
         for symbol in self.shared:
-            if symbol not in [*self.parameters, *[intercept] * self.has_intercepts]:
+            if symbol not in [*self.parameters, *self.vectors]:
                 raise DerivationError(
                     f"{name} shares {symbol!r}, which is not a parameter's symbol"
                 )
@@ -155,9 +171,18 @@ class Model:
     def series(self) -> bool:
         return self.has(previous)
 
+    @cached_property
+    def vectors(self) -> list[Expr]:
+        """The parameters that have an entry for each category. The last plays the intercepts."""
+        return vectors_in(*self.expressions.values())
+
     @property
-    def has_intercepts(self) -> bool:
-        return self.has(intercept)
+    def step_summaries(self) -> dict[str, Expr]:
+        return {key: e for key, e in self.summaries.items() if vectors_in(e)}
+
+    @property
+    def item_summaries(self) -> dict[str, Expr]:
+        return {key: e for key, e in self.summaries.items() if not vectors_in(e)}
 
     @property
     def known_symbols(self) -> set[Expr]:
@@ -211,8 +236,8 @@ class Model:
 
     def restrict(self, name: str, substitution: Mapping[Expr, Expr], **changes: Any) -> "Model":
         """The model in which some parameters are replaced, by numbers or by expressions."""
-        substitution, intercepts = _exact(substitution), [intercept(category)] * self.has_intercepts
-        if unknown := set(substitution) - {*self.parameters, *self.traits, *intercepts}:
+        substitution, entries = _exact(substitution), [each(category) for each in self.vectors]
+        if unknown := set(substitution) - {*self.parameters, *self.traits, *entries}:
             raise DerivationError(
                 f"{self.name} has no parameter {min(map(str, unknown))} with that domain; "
                 "import the symbol from the file that defines the model"
@@ -229,7 +254,7 @@ class Model:
         is_plain = len(named) + len(others) == len(substitution) and not any(
             symbol.name in renamed or value.has(*self.traits) for symbol, value in named.items()
         )
-        shared = [renamed.get(str(p), p) if p != intercept else p for p in self.shared]
+        shared = [p if is_vector(p) else renamed.get(str(p), p) for p in self.shared]
         inherited: dict[str, Any] = {
             "shorthand": (_substituted(self.expressions, others), named) if is_plain else None,
             "parameters": parameters,
@@ -237,7 +262,7 @@ class Model:
             "priors": {p: prior for p, prior in self.priors.items() if p in parameters},
             "processes": _substituted(self.processes, substitution),
             "summaries": _substituted(self.summaries, substitution),
-            "shared": [p for p in shared if p in parameters or p == intercept],
+            "shared": [p for p in shared if p in [*parameters, *vectors_in(*expressions.values())]],
             "adjustment": None,
             "nestings": (Nesting(self, substitution),),
         }
@@ -280,7 +305,7 @@ def _require_second_trait(model: Model) -> None:
     if len(model.traits) != 1:
         raise DerivationError(f"{model.name} can have an adjustment only if it has one trait")
     larger = _with_second_trait(model, adjustment)
-    items = [(m.family, m.categories, m.has_intercepts, {*m.parameters}) for m in (model, larger)]
+    items = [(m.family, m.categories, m.vectors, {*m.parameters}) for m in (model, larger)]
     if len(larger.traits) != 2 or items[0] != items[1] or larger.series != model.series:
         raise DerivationError(
             f"{model.name}: the adjustment {adjustment.name} must use both theta and eta, "
@@ -321,12 +346,26 @@ def binary_model(name: str, curve: Expr, parameters: Sequence[Expr], **extras: A
     return Model(name, "binary", {"p": curve}, parameters, categories=2, **extras)
 
 
-def rating_model(name: str, law: MaxEnt, parameters: Sequence[Expr] = (), **extras: Any) -> Model:
-    """A response follows a maximum-entropy law. `parameters` leaves out the intercepts."""
+def rating_model(
+    name: str, law: MaxEnt | StepLaw, parameters: Sequence[Expr] = (), **extras: Any
+) -> Model:
+    """A response is one of some categories. `parameters` may leave out the vectors."""
+    formula = getattr(law, "curve", getattr(law, "exponent", 0))
+    if any(each.is_ordered for each in vectors_in(formula)) and not isinstance(law, Cumulative):
+        raise DerivationError(
+            f"{name}: only a Cumulative law keeps a vector in order; use vector()"
+        )
+    if isinstance(law, StepLaw):
+        curve = {"p": law.curve}
+        return Model(name, law.family, curve, parameters, response_symbols=RESPONSE, **extras)
     if not (isinstance(law, MaxEnt) and law.support.discrete):
-        raise DerivationError(f"{name} needs a MaxEnt on categories(); sliders take beta_model")
+        raise DerivationError(
+            f"{name} needs Probabilities, Cumulative, Sequential or a MaxEnt on categories()"
+        )
     count = int(law.support.upper) + 1 if law.support.upper.is_Integer else None
     if count is None and not law.counts:
         raise DerivationError(f"{name} needs counts=True, or a fixed support such as categories(5)")
+    if vectors_in(law.exponent) and not law.exponent.has(intercept):
+        raise DerivationError(f"{name} has a vector, and so needs counts=True")
     exponent = {"exponent": law.exponent}
     return Model(name, "rating", exponent, parameters, count, response_symbols=RESPONSE, **extras)

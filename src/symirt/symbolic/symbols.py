@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 import sympy as sp
-from sympy.core.function import AppliedUndef
+from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from symirt.errors import DerivationError
 
@@ -53,6 +53,27 @@ class in_support(sp.Function):
 
     def _latex(self, printer: Any) -> str:
         return r"\mathbf{{1}}_{{{} \le {}}}".format(*map(printer._print, self.args))
+
+
+class when_zero(sp.Function):
+    """1 if its argument, a whole number, is 0, and otherwise 0."""
+
+    is_nonnegative = True
+
+    @classmethod
+    def eval(cls, difference: Expr) -> Expr:
+        return {True: sp.S.One, False: sp.S.Zero}.get(difference.is_zero)
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        own, other = self.args[0].as_independent(category, as_Add=True)[::-1]
+        return rf"\mathbf{{1}}[{printer._print(own)} = {printer._print(-other)}]"
+
+
+def indicator(answer: Expr) -> Expr:
+    """The statistic that is 1 for this answer and 0 for the others: `indicator(highest)`."""
+    if not (answer := exact(answer)).is_integer or not answer.free_symbols <= {previous, highest}:
+        raise DerivationError(f"indicator takes a category, such as 0 or highest, not {answer}")
+    return when_zero(category - answer)
 
 
 class normal_cdf(sp.Function):
@@ -140,6 +161,31 @@ def nonnegative(names: str) -> Expr:
 def proportion(names: str) -> Expr:
     """At least 0 and below 1."""
     return sp.symbols(names, cls=Proportion, nonnegative=True)
+
+
+def vector(names: str) -> Expr:
+    """A real parameter for each category. Write `alpha(category)` for that of the answer."""
+    return sp.symbols(names, cls=sp.Function, real=True, is_ordered=False)
+
+
+def ordered(names: str) -> Expr:
+    """A vector whose entries rise with the category, as the thresholds of a `Cumulative` law do."""
+    return sp.symbols(names, cls=sp.Function, real=True, is_ordered=True)
+
+
+intercept = vector("beta")
+"""`intercept(x)` is the parameter of category x."""
+
+
+def is_vector(parameter: Expr) -> bool:
+    return isinstance(parameter, UndefinedFunction) and hasattr(parameter, "is_ordered")
+
+
+def vectors_in(*expressions: Expr) -> list[Expr]:
+    """By name, with `intercept` last."""
+    calls = sp.Tuple(*expressions).atoms(AppliedUndef)
+    found = {call.func for call in calls if is_vector(call.func)}
+    return sorted(found, key=lambda each: (each == intercept, each.name))
 
 
 def domain(symbol: Expr) -> Literal["real", "positive", "nonnegative", "proportion"]:

@@ -3,12 +3,20 @@
 from collections.abc import Iterable
 
 import sympy as sp
-from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
-from .symbols import Expr, exact
+from .symbols import Expr, exact, is_vector
 
-NAMES = {"highest": "K", "previous": r"x_{t-1}", "eta'": r"\eta'", "guess": r"\mathrm{guess}"}
+NAMES = {"highest": "K", "previous": r"x_{t-1}", "eta'": r"\eta'"}
+
+# By family, with a field for each of a model's expressions.
+LAWS = {
+    "beta": r"X \sim \mathrm{{Beta}}(m, n), \qquad m = {m}, \qquad n = {n}",
+    "binary": "P(X = 1) = {p}",
+    "rating": r"P(X = x) \propto \exp\left({exponent}\right)",
+    "cumulative": r"P(X \ge x) = {p}",
+    "sequential": r"P(X \ge x \mid X \ge x - 1) = {p}",
+}
 
 
 class Typesetter(LatexPrinter):
@@ -19,11 +27,12 @@ class Typesetter(LatexPrinter):
         return sorted(terms, key=lambda term: (term.could_extract_minus_sign(), term != 1))
 
     def _print_Symbol(self, symbol: Expr, style: str = "plain") -> str:
-        return NAMES.get(symbol.name) or str(super()._print_Symbol(symbol, style))
+        text = NAMES.get(symbol.name) or str(super()._print_Symbol(symbol, style))
+        return rf"\mathrm{{{text}}}" if len(text) > 1 and text.isalpha() else text
 
     def _print_Function(self, call: Expr, exp: str | None = None) -> str:
-        if isinstance(call, AppliedUndef) and call.name == "beta":
-            text = rf"\beta_{{{self._print(call.args[0])}}}"
+        if is_vector(call.func):
+            text = f"{self._print(sp.Symbol(call.name))}_{{{self._print(call.args[0])}}}"
         elif call.func == sp.polygamma:
             text = rf"\psi_{{{call.args[0]}}}({self._print(call.args[1])})"
         else:

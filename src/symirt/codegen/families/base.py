@@ -8,17 +8,18 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import sympy as sp
 
-from symirt.symbolic import Equal, Model
+from symirt.runtime.model import Constraint
+from symirt.symbolic import Equal, Model, intercept
 from symirt.symbolic.claims import Fact
 from symirt.symbolic.primitives import for_proof
 from symirt.symbolic.symbols import Expr, previous
 
 from ..differentiate import Steps
-from ..exact import Exact, Exacts, exact_function
+from ..exact import TRIAL_CATEGORIES, Exact, Exacts, exact_function
 from ..smoothing import SMOOTH, smoothed
 from ..stabilise import Links, abbreviated, logit, with_named_arguments
 
@@ -29,6 +30,14 @@ OF_RESPONSE = ("log_likelihood", "gradient", "hessian")
 def runtime(name: str, *arguments: Expr) -> Expr:
     """A call of a function that each language supplies."""
     return sp.Function(name)(*arguments)
+
+
+class Definition(NamedTuple):
+    """A function that the family's runtime class is given."""
+
+    arguments: Sequence[Expr]
+    steps: Steps
+    result: Any
 
 
 class ExactLaw(Protocol):
@@ -53,8 +62,6 @@ class Family(ABC):
 
     law: ClassVar[str]
     """In plain text, by the names of the model's expressions."""
-    latex: ClassVar[str]
-    """The same, with a field for each expression."""
     bounds_statement: ClassVar[str]
     """What `bounds` proves."""
     runtime_class: ClassVar[str]
@@ -63,9 +70,16 @@ class Family(ABC):
     """Further arguments of the functions of a response, with defaults. Each names its domain."""
     by_category: ClassVar[bool] = False
     """Whether its functions work on arrays with an axis of categories."""
+    lowest_entry: ClassVar[int] = 0
+    """The category that a vector's first entry belongs to."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self.vectors: dict[Expr, Expr] = {
+            vector: intercepts if vector == intercept else sp.Dummy(vector.name, real=True)
+            for vector in model.vectors
+        }
+        """The argument that holds each vector."""
 
     @cached_property
     def expressions(self) -> dict[str, Expr]:
@@ -111,14 +125,31 @@ class Family(ABC):
 
     @abstractmethod
     def exact_law(self, links: Sequence[Exact], beta: Sequence[Exact], before: int) -> ExactLaw:
-        """The law at these links and intercepts, after the answer `before` if it is in a series."""
+        """The law at these links and vectors' entries; in a series, after the answer `before`."""
 
     @abstractmethod
     def trial_responses(self, rng: random.Random) -> list[float]:
         """The responses at which generated code is checked."""
 
+    def trial_entries(self, draw: Callable[[], float]) -> list[list[float]]:
+        """Each vector's entries for one item, from a source of random numbers."""
+        size = (self.model.categories or TRIAL_CATEGORIES) - self.lowest_entry
+        return [[draw() for _ in range(size)] for _ in self.vectors]
+
+    def vector_domain(self, vector: Expr) -> str:
+        """Its name in `runtime.domains`."""
+        return "intercepts" if vector == intercept else "entries"
+
+    def constraint(self, vector: Expr) -> Constraint | None:
+        """Which of its entries a convention must fix."""
+        return None
+
+    def runtime_functions(self) -> dict[str, Definition]:
+        """What `runtime_class` is given first, in order."""
+        return {}
+
     def runtime_options(self) -> dict[str, object]:
-        """Keywords for `runtime_class`. It is given the statistics first, if there are any."""
+        """Its keywords."""
         return {}
 
     def determinants(self) -> list[Expr]:
@@ -133,8 +164,12 @@ class Family(ABC):
         """The weights of the statistics, where the law is discrete and exponential in them."""
         return None
 
-    def intercept_moves(self) -> dict[Expr, Expr]:
-        """The symbols in `determinants` that stand for adding a statistic to the intercepts."""
+    def vector_moves(self) -> dict[Expr, Expr]:
+        """The symbols in `determinants` that stand for a change of a vector, with that vector."""
+        return {}
+
+    def trend_move(self) -> dict[Expr, Expr]:
+        """The velocities of those symbols that make all the higher categories likelier alike."""
         return {}
 
     def is_linear(self) -> bool:
@@ -143,6 +178,12 @@ class Family(ABC):
         return bool(weights) and not any(
             w.diff(t).has(*traits) for w in weights or () for t in traits
         )
+
+    def is_sufficient(self) -> bool:
+        """Whether, further, no item has slopes of its own."""
+        weights, model = self.natural_parameters(), self.model
+        slopes = [weight.diff(trait) for weight in weights or () for trait in model.traits]
+        return bool(slopes) and not any(slope.free_symbols for slope in slopes)
 
     def is_unimodal(self) -> bool:
         """True only where the log likelihood is proved concave in the traits.
@@ -158,7 +199,7 @@ class Family(ABC):
             *model.traits,
             *[previous] * (model.series and function != "transition_matrix"),
             *model.parameters,
-            *[intercepts] * model.has_intercepts,
+            *self.vectors.values(),
             *(self.options if function in OF_RESPONSE else ()),
         ]
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import mpmath as mp
 import sympy as sp
 
+from symirt.errors import DerivationError
 from symirt.symbolic import Equal, Positive
 from symirt.symbolic import primitives as stable
 from symirt.symbolic.claims import Fact
@@ -19,11 +20,11 @@ from ..tidy import tidy
 from .base import ChainRule, Family, response, runtime
 
 log_m, log_n, censor = (sp.Dummy(name, real=True) for name in ("log_m", "log_n", "censor"))
+LARGEST_LINK = 1e5  # mpmath's gamma functions run out of memory on a much larger shape
 
 
 class Beta(Family):
     law = "X ~ Beta(m, n)"
-    latex = r"X \sim \mathrm{{Beta}}(m, n), \qquad m = {m}, \qquad n = {n}"
     bounds_statement = (
         "Both shapes are positive, so the density integrates to 1 and the curve is in 0-1."
     )
@@ -104,6 +105,11 @@ class BetaRule(ChainRule):
 
 class ExactBeta:
     def __init__(self, links: Sequence[Exact]) -> None:
+        if max(links) > LARGEST_LINK:
+            raise DerivationError(
+                f"a shape reaches exp({mp.nstr(max(links), 3)}) with the trait within ±8; "
+                "write shapes that grow more slowly"
+            )
         self.links = list(links)
         self.m, self.n = map(exp, links)
 

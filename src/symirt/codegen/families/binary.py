@@ -27,7 +27,6 @@ log_p, log_q = (sp.Dummy(name, real=True) for name in ("log_p", "log_q"))
 
 class Binary(Discrete):
     law = "P(X = 1) = p"
-    latex = "P(X = 1) = {p}"
     bounds_statement = "The curve lies strictly between 0 and 1."
 
     def _stabilise(self, expressions: dict[str, Expr], definitions: dict[Expr, Expr]) -> Links:

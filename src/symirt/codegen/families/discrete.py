@@ -2,34 +2,42 @@
 
 import random
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import mpmath as mp
 
 from symirt.symbolic.symbols import RESPONSE
 
+from ..differentiate import Steps
 from ..exact import TRIAL_CATEGORIES, Exact, exact_function, exp
-from .base import Family
+from .base import Definition, Family
 
 
 class Discrete(Family):
     runtime_class = "categorical_family.Categorical"
 
+    def runtime_functions(self) -> dict[str, Definition]:
+        return {"statistics": Definition(RESPONSE, Steps(self.links), list(self.links.statistics))}
+
     def runtime_options(self) -> dict[str, object]:
         return {"categories": self.model.categories, "series": self.model.series}
 
     def notes(self) -> list[str]:
-        return ["Categories count from 0."]
+        vector = (
+            "`beta` has the categories on its last axis, the lowest included; -inf marks an "
+            "unused one."
+        )
+        return [vector] * bool(self.vectors) + ["Categories count from 0."]
 
     def trial_responses(self, rng: random.Random) -> list[float]:
         return list(range(self.model.categories or TRIAL_CATEGORIES))
 
     def exact_law(self, links: Sequence[Exact], beta: Sequence[Exact], before: int) -> "ExactSum":
-        def after(answer: int) -> ExactSum:
-            return self.exact_law(links, beta, answer)
-
-        return ExactSum(self._statistics[before], links, beta, after)
+        statistics = self._statistics[before]
+        own = beta if len(beta) else [0] * len(statistics)
+        exponents = [mp.fdot(f, links) + b for f, b in zip(statistics, own, strict=True)]
+        return ExactSum(exponents, lambda: statistics, partial(self.exact_law, links, beta))
 
     @cached_property
     def _statistics(self) -> list[list[list[Exact]]]:
@@ -44,14 +52,13 @@ class ExactSum:
 
     def __init__(
         self,
-        statistics: list[list[Exact]],
-        links: Sequence[Exact],
-        beta: Sequence[Exact],
-        after: Callable[[int], "ExactSum"],
+        exponents: Sequence[Exact],
+        statistics: Callable[[], list[list[Exact]]],
+        after: Callable[[int], "ExactSum"] | None = None,
     ) -> None:
+        """`statistics` gives the exponents' derivatives, category × link. `after` gives the law
+        that follows an answer in a series."""
         self.statistics, self.after = statistics, after
-        own = beta if len(beta) else [0] * len(statistics)
-        exponents = [mp.fdot(f, links) + b for f, b in zip(statistics, own, strict=True)]
         self.exponents = [exponent - max(exponents) for exponent in exponents]
         weights = [exp(exponent) for exponent in self.exponents]
         self.partition = mp.fsum(weights)
@@ -64,7 +71,7 @@ class ExactSum:
         return mp.fdot(self.p, range(len(self.p)))
 
     def information(self) -> list[list[Exact]]:
-        by_link = list(zip(*self.statistics, strict=True))
+        by_link = list(zip(*self.statistics(), strict=True))
         return [[self._covariance(one, other) for other in by_link] for one in by_link]
 
     def coordinates(self) -> list[Exact]:
@@ -75,7 +82,7 @@ class ExactSum:
         return {
             "variance": self._covariance(answers, answers),
             "probabilities": self.p,
-            "transition_matrix": [self.after(answer).p for answer in answers],
+            "transition_matrix": self.after and [self.after(answer).p for answer in answers],
         }
 
     def _covariance(self, one: Sequence[Exact], other: Sequence[Exact]) -> Exact:

@@ -6,9 +6,10 @@ from functools import cached_property
 import sympy as sp
 
 from symirt.errors import DerivationError
-from symirt.symbolic import Equal, Model, Positive, intercept
+from symirt.runtime.model import Constraint
+from symirt.symbolic import Equal, Model, Positive, indicator, intercept
 from symirt.symbolic.claims import Fact
-from symirt.symbolic.symbols import RESPONSE, Expr, category, highest, previous
+from symirt.symbolic.symbols import RESPONSE, Expr, category, highest, previous, when_zero
 
 from ..logarithms import pointwise
 from ..stabilise import Links
@@ -18,7 +19,6 @@ from .discrete import Discrete
 
 class Rating(Discrete):
     law = "P(X = x) ∝ exp(exponent)"
-    latex = r"P(X = x) \propto \exp\left({exponent}\right)"
     bounds_statement = "Every category has a positive weight, so dividing by their sum gives a law."
     by_category = True
 
@@ -33,38 +33,47 @@ class Rating(Discrete):
         return RatingRule(self.model, self.links)
 
     def bounds(self, expressions: Mapping[str, Expr]) -> list[Fact]:
-        return [Positive(sp.exp(expressions["exponent"]), "the weight")]
+        return [Positive(sp.exp(e), "the weight") for e in self._cases(expressions["exponent"])]
 
     def rewrite(self) -> list[Equal]:
-        stable = self._exponent() + (intercept(category) if self.model.has_intercepts else 0)
+        stable = self._exponent() + (intercept(category) if self.model.vectors else 0)
         raw = self.expressions["exponent"]
-        return [Equal(stable - stable.subs(category, 0), raw - raw.subs(category, 0))]
+        sides = (self._cases(side - side.subs(category, 0)) for side in (stable, raw))
+        return [Equal(*pair) for pair in zip(*sides, strict=True)]
+
+    def _cases(self, expression: Expr) -> list[Expr]:
+        """Indicators are taken one category at a time."""
+        if not (self.model.categories and sp.Tuple(*self.links.statistics).has(when_zero)):
+            return [expression]
+        return [expression.subs(category, k) for k in range(self.model.categories)]
 
     def response_domain(self) -> Expr:
-        if self.model.has_intercepts:
+        if self.model.vectors:
             return sp.Symbol("category")
         return runtime("categories", self.model.categories)
 
-    def notes(self) -> list[str]:
-        vector = (
-            "`beta` has the categories on its last axis, the lowest included; -inf marks an "
-            "unused one."
-        )
-        return [vector] * self.model.has_intercepts + super().notes()
+    def constraint(self, vector: Expr) -> Constraint:
+        return "sum" if self.model.series else "first"
 
     def natural_parameters(self) -> list[Expr]:
         return [self._plain(link) for link in self.links.links]
 
     def determinants(self) -> list[Expr]:
-        moves = {statistic: symbol for symbol, statistic in self.intercept_moves().items()}
-        return [weight + moves.get(statistic, 0) for weight, statistic in self._terms]
+        return [weight + self._moves.get(statistic, 0) for weight, statistic in self._terms]
 
-    def intercept_moves(self) -> dict[Expr, Expr]:
+    def vector_moves(self) -> dict[Expr, Expr]:
+        return dict.fromkeys(self._moves.values(), intercept)
+
+    def trend_move(self) -> dict[Expr, Expr]:
+        return {self._moves[category]: sp.S.One} if category in self._moves else {}
+
+    @cached_property
+    def _moves(self) -> dict[Expr, Expr]:
         """βₓ can take in any multiple of a statistic that is free of the previous answer."""
         return {
-            sp.Symbol(f"{intercept}[{statistic}]", real=True): statistic
+            statistic: sp.Symbol(f"{intercept}[{statistic}]", real=True)
             for statistic in self.links.statistics
-            if self.model.has_intercepts and not statistic.has(previous)
+            if self.vectors and not statistic.has(previous)
         }
 
     def trends(self) -> list[Expr]:
@@ -84,10 +93,21 @@ class Rating(Discrete):
         return sp.Add(*(weight * statistic for weight, statistic in self._terms))
 
 
+def is_exponential(model: Model) -> bool:
+    """Whether a rating's law can be written in weights and statistics, which is the fast way."""
+    if model.vectors in ([], [intercept]) and _weights(model, model.expressions["exponent"]):
+        return True
+    if model.series or not model.vectors:
+        raise DerivationError(
+            f"{model.name}: its exponent must be a sum of weights times statistics of the response"
+        )
+    return False
+
+
 def _weights(model: Model, exponent: Expr) -> dict[Expr, Expr]:
-    """Split a category's exponent into statistics of the response and their weights."""
+    """Split a category's exponent into statistics of the response and their weights; or else {}."""
     weights: dict[Expr, Expr] = {}
-    terms = list(sp.Add.make_args(exponent - (intercept(category) if model.has_intercepts else 0)))
+    terms = list(sp.Add.make_args(exponent - (intercept(category) if model.vectors else 0)))
     for term in terms:
         weight, statistic = term.as_independent(*RESPONSE, as_Add=False)
         if statistic.free_symbols <= set(RESPONSE) and not statistic.has(intercept):
@@ -95,10 +115,10 @@ def _weights(model: Model, exponent: Expr) -> dict[Expr, Expr]:
                 weights[statistic] = weights.get(statistic, 0) + weight
         elif (expanded := sp.expand(term)).is_Add:
             terms.extend(expanded.args)
-        else:
-            raise DerivationError(
-                f"{model.name}: {term} is not a weight times a statistic of the response"
-            )
+        elif model.vectors or model.series or not model.categories:
+            return {}
+        else:  # any law on a fixed number of categories is exponential in their indicators
+            return {indicator(k): exponent.subs(category, k) for k in range(model.categories)}
     return dict(sorted(weights.items(), key=lambda pair: sp.count_ops(pair[0])))
 
 
@@ -108,14 +128,12 @@ class RatingRule(ChainRule):
     def __init__(self, model: Model, links: Links) -> None:
         super().__init__(model, links)
         define = self.steps.define
-        size = (
-            runtime("count", intercepts) if model.has_intercepts else sp.Integer(model.categories)
-        )
+        size = runtime("count", intercepts) if model.vectors else sp.Integer(model.categories)
         self.category = define("category", runtime("categorical.support", size, model.traits[0]))
         top = define("highest", size - 1)
         self.f = [f.xreplace({category: self.category, highest: top}) for f in links.statistics]
         exponent = sum(link * f for link, f in zip(links.links, self.f, strict=True))
-        self.exponent = define("exponent", exponent + (intercepts if model.has_intercepts else 0))
+        self.exponent = define("exponent", exponent + (intercepts if model.vectors else 0))
         self.p = define("p", runtime("categorical.softmax", self.exponent))
         self._centred: dict[Expr, Expr] = {}
 
@@ -142,7 +160,7 @@ class RatingRule(ChainRule):
         return entries + self._for_intercepts(self.p * self._centre(self.category))
 
     def gradient(self) -> list[Expr]:
-        if not self.model.has_intercepts:
+        if not self.model.vectors:
             return super().gradient()
         # The intercepts need each category's residual, and a link's is a weighted sum of them.
         call = runtime("categorical.indicator_residuals", self.p, response)
@@ -154,7 +172,7 @@ class RatingRule(ChainRule):
         return self._entries(score) + self._for_intercepts(residuals)
 
     def hessian(self) -> Expr:
-        if not self.model.has_intercepts:
+        if not self.model.vectors:
             return super().hessian()
         rule = {link: -self.p * self._centre(f) for link, f in self._pairs()}
         border = sp.Tuple(*(self.steps.chain(rule, variable) for variable in self.variables))
@@ -195,4 +213,4 @@ class RatingRule(ChainRule):
         return {link: sign * self._expect(own * self._centre(f)) for link, f in self._pairs()}
 
     def _for_intercepts(self, entries: Expr) -> list[Expr]:
-        return [runtime("each", entries)] if self.model.has_intercepts else []
+        return [runtime("each", entries)] if self.model.vectors else []

@@ -17,7 +17,7 @@ from symirt.symbolic.primitives import Primitive
 from symirt.symbolic.symbols import Expr
 
 from ..families import Family
-from ..families.base import intercepts, runtime
+from ..families.base import runtime
 from ..functions import Function, domains
 from ..module import Module
 from ..share import share
@@ -79,8 +79,10 @@ class StandalonePrinter(StepPrinter):
     def __init__(self, family: Family, arguments: Iterable[Expr]) -> None:
         """An argument has its name in Python, unless this language has taken that."""
         super().__init__({}, family.model.parameters)
-        own = argument_names(family.model)
-        for symbol in sorted(arguments, key=own.__contains__):  # x and beta keep their names
+        own = argument_names(family)
+        for symbol in sorted(
+            arguments, key={*family.model.parameters}.__contains__
+        ):  # x and beta keep their names
             name = self.identifier(own.get(symbol, symbol.name))
             while self.is_reserved(name) or name in self.names.values():
                 name += "1" if name.endswith("_") else "_"  # Stan keeps names that end in __
@@ -131,7 +133,7 @@ def primitive_name(call: Expr) -> str:
     name = type(call).__name__
     if not isinstance(call, AppliedUndef | Primitive):
         return name.lower()
-    return name.removeprefix("categorical.").replace("_family.", "_")
+    return name.removeprefix("categorical.").replace("_family.", "_").replace(".", "_")
 
 
 def in_ascii(text: str) -> str:
@@ -158,12 +160,14 @@ def _draw(family: Family) -> Function:
 
 def vectors(family: Family) -> list[Expr]:
     """The item parameters that have an entry for each category."""
-    return [intercepts] * family.model.has_intercepts
+    return list(family.vectors.values())
 
 
 def category_count(family: Family) -> Expr:
     """None for a continuous response."""
-    return runtime("count", intercepts) if vectors(family) else family.model.categories
+    if not family.vectors:
+        return family.model.categories
+    return runtime("count", vectors(family)[-1]) + family.lowest_entry
 
 
 def conditions(family: Family, function: Function) -> list[Condition]:

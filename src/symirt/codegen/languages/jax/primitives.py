@@ -166,6 +166,45 @@ def centre(p, statistic):
     return deviation - p @ deviation
 
 
+def terms_finite(entries):
+    """An infinite entry marks a step that is certain or impossible, whatever the formula says."""
+    return jnp.where(jnp.isinf(entries), 0, entries)
+
+
+def terms_with_limits(u, entries):
+    return jnp.where(jnp.isinf(entries), entries, u)
+
+
+def weighted_log_probabilities(u):
+    return jax.vmap(log_probability, (None, 0))(u, jnp.arange(len(u)))
+
+
+def weighted_scores(u, slopes):
+    """The derivative of each category's log probability, where u has these slopes."""
+    return centre(jax.nn.softmax(u), jnp.broadcast_to(slopes, u.shape))
+
+
+def cumulative_log_probabilities(u):
+    """From u = logit P(X ≥ k). It is NaN if they are out of order."""
+    is_open = u[:-1] > u[1:]
+    inner = log1mexp(jnp.where(is_open, u[1:] - u[:-1], -1))
+    inner = jnp.where(is_open, inner, jnp.where(u[:-1] == u[1:], -jnp.inf, jnp.nan))
+    return jnp.pad(inner, 1) - jnp.pad(softplus(-u), (1, 0)) - jnp.pad(softplus(u), (0, 1))
+
+
+def cumulative_scores(u, slopes):
+    return jax.jvp(cumulative_log_probabilities, (u,), (slopes * jnp.ones_like(u),))[1]
+
+
+def sequential_log_probabilities(u):
+    """From u = logit P(X ≥ k given X ≥ k − 1)."""
+    return -jnp.pad(softplus(-u).cumsum(), (1, 0)) - jnp.pad(softplus(u), (0, 1))
+
+
+def sequential_scores(u, slopes):
+    return jax.jvp(sequential_log_probabilities, (u,), (slopes * jnp.ones_like(u),))[1]
+
+
 SERIES_FROM = 30.0  # from here on, the two series below are right to 14 digits
 
 

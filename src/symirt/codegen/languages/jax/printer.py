@@ -21,6 +21,8 @@ class Printer(StandalonePrinter):
         "support": "jnp.arange({}, dtype=float)",
         "expect": "jnp.sum({} * ({}))",
         "log_add_exp": "jnp.logaddexp({}, {})",
+        "when_zero": "(1.0 * ({} == 0))",
+        "of_chosen": "{}[{}.astype(int)]",
         "softmax": "jax.nn.softmax({})",
         "draw_category": "jax.random.categorical(key, jnp.log({}))",
         "draw_beta": "jax.random.beta(key, {}, {})",

@@ -8,21 +8,25 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.printing.numpy import NumPyPrinter
 
-from symirt.symbolic import Model
 from symirt.symbolic.primitives import PRIMITIVES, Primitive
 from symirt.symbolic.symbols import Expr
 
-from ...families import FAMILIES
+from ...families import FAMILIES, Family
 from ...share import Body
 from ..printer import StepPrinter
 
 # The runtime's modules that a function may call into: each family's, and the sums over categories.
+OF_CATEGORIES = ("categorical", "cumulative", "sequential", "terms", "weighted")
 RUNTIME_MODULES = sorted(
-    {"categorical", *(family.runtime_class.partition(".")[0] for family in FAMILIES.values())}
+    {*OF_CATEGORIES, *(family.runtime_class.partition(".")[0] for family in FAMILIES.values())}
 )
 IN_NUMPY = {"tanh", "log1p", "expm1"}
 # The calls that Python has its own words for. Every other is the runtime's, under its own name.
-SPELLINGS = {"count": "len({})", "as_rows": "np.expand_dims({}, 1)"}
+SPELLINGS = {
+    "count": "len({})",
+    "as_rows": "np.expand_dims({}, 1)",
+    "when_zero": "(1.0 * ({} == 0))",
+}
 # What a function's body reads from its module, which no local name may hide.
 GLOBALS = {
     *("_", "np", "abs", "len", "symmetric", *RUNTIME_MODULES),
@@ -30,12 +34,11 @@ GLOBALS = {
 }
 
 
-def argument_names(model: Model) -> dict[Expr, str]:
+def argument_names(family: Family) -> dict[Expr, str]:
     """Each variable's name in Python: its own, with `_` added where that is taken."""
     taken = GLOBALS | {"x", "previous", *(o.name for f in FAMILIES.values() for o in f.options)}
-    taken |= {"beta"} if model.has_intercepts else set()
-    names = {}
-    for parameter in (*model.traits, *model.parameters):
+    model, names = family.model, {}
+    for parameter in (*family.vectors.values(), *model.traits, *model.parameters):
         name = re.sub(r"\W", "_", parameter.name)
         name = name if name.isidentifier() else f"_{name}"
         while name in taken or keyword.iskeyword(name):

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from symirt.runtime import special
 from symirt.runtime.model import PROTOCOL, Parameter, Trait
-from symirt.symbolic import intercept
 from symirt.symbolic.primitives import PRIMITIVES
 from symirt.symbolic.symbols import Expr, category, domain
 
@@ -30,16 +29,20 @@ class Printed:
 
 def render_model(module: Module) -> str:
     """The module's source, ready to run. `formatted` makes it ready to read."""
-    model, names = module.model, argument_names(module.model)
+    model, names = module.model, argument_names(module.family)
     priors = {p: (float(mean), float(sd)) for p, (mean, sd) in model.priors.items()}
     parameters = [
         Parameter(names[p], p.name, domain(p), priors.get(p), p in model.shared)
         for p in model.parameters
     ]
-    vector = Parameter(
-        "beta", "beta", "real", None, intercept in model.shared, module.properties.constraint
-    )
+    vectors = [
+        Parameter(names[own], v.name, "real", None, v in model.shared, constraint)
+        for (v, own), constraint in zip(
+            module.family.vectors.items(), module.properties.constraints.values(), strict=True
+        )
+    ]
     functions = [_printed(module, function, "") for function in module.functions]
+    functions += [_printed(module, function, "_") for function in module.step_functions]
     for part, prefix in ((module, "_"), (module.adjusted, "_adjusted_")):
         if part:
             functions += [_printed(part, function, prefix) for function in part.engine_functions]
@@ -50,15 +53,15 @@ def render_model(module: Module) -> str:
         protocol=PROTOCOL,
         runtime_modules=RUNTIME_MODULES,
         special=[f.__name__ for f in PRIMITIVES if hasattr(special, f.__name__)],
-        names=(*(p.name for p in parameters), *[vector.name] * model.has_intercepts),
+        names=tuple(p.name for p in (*parameters, *vectors)),
         parameters=parameters,
-        intercepts=model.has_intercepts and vector,
+        vectors=vectors,
         functions=functions,
     )
 
 
 def _printed(module: Module, function: Function, prefix: str) -> Printed:
-    own: dict[Expr, str] = argument_names(module.model) | {category: "category"}
+    own: dict[Expr, str] = argument_names(module.family) | {category: "category"}
     names = {symbol: own.get(symbol, symbol.name) for symbol in function.arguments}
     defaults = {symbol: f" = {value}" for symbol, value in module.family.options.items()}
     checked = domains(module.family)

@@ -39,8 +39,8 @@
   matrix(as.double(value), ncol = width)
 }
 
-.numbered <- function(columns, name) {
-  `colnames<-`(columns, paste0(name, "_", seq_len(ncol(columns)) - 1))
+.numbered <- function(columns, name, first) {
+  `colnames<-`(columns, paste0(name, "_", seq_len(ncol(columns)) - 1 + first))
 }
 
 # A symmetric matrix for each point, from its entries.
@@ -128,6 +128,79 @@
 .indicator_residuals <- function(p, x) {
   is_chosen <- col(p) == x + 1
   ifelse(is_chosen, rowSums(p * !is_chosen), -p)
+}
+
+.of_chosen <- function(table, x) table[cbind(seq_along(x), x + 1)]
+
+# An infinite entry marks a step that is certain or impossible, whatever the formula says.
+.terms_finite <- function(entries) ifelse(is.infinite(entries), 0, entries)
+
+.terms_with_limits <- function(u, entries) ifelse(is.infinite(entries), entries, u)
+
+.without_first <- function(table) table[, -1, drop = FALSE]
+
+.without_last <- function(table) table[, -ncol(table), drop = FALSE]
+
+# Running sums along each row: from the left, or from the right.
+.running <- function(table, columns = seq_len(ncol(table))) {
+  for (k in seq_along(columns)[-1]) table[, columns[k]] <- table[, columns[k]] + table[, columns[k - 1]]
+  table
+}
+
+# Each rating law takes its terms u. `scores` is the derivative of each category's log probability
+# where u has these slopes, and the gradients are by u.
+.weighted_log_probabilities <- function(u) {
+  shifted <- u - u[.top(u)]
+  shifted - log1p(rowSums(exp(shifted) * (col(u) != .top(u)[, 2])))
+}
+
+.weighted_scores <- function(u, slopes) .centre(.softmax(u), matrix(slopes, nrow(u), ncol(u)))
+
+.weighted_mean_gradient <- function(u) .softmax(u) * .centre(.softmax(u), col(u))
+
+.weighted_gradient <- function(u, counts) .indicator_residuals(.softmax(u), max.col(counts) - 1)
+
+# Here u is logit P(X >= k). A gap between two of them is NaN if they are out of order.
+.gaps <- function(u) {
+  gaps <- ifelse(.without_last(u) == .without_first(u), 0, .without_last(u) - .without_first(u))
+  ifelse(gaps < 0, NaN, gaps)
+}
+
+.gap_odds <- function(u) ifelse(.gaps(u) == 0, 0, .odds(.gaps(u)))
+
+.cumulative_log_probabilities <- function(u) {
+  cbind(0, .log1mexp(.gaps(u)), 0) - .softplus(cbind(-Inf, -u)) - .softplus(cbind(u, -Inf))
+}
+
+.cumulative_scores <- function(u, slopes) {
+  slopes <- matrix(slopes, nrow(u), ncol(u))
+  inner <- cbind(0, .gap_odds(u) * (.without_last(slopes) - .without_first(slopes)), 0)
+  inner + cbind(0, .logistic(-u) * slopes) - cbind(.logistic(u) * slopes, 0)
+}
+
+.cumulative_mean_gradient <- function(u) .logistic_slope(u)
+
+.cumulative_gradient <- function(u, counts) {
+  inner <- .without_first(.without_last(counts)) * .gap_odds(u)
+  outer <- .without_first(counts) * .logistic(-u) - .without_last(counts) * .logistic(u)
+  outer + (cbind(inner, 0) - cbind(0, inner))
+}
+
+# Here u is logit P(X >= k given X >= k - 1).
+.sequential_log_probabilities <- function(u) {
+  -cbind(0, .running(.softplus(-u))) - cbind(.softplus(u), 0)
+}
+
+.sequential_scores <- function(u, slopes) {
+  cbind(0, .running(.logistic(-u) * slopes)) - cbind(.logistic(u) * slopes, 0)
+}
+
+.sequential_mean_gradient <- function(u) {
+  .logistic(-u) * .running(exp(-.running(.softplus(-u))), ncol(u):1)
+}
+
+.sequential_gradient <- function(u, counts) {
+  .running(.without_first(counts), ncol(u):1) * .logistic(-u) - .without_last(counts) * .logistic(u)
 }
 
 .draw_category <- function(p) {

@@ -1,10 +1,12 @@
 """Print a function's body as R. A value for each category is a matrix with a row for each point."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar
 
 from symirt.symbolic.symbols import Expr
 
+from ...families import Family
 from ...share import Body
 from ..standalone import Library, StandalonePrinter
 
@@ -19,7 +21,16 @@ IN_BASE = ("exp", "log", "abs", "sqrt", "floor", "tanh", "asinh", "log1p", "expm
 
 
 class Printer(StandalonePrinter):
-    spellings: ClassVar = {"count": "ncol({})", **{name: f"{name}({{}})" for name in IN_BASE}}
+    spellings: ClassVar = {
+        "count": "ncol({})",
+        "total": "rowSums({})",
+        "when_zero": "(1 * ({} == 0))",
+        **{name: f"{name}({{}})" for name in IN_BASE},
+    }
+
+    def __init__(self, family: Family, arguments: Iterable[Expr]) -> None:
+        super().__init__(family, arguments)
+        self.first = family.lowest_entry
 
     def is_reserved(self, name: str) -> bool:
         return name in RESERVED
@@ -49,7 +60,7 @@ class Printer(StandalonePrinter):
 
     def _column(self, entry: Expr, name: str) -> str:
         if type(entry).__name__ == "each":
-            return f'.numbered({self._print(entry.args[0])}, "{name}")'
+            return f'.numbered({self._print(entry.args[0])}, "{name}", {self.first})'
         return f"{name} = {self._print(entry)}" if name else self._print(entry)
 
     def _print_Tuple(self, entries: Expr) -> str:

@@ -27,10 +27,18 @@ KEYWORDS = """
     sum_to_zero_vector target then transformed true tuple typedef unit_vector until upper var vector
     void while
 """
-PROGRAM_NAMES = "N P J K person item j n correlation theta_mean theta_sd eta_mean eta_sd beta_free"
+PROGRAM_NAMES = (
+    "N P J K person item j n k logs correlation theta_mean theta_sd eta_mean eta_sd beta_free"
+)
 RESERVED = {*KEYWORDS.split(), *PROGRAM_NAMES.split()}
 IN_STAN = ("exp", "log", "abs", "sqrt", "tanh", "asinh", "log1p", "expm1")
-RESULT_TYPES = {"count": "int", "support": "vector", "expect": "real", "draw_category": "int"}
+RESULT_TYPES = {
+    "count": "int",
+    "support": "vector",
+    "expect": "real",
+    "of_chosen": "real",
+    "draw_category": "int",
+}
 
 
 class Printer(StandalonePrinter):
@@ -39,6 +47,8 @@ class Printer(StandalonePrinter):
         "softplus": "log1p_exp({})",
         "log1mexp": "log1m_exp({})",
         "log_add_exp": "log_sum_exp({}, {})",
+        "when_zero": "fdim(1, abs({}))",
+        "of_chosen": "{}[{} + 1]",
         "softmax": "softmax({})",
         "count": "num_elements({})",
         "support": "linspaced_vector({0}, 0, {0} - 1)",
@@ -51,6 +61,7 @@ class Printer(StandalonePrinter):
     def __init__(self, family: Family, arguments: Iterable[Expr]) -> None:
         self.prefix = standalone.in_ascii(family.model.name) + "_"
         super().__init__(family, arguments)
+        self.has_steps = family.lowest_entry == 1
         self.lengths: dict[Expr, str] = {}
         self.types = dict.fromkeys(standalone.vectors(family), "vector")
         if standalone.category_count(family):
@@ -65,7 +76,7 @@ class Printer(StandalonePrinter):
 
     def primitive(self, name: str) -> str:
         """With the model's name in front, so that a program can include several models."""
-        return self.prefix + LIBRARY.require(name)
+        return self.prefix + LIBRARY.require(name.replace("_cdf", "_below"))  # Stan keeps _cdf
 
     def type_of(self, value: Expr) -> str:
         if isinstance(value, list | sp.Tuple):
@@ -103,7 +114,9 @@ class Printer(StandalonePrinter):
             return self.lengths.get(vector, f"num_elements({self._print(vector)})")
         if primitive_name(vector) == "support":
             return self._print(vector.args[0])
-        return self._length(next(part for part in vector.args if self.type_of(part) == "vector"))
+        length = self._length(next(part for part in vector.args if self.type_of(part) == "vector"))
+        is_from_steps = primitive_name(vector).endswith("_log_probabilities") and self.has_steps
+        return f"{length} + 1" if is_from_steps else length
 
     def _print_Tuple(self, entries: Expr) -> str:
         return f"[{', '.join(map(self._print, entries))}]'"

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from symirt.symbolic import intercept
 from symirt.symbolic.symbols import Expr, domain, previous
 
 from ...families import Family
@@ -17,6 +16,12 @@ from .printer import LIBRARY, Printer
 
 FUNCTIONS = ("icc", "probabilities", "log_likelihood")
 VAGUE, VAGUE_SLOPE = 10.0, 2.0
+CONSTRAINTS = {
+    "first": (1, "append_row(0, FREE)"),
+    "sum": (1, "append_row(FREE, -sum(FREE))"),
+    "ends": (2, "append_row(0, append_row(FREE, 0))"),
+}
+BELOW_A_STEP = {"cumulative": "log_sum_exp(logs[1:k])", "sequential": "logs[k]"}
 TEMPLATES = templates(Path(__file__).parent)
 TEMPLATES.filters.update(comment=standalone.comment, printable=standalone.printable)
 
@@ -62,6 +67,19 @@ def _printed(family: Family, function: Function) -> str:
     )
 
 
+def _vector(module: Module, vector: Expr, name: str) -> dict[str, object]:
+    """How the program makes a vector from its free entries, as the engine does."""
+    family, constraint = module.family, module.properties.constraints[vector]
+    options, step = family.runtime_options(), None
+    if family.lowest_entry and vector == module.model.vectors[-1]:
+        constraint = constraint or "first"
+        step = f"log_sum_exp(logs[(k + 1):K]) - {BELOW_A_STEP[str(options['law'])]}"
+        step = step if options["sign"] == 1 else f"-({step})"
+    n_fixed, whole = CONSTRAINTS[constraint] if constraint else (family.lowest_entry, "FREE")
+    is_shared = vector in module.model.shared
+    return {"name": name, "is_shared": is_shared, "n_fixed": n_fixed, "whole": whole, "step": step}
+
+
 def _program(module: Module) -> str:
     model, family, traits = module.model, module.family, module.properties.traits
     arguments = family.arguments("log_likelihood")
@@ -71,7 +89,7 @@ def _program(module: Module) -> str:
     def indexed(symbol: Expr) -> str:
         if symbol in (response, previous):
             return f"{printer.names[symbol]}[n]"
-        is_shared = (intercept if symbol in standalone.vectors(family) else symbol) in model.shared
+        is_shared = symbol in [family.vectors.get(each, each) for each in model.shared]
         index = "[person[n]]" if symbol in model.traits else "" if is_shared else "[item[n]]"
         return printer.names[symbol] + index
 
@@ -89,7 +107,11 @@ def _program(module: Module) -> str:
         parameters=[
             (printer.names[p], domain(p), p in model.shared, prior(p)) for p in model.parameters
         ],
-        shares_intercepts=intercept in model.shared,
+        family=family,
+        vectors=[
+            _vector(module, vector, printer.names[own]) for vector, own in family.vectors.items()
+        ],
+        vague_slope=VAGUE_SLOPE,
         law=_name(printer, "log_likelihood"),
         arguments=list(map(indexed, arguments)),
     )
