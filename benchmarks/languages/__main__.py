@@ -17,7 +17,8 @@ from .points import TOLERANCE, draws_agree, errors, evaluate, points
 
 TOOLS = {"r": tools.in_r, "jax": tools.in_jax, "stan": tools.in_stan}
 SAMPLERS = {"Stan": posteriors.by_stan, "NumPyro": posteriors.by_numpyro}
-POSTERIORS = {"brm": ["Stan", "NumPyro"], "variability": ["Stan", "NumPyro"], "three_pl": ["Stan"]}
+POSTERIORS = {"brm": ["Stan", "NumPyro"], "variability": ["Stan", "NumPyro"]}
+POSTERIORS |= {model: ["Stan"] for model in ("three_pl", "graded", "nominal")}
 
 
 def functions_agree(modules, languages, folder):

@@ -36,6 +36,25 @@ def three_pl():
     return symirt.fit(table, "three_pl"), _long(table.to_numpy(int)[:, None])
 
 
+def graded():
+    return _ratings("graded")
+
+
+def nominal():
+    return _ratings("nominal")
+
+
+def _ratings(model):
+    """300 persons × 5 ratings in 3 categories, from a GPCM."""
+    known = {
+        "alpha": np.linspace(0.8, 1.4, 5),
+        "beta_1": [0.5] * 5,
+        "beta_2": np.linspace(-1, 1, 5),
+    }
+    table = symirt.from_items("gpcm", pd.DataFrame(known), scale=(0, 2)).simulate(300, rng=1)
+    return symirt.fit(table, model), _long(table.to_numpy(int)[:, None]) | {"K": 3}
+
+
 def _long(answers):
     """The program's data, from answers by person, occasion and item."""
     person, _, item = np.indices(answers.shape).reshape(3, -1) + 1
@@ -44,8 +63,20 @@ def _long(answers):
 
 
 def by_stan(model, data, folder, like):
+    """The traits start at symirt's scores, so that no chain is mirrored."""
+    traits = {
+        name: own.mean(("chain", "draw")).values
+        for name, own in like.items()
+        if "person" in own.dims
+    }
     fit = compiled(folder / f"{model}.stan").sample(
-        data, chains=CHAINS, parallel_chains=1, iter_sampling=DRAWS, seed=1, show_progress=False
+        data,
+        inits=traits,
+        chains=CHAINS,
+        parallel_chains=1,
+        iter_sampling=DRAWS,
+        seed=1,
+        show_progress=False,
     )
     return _dataset(fit.stan_variables(), like)
 

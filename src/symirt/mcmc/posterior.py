@@ -14,15 +14,12 @@ from symirt.likelihood.integration import integrate, on_planned_grid, prior_grid
 from symirt.likelihood.joint import Joint
 from symirt.likelihood.marginal import Marginal
 from symirt.likelihood.statistics import Sample
+from symirt.priors import VAGUE_SLOPE, vague_sd
 from symirt.runtime.types import Array
-from symirt.specification.item_sets import slopes_of
 from symirt.specification.scales import to_reported
 from symirt.specification.specification import Specification
 from symirt.specification.vectors import lowest_entry, parts_of, vectors_of, with_entries
 
-# SDs for scalars with no prior of their own, whose posteriors might be improper. Those of slopes
-# are narrower, since the likelihood levels off as a slope grows.
-VAGUE, VAGUE_SLOPE = 10.0, 2.0
 COARSE = 1.3  # spacing in posterior SDs, which errs by at most 2e-5 a person
 DRIFT = 0.4  # of a log SD, within which the grid made at the estimate still holds
 FARTHEST = 15.0  # of a log SD; the sampler tries wilder points while it looks for a step size
@@ -124,10 +121,8 @@ def _with_vague_priors(specification: Specification) -> Specification:
     parameters = specification.parameters
     vague = np.zeros(len(parameters.offset))
     for item_set in specification.item_sets:
-        slopes = slopes_of(item_set.model)
         for row, parameter in zip(item_set.table(vague), item_set.model.parameters, strict=False):
-            is_slope = parameter.label in slopes or parameter.domain != "real"
-            row[:] = (VAGUE_SLOPE if is_slope else VAGUE) ** -2
+            row[:] = vague_sd(parameter.label, parameter.domain, item_set.model.traits) ** -2
         for rows in parts_of(item_set.model, item_set.table(vague))[1:]:
             rows[:] = VAGUE_SLOPE**-2
     own = parameters.prior_precision

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from symirt.priors import slope_labels
 from symirt.responses import Item
 from symirt.runtime.family import Items, Law
 from symirt.runtime.model import Model, Parameter, Trait
@@ -33,8 +34,7 @@ def rows_of(model: Model, categories: int) -> list[Row]:
 
 
 def slopes_of(model: Model) -> set[str]:
-    """The parameters that absorb a change of a trait's unit, but not a shift of it."""
-    return {name for trait in model.traits for name in trait.scales if name not in trait.shifts}
+    return slope_labels(model.traits)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+from symirt.priors import VAGUE_SLOPE, vague_sd
 from symirt.symbolic.symbols import Expr, domain, previous
 
 from ...families import Family
@@ -15,7 +16,6 @@ from .. import standalone
 from .printer import LIBRARY, Printer
 
 FUNCTIONS = ("icc", "probabilities", "log_likelihood")
-VAGUE, VAGUE_SLOPE = 10.0, 2.0
 CONSTRAINTS = {
     "first": (1, "append_row(0, FREE)"),
     "sum": (1, "append_row(FREE, -sum(FREE))"),
@@ -84,7 +84,6 @@ def _program(module: Module) -> str:
     model, family, traits = module.model, module.family, module.properties.traits
     arguments = family.arguments("log_likelihood")
     printer = Printer(family, arguments)
-    slopes = {name for trait in traits for name in trait.scales if name not in trait.shifts}
 
     def indexed(symbol: Expr) -> str:
         if symbol in (response, previous):
@@ -94,8 +93,7 @@ def _program(module: Module) -> str:
         return printer.names[symbol] + index
 
     def prior(parameter: Expr) -> tuple[float, ...]:
-        is_narrow = parameter.name in slopes or domain(parameter) != "real"
-        vague = (0, VAGUE_SLOPE if is_narrow else VAGUE)
+        vague = 0, vague_sd(parameter.name, domain(parameter), traits)
         return tuple(map(float, model.priors.get(parameter, vague)))
 
     return TEMPLATES.get_template("program.stan.jinja").render(
