@@ -5,7 +5,6 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom
 
 import symirt
 from symirt.api.examples import ratings
@@ -82,13 +81,3 @@ def test_a_written_item_table_brings_its_scales_and_keying(tmp_path, style):
         pd.testing.assert_frame_equal(scores, fit.persons, atol=1e-4)
     with pytest.raises(symirt.InputError, match="item_02 is reversed"):
         symirt.fit(table, "gpcm", fixed=tmp_path / "edited.csv")
-
-
-@pytest.mark.parametrize("labels", [["a", "b"], [1, 2], [0.5, 1.5]])
-def test_groups_have_medians_with_order_statistic_intervals(labels):
-    table = ratings().assign(arm=np.resize(labels, 800))
-    fit = symirt.fit(table, "pcm", group="arm")
-    scores = np.sort(fit.persons["theta"][table["arm"] == labels[0]])
-    rank = int(binom.ppf(0.025, 400, 0.5))
-    expected = [400, np.median(scores), scores[rank - 1], scores[-rank]]
-    assert list(fit.groups.loc[labels[0]]) == pytest.approx(expected)

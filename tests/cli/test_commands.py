@@ -30,7 +30,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 def test_fit_then_score(run):
     status, out, _ = run("fit ratings.csv --model gpcm --items item_01:item_04 --group arm --out o")
-    fit = symirt.fit("ratings.csv", "gpcm", items="item_01:item_04")
+    fit = symirt.fit("ratings.csv", "gpcm", items="item_01:item_04", group="arm")
     assert status == 0 and f"{fit.log_likelihood:.3f}" in out
     assert len(list(Path("o").iterdir())) == 5
     scores = pd.read_csv(io.StringIO(run("score o ratings.csv --method wle")[1]))

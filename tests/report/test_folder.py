@@ -69,7 +69,7 @@ def test_persons_and_groups_are_listed_as_text(folder, awkward):
     assert_allclose(persons[["theta", "theta_se"]], awkward.persons)
     assert_allclose(persons["outfit"], (awkward.residuals() ** 2).mean(axis=1))
     groups = pd.read_csv(folder / "groups.csv", index_col="arm")
-    assert_allclose(groups["median"], persons.groupby("arm")["theta"].median()[groups.index])
+    assert_allclose(groups["mean"], persons.groupby("arm")["theta"].mean()[groups.index], atol=1e-4)
 
 
 def test_the_page_is_self_contained_and_names_stay_text(folder):

@@ -73,10 +73,12 @@ def test_dots_are_the_answers_as_given(sliders):
     assert_allclose(np.sort(fit.plot.curves("b").lines[1].get_ydata()), np.sort(table["b"])[:130])
 
 
-def test_groups_show_the_median_score(awkward, awkward_table):
-    expected = awkward.persons["theta"].groupby(awkward_table["arm"]).agg(["median", "size"])
+def test_groups_show_their_means(awkward, awkward_table):
+    expected = (
+        awkward.persons["theta"].groupby(awkward_table["arm"], sort=False).agg(["mean", "size"])
+    )
     ax = awkward.plot.groups()
-    assert_allclose(ax.lines[0].get_xdata(), expected["median"])
+    assert_allclose(ax.lines[0].get_xdata(), expected["mean"], atol=1e-4)
     names = [f"{name} (n = {size})" for name, size in expected["size"].items()]
     assert [label.get_text() for label in ax.get_yticklabels()] == names
 

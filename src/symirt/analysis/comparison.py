@@ -42,6 +42,8 @@ def compare(
 def _title(estimate: Estimate) -> str:
     ties = [f"{name} shared" for name in estimate.settings.shared]
     ties += [f"{name} explained" for name in estimate.settings.explain]
+    if predictors := estimate.layout.predictors:
+        ties += dict.fromkeys(":".join(column.term) for column in predictors.columns)
     return f"{estimate.name} ({', '.join(ties)})" if ties else estimate.name
 
 
@@ -53,7 +55,7 @@ def _require_same_data(one: Study, other: Study) -> None:
     if one.fingerprint != other.fingerprint:
         raise InputError(
             f"{one.estimate.name} and {other.estimate.name} were fitted to different "
-            "answers, items or scales, so their likelihoods cannot be compared"
+            "answers, items, scales or weights, so their likelihoods cannot be compared"
         )
     censors = [{i.name: i.censor for i in s.estimate.layout.items} for s in (one, other)]
     if censors[0] != censors[1]:
@@ -81,18 +83,24 @@ def _test(
     row = {"statistic": statistic, "df": df, "p": np.nan}
     if null.faults or other.faults:
         return row | {"test": "none: a fit has not converged"}
+    if null.n_clusters or other.n_clusters:
+        return row | {"test": "none: weights, clusters or waves; use term_tests"}
     if not (obstacle := obstacle_to_chi2(null, other)):
         return row | {"p": chdtrc(df, max(statistic, 0)), "test": "likelihood ratio"}
     if not bootstrap:
         return row | {"test": f"none: {obstacle}; use bootstrap="}
-    task = partial(_simulated_statistic, null, other, smaller.responses)
+    task = partial(_simulated_statistic, null, other, smaller.responses, larger.responses)
     simulated = np.array(replicate(task, bootstrap, rng, n_jobs))
     p = (1 + (simulated >= statistic).sum()) / (1 + bootstrap)
     return row | {"p": p, "test": "parametric bootstrap"}
 
 
 def _simulated_statistic(
-    null: Estimate, other: Estimate, responses: Responses, rng: np.random.Generator
+    null: Estimate,
+    other: Estimate,
+    responses: Responses,
+    of_other: Responses,
+    rng: np.random.Generator,
 ) -> float:
     simulated = resimulate(null, responses, rng)
     rekeyed = simulated
@@ -100,6 +108,8 @@ def _simulated_statistic(
         labels = {item.name: item.labels for item in null.layout.items}
         items = tuple(replace(item, labels=labels[item.name]) for item in other.layout.items)
         rekeyed = reread(to_table(simulated), replace(null.layout, items=items))
+    layout = replace(rekeyed.layout, predictors=other.layout.predictors)
+    rekeyed = replace(rekeyed, layout=layout, background=of_other.background)
     fits = (
         fitting.estimate(data, replace(e.settings, high=None))[0]
         for e, data in ((null, simulated), (other, rekeyed))

@@ -26,7 +26,8 @@ METHODS = ("eap", "map", "wle")
 def posterior(estimate: Estimate, responses: Responses) -> Marginal | None:
     """None if nobody has anything to score."""
     specification = estimate.specification
-    sample = summarise(specification.item_sets, responses)
+    unweighted = replace(responses, background=replace(responses.background, weights=None))
+    sample = summarise(specification.item_sets, unweighted)
     # The intercepts say nothing of the trait, and a new person may use a category that had none.
     sample = replace(sample, by_set=tuple(replace(s, totals=0 * s.totals) for s in sample.by_set))
     return on_verified_grid(specification, sample, estimate.point) if sample.n_units else None

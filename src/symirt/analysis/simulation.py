@@ -40,7 +40,8 @@ def simulate(
 
 def resimulate(estimate: Estimate, responses: Responses, rng: np.random.Generator) -> Responses:
     """The same design, gaps and first answers included, with new persons."""
-    traits = estimate.specification.population.draw(estimate.point, len(responses.persons), rng)
+    population = estimate.specification.population
+    traits = population.draw(estimate.point, len(responses.persons), rng, responses.design)
     if answers := responses.sparse:
         values = responses.values.copy()
         for item, span in answers.spans():

@@ -14,8 +14,8 @@ from symirt.responses import Responses
 from symirt.runtime.types import Array
 from symirt.seeds import Seed
 
-from . import misfit, residuals, scores, tables
-from .fingerprint import fingerprint
+from . import misfit, regression, residuals, scores, tables
+from .fingerprint import background_fingerprint, fingerprint
 from .parallel import replicate
 from .reliability import reliability
 from .simulation import resimulate
@@ -27,6 +27,7 @@ class Study:
     data: Responses | None = None
     fitted_scores: Scores | None = None
     saved_fingerprint: str = ""
+    saved_background: str = ""
 
     @property
     def responses(self) -> Responses:
@@ -58,6 +59,10 @@ class Study:
         return self.saved_fingerprint or (fingerprint(self.data) if self.data else "")
 
     @cached_property
+    def background_fingerprint(self) -> str:
+        return self.saved_background or (background_fingerprint(self.data) if self.data else "")
+
+    @cached_property
     def items(self) -> pd.DataFrame:
         return tables.item_table(self.estimate)
 
@@ -73,10 +78,24 @@ class Study:
         return self.persons[self.traits].to_numpy().T
 
     @cached_property
+    def grouped(self) -> Estimate:
+        """The estimate that has the groups in it. A fit that was saved without them, as in
+        format 1, gets them from its data."""
+        if self.estimate.layout.predictors or self.data is None or self.data.groups is None:
+            return self.estimate
+        return regression.with_groups(self.estimate, self.data)
+
+    @cached_property
     def groups(self) -> pd.DataFrame | None:
-        if self.responses.groups is None:
-            return None
-        return tables.group_table(self.persons, self.responses.groups, self.traits)
+        return regression.group_table(self.grouped, self.traits)
+
+    @cached_property
+    def regression(self) -> pd.DataFrame | None:
+        return regression.regression(self.estimate, self.traits)
+
+    @cached_property
+    def term_tests(self) -> pd.DataFrame | None:
+        return regression.term_tests(self.estimate, self.traits)
 
     @cached_property
     def residuals(self) -> residuals.Residuals:
@@ -101,6 +120,11 @@ class Study:
         return table
 
     def bootstrap(self, replications: int, rng: Seed, n_jobs: int | None) -> pd.DataFrame:
+        if self.estimate.n_clusters:
+            raise InputError(
+                "simulated persons are independent and unweighted, so a bootstrap would understate "
+                "this fit's errors; its standard errors already allow for its sampling design"
+            )
         task = partial(_refitted_items, self.estimate, self.responses)
         results = replicate(task, replications, rng, n_jobs)
         return pd.concat(results, keys=range(replications), names=["replication"])

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr
 
 from symirt.estimation.estimate import Estimate
 from symirt.runtime.model import Model
@@ -123,25 +122,3 @@ def _thresholds(item_set: ItemSet, natural: Array, n_traits: int) -> dict[str, A
     logs = np.log([law.density(k) for k in range(len(natural) - len(item_set.model.parameters))])
     at_zero, at_one = np.diff(logs, axis=0).transpose(2, 0, 1)
     return {f"threshold_{k}": row for k, row in enumerate(at_zero / (at_zero - at_one), 1)}
-
-
-def group_table(persons: pd.DataFrame, groups: pd.Series, traits: list[str]) -> pd.DataFrame:
-    """Each group's size and median location, with a 95% interval from its order statistics."""
-
-    def describe(scores: pd.DataFrame) -> dict[str, float]:
-        row: dict[str, float] = {"size": len(scores)}
-        for trait, prefix in zip(traits, ("", f"{traits[-1]}_"), strict=False):
-            ordered = np.sort(scores[trait].to_numpy())
-            rank = int((bdtr(np.arange(len(ordered)), len(ordered), 0.5) <= 0.025).sum())
-            ends = ordered[[rank - 1, -rank]] if rank else (np.nan, np.nan)
-            row |= {
-                f"{prefix}median": np.median(ordered),
-                f"{prefix}low": ends[0],
-                f"{prefix}high": ends[1],
-            }
-        return row
-
-    scored = persons[traits[0]].notna().to_numpy()
-    grouped = persons[scored].groupby(pd.Index(groups[scored]), observed=True)
-    rows = {label: describe(scores) for label, scores in grouped}
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(str(groups.name))

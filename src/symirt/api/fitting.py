@@ -52,7 +52,11 @@ def fit(
     censor: float | Mapping[str, float] | None = None,
     # The persons
     person: str | None = None,
-    group: str | None = None,
+    group: Names | None = None,
+    covariates: Names | None = None,
+    wave: str | None = None,
+    weights: str | None = None,
+    cluster: str | None = None,
     duplicates: Literal["first"] | None = None,
     # Long tables and diaries
     item: str | None = None,
@@ -104,7 +108,15 @@ def fit(
     person
         The column of ids.
     group
-        The column of each person's group.
+        The column of each person's group, or several. Each group has its own mean and SD.
+    covariates
+        A formula for the trait's mean, such as "age + wave * arm", or a list of columns.
+    wave
+        The column that tells apart the times at which one person was measured.
+    weights
+        The column of sampling weights.
+    cluster
+        The column of schools, families or the like, whose members are not independent.
     duplicates
         "first" keeps the first of repeated rows, which are otherwise refused.
     item, response
@@ -181,6 +193,10 @@ def fit(
         censor=censor,
         person=person,
         group=group,
+        covariates=covariates,
+        wave=wave,
+        weights=weights,
+        cluster=cluster,
         duplicates=duplicates,
         item=item,
         response=response,

@@ -10,7 +10,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from symirt.analysis import comparison, inference, residuals, scores, simulation, tables
-from symirt.analysis.fingerprint import fingerprint
+from symirt.analysis.fingerprint import background_fingerprint, fingerprint
+from symirt.analysis.plausible_values import plausible_values
 from symirt.analysis.study import Study
 from symirt.errors import InputError
 from symirt.files import write_all
@@ -72,8 +73,26 @@ class Fit:
 
     @property
     def groups(self) -> pd.DataFrame | None:
-        """With `group=`: each group's size, and its median location with a 95% interval."""
-        return None if self._study.groups is None else self._study.groups.copy()
+        """With `group=`: each group's size, its mean with a 95% interval, and its SD."""
+        return _copy(self._study.groups)
+
+    @property
+    def regression(self) -> pd.DataFrame | None:
+        """With `group=` or `covariates=`: each effect on the trait, with a 95% interval."""
+        return _copy(self._study.regression)
+
+    @property
+    def term_tests(self) -> pd.DataFrame | None:
+        """A joint test of each term, such as "wave:arm"."""
+        return _copy(self._study.term_tests)
+
+    def plausible_values(
+        self, draws: int = 10, rng: Seed = None, *, table: Data | None = None
+    ) -> pd.DataFrame:
+        """Draws from each person's posterior, a column each. `table` has new people."""
+        estimate, generator = self._study.estimate, np.random.default_rng(rng)
+        responses = self._study.responses if table is None else reread(table, estimate.layout)
+        return plausible_values(estimate, responses, self._study.traits, draws, generator)
 
     @property
     def parameters(self) -> dict[str, Array] | dict[str, dict[str, Array]]:
@@ -213,6 +232,10 @@ class Fit:
                 groups.unlink()
 
 
+def _copy(table: pd.DataFrame | None) -> pd.DataFrame | None:
+    return None if table is None else table.copy()
+
+
 def load(
     path: FilePath,
     *,
@@ -231,6 +254,8 @@ def load(
     responses = reread(data, study.estimate.layout)
     if study.fingerprint and fingerprint(responses) != study.fingerprint:
         raise InputError("data= is not the data that was fitted; use score_persons for new people")
+    if study.saved_background and background_fingerprint(responses) != study.saved_background:
+        raise InputError("data= lacks the groups, covariates or clusters that were fitted")
     return Fit(replace(study, data=responses))
 
 

@@ -67,8 +67,11 @@ def _record(result: Fit) -> dict[str, Any]:
         *("model", "converged", "log_likelihood", "log_posterior", "aic", "bic"),
         *("n_parameters", "n_persons", "faults", "warnings", "notes"),
     )
-    groups = None if result.groups is None else result.groups.rename_axis("group")
+    groups = result.groups
+    if groups is not None:
+        groups = groups.set_axis(groups.index.to_flat_index().rename("group"))
     tables = {"items": result.items, "item_effects": result.item_effects, "groups": groups}
+    tables |= {"regression": result.regression, "term_tests": result.term_tests}
     return {
         **{name: getattr(result, name) for name in names},
         "trait": asdict(result.trait),

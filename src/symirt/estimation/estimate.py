@@ -29,7 +29,9 @@ class Estimate:
     log_posterior: float = np.nan
     gradient_norm: float = np.nan
     n_persons: int = 0
-    """Those with something to fit."""
+    """Those with something to fit, each counted once however many waves they have."""
+    n_clusters: int = 0
+    """Of a sandwich covariance, in which a person may be their own cluster; 0 for a plain one."""
     faults: tuple[str, ...] = ()
     """Why it is not a checked optimum, if it is not."""
     notes: tuple[str, ...] = ()

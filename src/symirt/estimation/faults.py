@@ -9,6 +9,7 @@ from symirt.responses import Responses
 from symirt.runtime.types import Array
 
 from .newton import NewtonResult
+from .ridges import ridge
 from .spikes import is_lost_to_spike, spike
 
 HIGHEST_CORRELATION = 0.998  # of two traits; closer still, the grid would grow without limit
@@ -58,4 +59,6 @@ def covariance_and_faults(result: NewtonResult, responses: Responses) -> tuple[A
     inflation = covariance.diagonal() * np.maximum(complete, 1) * (parameters.prior_precision == 0)
     if inflation.max() > INFLATION:
         return unknown, [f"the data do not identify {blamed(np.sqrt(inflation))}"]
+    if (parts := ridge(marginal, responses, covariance, complete)) is not None:
+        return unknown, [f"the data do not identify {blamed(parts)}, which trade off exactly"]
     return covariance, []

@@ -21,6 +21,7 @@ from .finish import checked, local_optimum, oriented
 from .newton import NewtonResult
 from .persons import Scores, scores_of
 from .problem import Problem, set_up
+from .sandwich import robust_covariance
 from .search.solutions import SET_ASIDE, solutions
 from .spikes import spike
 
@@ -66,6 +67,7 @@ def estimate(
         result = oriented(problem, result, is_searched, should_stop)
     result, final, grid_faults = checked(result, should_stop)
     covariance, faults = covariance_and_faults(result, responses)
+    covariance, n_clusters = robust_covariance(covariance, final, responses)
     fitted = Estimate(
         specification=specification,
         layout=responses.layout,
@@ -75,7 +77,8 @@ def estimate(
         log_likelihood=final.log_likelihood,
         log_posterior=final.value,
         gradient_norm=float(abs(final.gradient()).max()),
-        n_persons=problem.sample.n_persons,
+        n_persons=problem.n_persons,
+        n_clusters=n_clusters,
         faults=tuple(faults or grid_faults),
         notes=responses.notes,
         warnings=(*responses.warnings, *_unused_categories(final), *notes),

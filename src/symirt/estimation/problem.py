@@ -13,6 +13,7 @@ from symirt.runtime.types import Array
 from symirt.specification.building import specify
 from symirt.specification.identification import require_enough_data, require_enough_items
 from symirt.specification.item_sets import group_items, traits_of
+from symirt.specification.linking import require_linked_groups
 from symirt.specification.population import Population
 from symirt.specification.settings import Settings
 from symirt.specification.specification import Specification
@@ -27,6 +28,13 @@ class Problem:
     default_point: Array
     """It has every fixed value in place, and the free ones where nothing is known of them."""
 
+    @property
+    def n_persons(self) -> int:
+        """Those with something to fit, each counted once however many waves they have."""
+        if "wave" not in self.responses.layout.options:
+            return self.sample.n_persons
+        return self.responses.persons[self.sample.unit_of >= 0].get_level_values(0).nunique()
+
     def at(self, point: Array, coarseness: float = 1.0) -> Marginal:
         return on_planned_grid(self.specification, self.sample, point, coarseness)
 
@@ -36,7 +44,8 @@ class Problem:
 
 def set_up(responses: Responses, settings: Settings) -> Problem:
     item_sets = group_items(responses.layout.items, settings.models)
-    population = Population(traits=traits_of([item_set.model for item_set in item_sets]))
+    traits = traits_of([item_set.model for item_set in item_sets])
+    population = Population(traits=traits, predictors=responses.layout.predictors)
     sample = summarise(item_sets, responses)
     totals = [statistics.totals for statistics in sample.by_set]
     specification, default_point = specify(item_sets, population, settings, totals)
@@ -46,6 +55,7 @@ def set_up(responses: Responses, settings: Settings) -> Problem:
         float(sample.answers_by_unit @ sample.weights),
     )
     require_enough_items(specification)
+    require_linked_groups(specification, responses)
     return Problem(
         responses=responses,
         settings=settings,
@@ -56,8 +66,8 @@ def set_up(responses: Responses, settings: Settings) -> Problem:
 
 
 def _n_patterns(specification: Specification, sample: Sample) -> float:
-    """The number of different ways to answer the test."""
+    """The number of different ways to answer the test, counted in each stratum."""
     if specification.is_diary or not all(len(part.totals) for part in sample.by_set):
         return math.inf
     used = np.concatenate([(part.totals > 0).sum(axis=0) for part in sample.by_set])
-    return math.prod(np.maximum(used, 1).tolist())
+    return (math.prod(np.maximum(used, 1).tolist()) - 1) * sample.design.for_means.shape[1] + 1

@@ -1,7 +1,7 @@
 """Persons who share a posterior are integrated once.
 
-They share one if they are of one stratum, answered the same items, and gave the same answers or,
-where the model makes sums over items sufficient, the same sums.
+They share one if they are of one stratum and weight, answered the same items, and gave the same
+answers or, where the model makes sums over items sufficient, the same sums.
 """
 
 from collections.abc import Sequence
@@ -25,16 +25,19 @@ Codes = NDArray[np.intp]
 
 
 def find_pools(
-    item_sets: Sequence[ItemSet], statistics: Sequence[list[Values]], strata: Codes | None
+    item_sets: Sequence[ItemSet], statistics: Sequence[list[Values]], described: list[Values]
 ) -> Codes | None:
-    """Each person's pool, or None if too few would share one. `statistics` is by set."""
+    """Each person's pool, or None if too few would share one. `statistics` is by set.
+
+    `described` has whatever else the members must agree on, such as their strata.
+    """
     if not all(s.is_discrete and not s.model.family.series for s in item_sets):
         return None
 
     n_persons = statistics[0][0].shape[1]
 
     def pools_of(persons: slice) -> Codes:
-        keys = [] if strata is None else [strata[persons]]
+        keys = [key[persons] for key in described]
         for item_set, own in zip(item_sets, statistics, strict=True):
             for statistic in own:
                 keys += _keys(statistic[:, persons], item_set.model.sufficient)

@@ -18,8 +18,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from symirt.responses.background import Design
 from symirt.runtime.types import Array, Values
-from symirt.specification.population import Design, Population
+from symirt.specification.population import Population
 
 
 def powers_of(nodes: Array) -> Array:
@@ -59,7 +60,7 @@ class PopulationTerm:
     @cached_property
     def _terms(self) -> tuple[Array, NDArray[np.intp]]:
         """For each working value: its term (n_strata,), and the moment that it moves."""
-        for_means, for_sds, _ = self.design
+        for_means, for_sds = self.design.for_means, self.design.for_sds
         traits = self.n_traits
         blocks = [*[for_means] * traits, *[for_sds] * traits, *[for_means[:1]] * (traits - 1)]
         moment_of = [moment for moment, block in enumerate(blocks) for _ in block]

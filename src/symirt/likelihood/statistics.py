@@ -5,7 +5,7 @@ the traits. Persons with no answers belong to no unit.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array, issparse, vstack
 
 from symirt.responses import Responses, answer_pairs
+from symirt.responses.background import Design
 from symirt.responses.sparse import AnswerList
 from symirt.runtime.family import Series
 from symirt.runtime.types import Array, Values
 from symirt.specification.item_sets import ItemSet
-from symirt.specification.population import ONE_STRATUM, Design
 
 from .matrices import columns, has_any, is_all_true
 from .pooling import find_pools, pooled
@@ -123,33 +123,46 @@ class Sample:
         return padded.take(self.unit_of, axis=-1)
 
 
-def summarise(
-    item_sets: Sequence[ItemSet], responses: Responses, design: Design = ONE_STRATUM
-) -> Sample:
+def summarise(item_sets: Sequence[ItemSet], responses: Responses) -> Sample:
     by_set = [_by_person(item_set, responses) for item_set in item_sets]
     has_answers = np.any([has_any(part, axis=0) for s in by_set for part in s.exposure], axis=0)
     values = [s.values for s in by_set]
     if not has_answers.all():
         values = [[columns(s, np.flatnonzero(has_answers)) for s in own] for own in values]
-    strata = None if design.stratum_of is None else design.stratum_of[has_answers]
+    design, weights = responses.design.take(has_answers), None
+    if responses.background.weights is not None:
+        weights = responses.background.scaled_weights(has_answers)
+        by_set = [replace(s, totals=weighted_totals(s, responses, weights)) for s in by_set]
+        weights = weights[has_answers]
 
-    pools = find_pools(item_sets, values, strata)
+    described = [key for key in (design.stratum_of, weights) if key is not None]
+    pools = find_pools(item_sets, values, described)
     unit_of = np.full(len(has_answers), -1)
     unit_of[has_answers] = np.arange(has_answers.sum()) if pools is None else pools
-    weights = np.bincount(unit_of[has_answers]).astype(float)
+    sizes = np.bincount(unit_of[has_answers]).astype(float)
     if pools is not None:
-        member = np.empty(len(weights), np.intp)
+        member = np.empty(len(sizes), np.intp)
         member[pools] = np.arange(len(pools))
-        values = [[pooled(s, pools, member, weights) for s in own] for own in values]
-        strata = None if strata is None else strata[member]
+        values = [[pooled(s, pools, member, sizes) for s in own] for own in values]
+        design = design.take(member)
     return Sample(
         by_set=tuple(
             ItemStatistics(s.item_set, own, s.totals) for s, own in zip(by_set, values, strict=True)
         ),
-        weights=weights,
+        weights=sizes if weights is None else np.bincount(unit_of[has_answers], weights),
         unit_of=unit_of,
-        design=design._replace(stratum_of=strata),
+        design=design,
     )
+
+
+def weighted_totals(statistics: ItemStatistics, responses: Responses, weights: Array) -> Array:
+    """How often each category was chosen, with each person counted by their weight."""
+    totals = np.zeros_like(statistics.totals)
+    if len(totals):
+        by_row = weights if responses.owner is None else weights[responses.owner]
+        for item, answers in enumerate(statistics.item_set.answers(answer_pairs(responses)[0])):
+            totals[:, item] = np.bincount(answers + 1, by_row, len(totals) + 1)[1:]
+    return totals
 
 
 def _by_person(item_set: ItemSet, responses: Responses) -> ItemStatistics:

@@ -42,6 +42,11 @@ class Posterior:
             raise InputError(
                 f"a fit that has not converged cannot be sampled: {estimate.faults[0]}"
             )
+        if estimate.n_clusters:
+            raise InputError(
+                "a posterior takes persons as independent and unweighted, so a fit with weights, "
+                "clusters or waves cannot be sampled; use its standard errors or plausible values"
+            )
         self.estimate, self.specification = estimate, _with_vague_priors(estimate.specification)
         parameters = self.specification.parameters
         self.size = len(parameters)

@@ -40,7 +40,7 @@ def _of_persons(responses: Responses, is_kept: np.ndarray) -> Responses:
         owner=None if owner is None else (np.cumsum(is_kept) - 1)[owner[rows]],
         follows=None if follows is None else follows[rows],
         times=None if times is None else times[rows],
-        groups=None,
+        background=responses.background.take(is_kept),
     )
 
 

@@ -63,7 +63,8 @@ class Scene:
 
     @property
     def moments(self) -> tuple[float, float]:
-        mean, sd, _ = self.study.estimate.moments
+        estimate = self.study.estimate
+        mean, sd, _ = estimate.specification.population.overall(estimate.point)
         return mean[self.trait], sd[self.trait]
 
     @cached_property

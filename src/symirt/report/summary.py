@@ -43,7 +43,7 @@ def summary(study: Study, spelling: Spelling) -> Summary:
         with_errors(study.items, estimate).to_string(line_width=width),
         wrapped(list(estimate.notes), "- "),
     ]
-    for table in (item_effects(estimate), study.groups if study.data else None):
+    for table in (item_effects(estimate), study.groups, study.regression, study.term_tests):
         if table is not None:
             sections.insert(-1, table.to_string(float_format="{:.3f}".format, line_width=width))
     return Summary("\n\n".join(section for section in sections if section))
@@ -88,6 +88,14 @@ def facts(study: Study) -> list[str]:
         lines.append(f"Trait {name}: mean {_cell(mean, mean_se)}, SD {_cell(sd, sd_se)}")
     if trait.correlation is not None:
         lines.append(f"Correlation of the traits: {_cell(trait.correlation, trait.correlation_se)}")
+    if estimate.specification.population.mean_terms:
+        lines.append("SDs are residual: what is left once groups and covariates are known")
+    if estimate.n_clusters:
+        options = estimate.layout.options
+        unit = options.get("cluster") or (options.get("wave") and options["person"])
+        design = [f"weighted by {options['weights']}"] if "weights" in options else []
+        design += [f"for {estimate.n_clusters:,} clusters of {unit}"] if unit else []
+        lines.append(f"Standard errors: sandwich, {', '.join(design)}")
     if shared := estimate.settings.shared:
         lines.append(f"Shared by the items: {listed(shared)}")
     return [*lines, f"Priors: {priors or 'none'}"] if estimate.n_persons else lines

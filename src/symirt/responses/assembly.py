@@ -12,6 +12,7 @@ from symirt.keywords import keyword
 from symirt.reading.table import Table
 from symirt.reading.words import listed
 from symirt.responses import coding, diary
+from symirt.responses.covariates import read_background
 from symirt.responses.keying import present
 from symirt.responses.options import Options
 from symirt.responses.persons import Remarks, one_row_each
@@ -32,7 +33,7 @@ def arrange(table: Table, values: NDArray[Any], layout: Layout, options: Options
         table.index[rows.taken] if series and rows.taken is not None else rows.persons,
         rows.owner,
         rows.follows,
-        rows.groups,
+        read_background(table, rows, options),
         tuple(rows.remarks.notes),
         tuple(rows.remarks.warnings),
         rows.times,

@@ -41,19 +41,21 @@ def find_roles(table: Table, options: Options) -> Options:
     """The options, with each column that they name spelled as the table spells it."""
     named: dict[str, Any] = {
         role: find(label, table.names, role)
-        for role in ("person", "group", "time", "item", "response")
+        for role in ("person", "wave", "time", "item", "response")
         if (label := getattr(options, role)) is not None
     }
-    apart = [name for role, name in named.items() if role != "group"]
-    if len(set(apart)) < len(apart):
-        raise InputError(
-            f"{keyword('person')}, {keyword('time')}, {keyword('item')} and {keyword('response')} "
-            "must name different columns."
-        )
-    # No transition joins two persons or two groups anyway.
-    implied = (named.get("person"), named.get("group"))
+    if len(set(named.values())) < len(named):
+        raise InputError(f"{' and '.join(map(keyword, named))} must name different columns.")
+    for role in ("weights", "cluster"):
+        if (label := getattr(options, role)) is not None:
+            named[role] = find(label, table.names, role)
+    groups = select(options.group, table.names, "group")
+    covariates = [find(label, table.names, "covariates") for label in options.covariates]
+    # No transition joins two persons, waves or groups anyway.
+    implied = (named.get("person"), named.get("wave"), *groups)
     within = [name for name in select(options.within, table.names, "within") if name not in implied]
-    return replace(options, **named, within=within)
+    group = groups[0] if len(groups) == 1 else groups or None
+    return replace(options, **named, group=group, covariates=covariates, within=within)
 
 
 def choose_items(
@@ -91,7 +93,7 @@ def refuse_background(table: Table, names: list[str], series: bool) -> None:
         roles = (
             f"{keyword('person')}, {keyword('time')}, {keyword('within')} or {keyword('group')}"
             if series
-            else f"{keyword('person')} or {keyword('group')}"
+            else f"{keyword('person')}, {keyword('group')} or {keyword('covariates')}"
         )
         raise InputError(
             "These columns look like ids or background, not items: "

@@ -16,9 +16,9 @@ from symirt.responses.persons import (
     Remarks,
     Rows,
     drop_repeats,
-    groups_of,
     identify,
     same_as_previous,
+    whose,
 )
 from symirt.responses.types import MISSING, Responses
 
@@ -34,7 +34,7 @@ def occasions(table: Table, answered: NDArray[np.bool_], options: Options) -> Ro
         owner, persons = np.zeros(len(answered), np.intp), pd.Index([0])
         remarks.warnings.append("There is no person column, so all rows are taken as one person's.")
     else:
-        owner, persons = identify(table, options.person, answered, remarks)
+        owner, persons = whose(table, answered, options, remarks)
     keys = [owner, *(_ranks(*identify(table, name, answered)) for name in options.within)]
     read = _times(table, owner, options, remarks)
     times = read.elapsed
@@ -44,15 +44,14 @@ def occasions(table: Table, answered: NDArray[np.bool_], options: Options) -> Ro
     if empty := int((~answered).sum()):
         remarks.notes.append(f"Dropped {counted(empty, 'row')} with no answers.")
     same = same_as_previous(*(key[order] for key in (*keys, times)))
-    named = [name for name in (options.person, *options.within, options.time) if name is not None]
+    named = [name for name in (*options.ids, *options.within, options.time) if name is not None]
     order = drop_repeats(table, order, same, named, options, remarks)
 
     times, reach = _in_order(read, order, options), options.gap * _SLACK
     follows = same_as_previous(*(key[order] for key in keys))
     follows[1:] &= np.diff(times) <= reach
     skips = (follows[1:-1] & follows[2:] & (times[2:] - times[:-2] <= reach)).any()
-    groups = groups_of(table, options.group, owner, persons, remarks)
-    return Rows(order, persons, groups, remarks, owner[order], follows, times if skips else None)
+    return Rows(order, persons, owner, remarks, owner[order], follows, times if skips else None)
 
 
 def warn_of_untimed(untimed: NDArray[np.bool_], time: str | None, remarks: Remarks) -> None:

@@ -15,10 +15,10 @@ from symirt.responses.options import Options
 from symirt.responses.persons import (
     Remarks,
     drop_repeats,
-    groups_of,
     identify,
     require,
     same_as_previous,
+    source_rows,
 )
 from symirt.responses.sparse import SPARSE_SHARE
 
@@ -40,7 +40,7 @@ def widen(table: Table, names: list[str], options: Options, remarks: Remarks) ->
         untimed = answered & (table.labels(options.time)[0] < 0)
         warn_of_untimed(untimed, options.time, remarks)
         answered &= ~untimed
-    keys = [key for key in (options.person, *options.within, options.time) if key is not None]
+    keys = [key for key in (*options.ids, *options.within, options.time) if key is not None]
     row = _number_rows(table, keys, answered)
     first = np.unique(row, return_index=True)[1]
     limits.check_size(len(names), len(first))
@@ -63,7 +63,7 @@ def widen(table: Table, names: list[str], options: Options, remarks: Remarks) ->
         given = sources.get(name or "", first)
         return table.row(int([*given[row[given] == position], first[position]][0]))
 
-    described = _describe(table, keys, first, options)
+    described = _describe(table, keys, row, first, options)
     if clash := columns.keys() & described.keys():
         raise InputError(f"{clash.pop()!r} names both an item and a column. Rename one of them.")
     return replace(
@@ -111,12 +111,13 @@ def _number_rows(table: Table, keys: list[str], answered: NDArray[np.bool_]) -> 
 
 
 def _describe(
-    table: Table, keys: list[str], first: NDArray[np.intp], options: Options
+    table: Table, keys: list[str], row: NDArray[np.intp], first: NDArray[np.intp], options: Options
 ) -> dict[str, pd.Series]:
-    """The wide table's columns of ids, times and groups."""
+    """The wide table's columns of ids, times and background."""
     columns = {key: table.columns[key].iloc[first] for key in keys}
-    owner, persons = table.labels(keys[0])
-    groups = groups_of(table, options.group, owner, persons, Remarks())
-    if options.group is not None and groups is not None:
-        columns[options.group] = groups.reset_index(drop=True).reindex(owner[first])
+    for name in options.background:
+        if name not in columns:
+            columns[name] = table.column(name).iloc[
+                source_rows(table, name, row, len(first), options)
+            ]
     return columns

@@ -22,7 +22,12 @@ class Options:
     """The options that a layout remembers, because they apply to new data too."""
 
     person: str | None = None
-    group: str | None = None
+    group: str | list[str] | None = None
+    covariates: list[str] = field(default_factory=list)
+    """The columns that the formula uses."""
+    wave: str | None = None
+    weights: str | None = None
+    cluster: str | None = None
     time: str | None = None
     within: list[str] = field(default_factory=list)
     item: str | None = None
@@ -50,9 +55,29 @@ class Options:
         return {key: value for key, value in vars(self).items() if value not in (None, [], {})}
 
     @property
+    def groups(self) -> list[str]:
+        return as_list(self.group)
+
+    @property
+    def ids(self) -> list[str]:
+        """The columns that together say whose trait a row measures."""
+        return [name for name in (self.person, self.wave) if name is not None]
+
+    @property
+    def background(self) -> dict[str, str]:
+        """The columns that have one value per person, each with the option that names it."""
+        roles = {
+            **dict.fromkeys(self.covariates, "covariates"),
+            self.weights: "weights",
+            self.cluster: "cluster",
+            **dict.fromkeys(self.groups, "group"),
+        }
+        return {name: role for name, role in roles.items() if name is not None}
+
+    @property
     def roles(self) -> list[str]:
         """The columns that are not items."""
-        named = (self.person, self.group, self.time, *self.within, self.item, self.response)
+        named = (*self.ids, *self.background, self.time, *self.within, self.item, self.response)
         return [name for name in named if name is not None]
 
     @property
@@ -61,8 +86,10 @@ class Options:
             sheet=self.sheet,
             decimal=self.decimal,
             encoding=self.encoding,
-            ids=tuple(name for name in (self.person, self.item) if name is not None),
-            labelled=tuple(name for name in (self.group, self.item) if name is not None),
+            ids=tuple(name for name in (self.person, self.cluster, self.item) if name is not None),
+            labelled=tuple(
+                name for name in (*self.groups, self.wave, self.item) if name is not None
+            ),
         )
 
     @property
@@ -85,6 +112,11 @@ class Options:
             raise InputError(
                 f"A long table needs all three of {keyword('person')}, {keyword('item')} and "
                 f"{keyword('response')}."
+            )
+        if self.wave is not None and self.person is None:
+            raise InputError(
+                f"{keyword('wave')} needs {keyword('person')}, the column that says which rows "
+                "are the same person's."
             )
         if timed and not series:
             raise InputError(

@@ -1,4 +1,4 @@
-"""Whose row each is: ids, groups and repeated rows."""
+"""Whose row each is: ids, waves and repeated rows."""
 
 from dataclasses import dataclass, field
 
@@ -27,12 +27,13 @@ class Remarks:
 
 @dataclass(frozen=True)
 class Rows:
-    """The input rows that are used, in their new order. The fields are those of `Responses`."""
+    """The input rows that are used, in their new order. Most fields are those of `Responses`."""
 
     taken: NDArray[np.intp] | None
     """Their positions, or None for all, as they stand."""
     persons: pd.Index
-    groups: pd.Series | None
+    person_of: NDArray[np.intp]
+    """Each input row's position in `persons`, or −1."""
     remarks: Remarks
     owner: NDArray[np.intp] | None = None
     follows: NDArray[np.bool_] | None = None
@@ -54,11 +55,11 @@ def identify(
     codes, labels = table.labels(name)
     require(table, name, answered & (codes < 0))
     if remarks:
-        _warn_of_case(labels, remarks)
+        warn_of_case(labels, remarks)
     return codes, labels
 
 
-def _warn_of_case(labels: pd.Index, remarks: Remarks) -> None:
+def warn_of_case(labels: pd.Index, remarks: Remarks) -> None:
     if labels.dtype.kind == "O" and len({fold(label).rstrip(".") for label in labels}) < len(
         labels
     ):
@@ -67,25 +68,43 @@ def _warn_of_case(labels: pd.Index, remarks: Remarks) -> None:
         )
 
 
-def groups_of(
-    table: Table, name: str | None, owner: NDArray[np.intp], persons: pd.Index, remarks: Remarks
-) -> pd.Series | None:
-    if name is None:
-        return None
+def whose(
+    table: Table, answered: NDArray[np.bool_], options: Options, remarks: Remarks
+) -> tuple[NDArray[np.intp], pd.Index]:
+    """Each row's person, or −1, and the persons. With waves, each person and wave is one."""
+    assert options.person is not None
+    owner, persons = identify(table, options.person, answered, remarks)
+    if options.wave is None:
+        return owner, persons
+    wave, waves = identify(table, options.wave, answered, remarks)
+    is_known = (owner >= 0) & (wave >= 0)
+    codes, pairs = pd.factorize((owner * len(waves) + wave)[is_known])
+    owner = np.full(len(answered), -1)
+    owner[is_known] = codes
+    return owner, pd.MultiIndex.from_arrays(
+        [persons[pairs // len(waves)], waves[pairs % len(waves)]]
+    )
+
+
+def source_rows(
+    table: Table, name: str, owner: NDArray[np.intp], n_persons: int, options: Options
+) -> NDArray[np.intp]:
+    """For each person, a row that fills this column, or −1. Their rows must agree."""
+    rows, source = np.flatnonzero(owner >= 0), np.full(n_persons, -1)
+    source[owner[rows]] = rows
+    if np.count_nonzero(source >= 0) == len(rows):  # nobody has two
+        return source
     codes, labels = table.labels(name)
-    known = (owner >= 0) & (codes >= 0)
-    group = np.full(len(persons), -1)
-    group[owner[known]] = codes[known]
-    if (torn := known & (codes != group[owner])).any():
-        other = shown(labels[group[owner[torn.argmax()]]])
+    rows = rows[codes[rows] >= 0]
+    source[owner[rows]] = rows
+    others = codes[source[owner]]
+    if (torn := (owner >= 0) & (codes >= 0) & (codes != others)).any():
         raise InputError(
-            f"{table.cell(name, torn)}, but {other} in another of that person's rows. "
-            f"{keyword('group')} needs one value per person."
+            f"{table.cell(name, torn)}, but {shown(labels[others[torn.argmax()]])} in another of "
+            f"that person's rows. {keyword(options.background[name])} needs one value per "
+            + ("person and wave." if options.wave else "person.")
         )
-    if absent := int((group < 0).sum()):
-        remarks.warnings.append(f"{name!r} gives no group for {counted(absent, 'person')}.")
-    _warn_of_case(labels, remarks)
-    return pd.Series(labels).reindex(group).set_axis(persons)
+    return source
 
 
 def drop_repeats(
@@ -113,8 +132,8 @@ def drop_repeats(
             f"If the time restarts, say each day, name that column with {keyword('within')}."
             if options.time
             else (
-                f"For repeated measures, use a variability model with {keyword('time')} and "
-                f"{keyword('within')}."
+                f"For people measured again, name the occasion with {keyword('wave')}; for a "
+                f"diary, use a variability model with {keyword('time')} and {keyword('within')}."
             )
         )
     raise InputError(
@@ -135,10 +154,10 @@ def one_row_each(table: Table, answered: NDArray[np.bool_], options: Options) ->
     if options.person is None:
         owner, persons, taken = np.arange(len(answered)), table.index, None
     else:
-        owner, persons = identify(table, options.person, answered, remarks)
+        owner, persons = whose(table, answered, options, remarks)
         order = np.flatnonzero(answered)[np.argsort(owner[answered], kind="stable")]
         same = same_as_previous(owner[order])
-        order = drop_repeats(table, order, same, [options.person], options, remarks)
+        order = drop_repeats(table, order, same, options.ids, options, remarks)
         # A person with no answers keeps one of their empty rows.
         taken = np.empty(len(persons), np.intp)
         taken[owner[owner >= 0]] = np.flatnonzero(owner >= 0)
@@ -149,4 +168,4 @@ def one_row_each(table: Table, answered: NDArray[np.bool_], options: Options) ->
             taken = None
     if silent := int((~(answered if taken is None else answered[taken])).sum()):
         remarks.notes.append(f"{counted(silent, 'person')} gave no answers.")
-    return Rows(taken, persons, groups_of(table, options.group, owner, persons, remarks), remarks)
+    return Rows(taken, persons, owner, remarks)

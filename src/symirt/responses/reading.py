@@ -10,10 +10,11 @@ from symirt.keywords import keyword
 from symirt.reading.names import as_list, by_item, find, first_match, select
 from symirt.reading.table import default_names
 from symirt.reading.words import listed
-from symirt.responses import coding, columns, keying, limits, long
+from symirt.responses import coding, columns, formula, keying, limits, long
 from symirt.responses.assembly import arrange_usable, keyed, remarked
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_missing, parse_scale
 from symirt.responses.persons import Remarks
+from symirt.responses.population import with_population
 from symirt.responses.types import Demands, Responses
 from symirt.responses.wording.options import key_by_item, labels_by_item
 from symirt.responses.wording.reading import in_codes
@@ -31,7 +32,11 @@ def read(
     missing: Any = None,
     labels: Any = None,
     key: Any = None,
-    group: str | None = None,
+    group: Any = None,
+    covariates: Any = None,
+    wave: str | None = None,
+    weights: str | None = None,
+    cluster: str | None = None,
     person: str | None = None,
     time: str | None = None,
     within: Any = None,
@@ -48,9 +53,14 @@ def read(
 
     With several models, `demands` is by pattern of items. docs/data.md describes the options.
     """
+    terms = formula.parse(covariates)
     options = Options(
         person=person,
         group=group,
+        covariates=formula.columns_of(terms),
+        wave=wave,
+        weights=weights,
+        cluster=cluster,
         time=time,
         within=as_list(within),
         item=item,
@@ -107,7 +117,7 @@ def read(
         responses.layout.options["columns"] = source.names
     responses = _key(remarked(responses, remarks), names, reverse, high)
     described = coding.descriptions(responses.values, responses.layout.items)
-    return remarked(responses, Remarks(described))
+    return with_population(remarked(responses, Remarks(described)), terms, codes)
 
 
 def _key(responses: Responses, chosen: list[str], reverse: Any, high: str | None) -> Responses:

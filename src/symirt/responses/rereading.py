@@ -65,8 +65,10 @@ def _present_roles(table: Table, options: Options) -> Options:
             raise InputError(f"The data needs the column {name!r}, which orders the fit's diary.")
     found: dict[str, Any] = {
         role: None if (label := getattr(options, role)) is None else lookup(label, table.names)
-        for role in ("person", "group", "item", "response")
+        for role in ("person", "wave", "weights", "cluster", "item", "response")
     }
+    found["covariates"] = [name for name in options.covariates if lookup(name, table.names)]
+    found["group"] = options.groups if all(lookup(n, table.names) for n in options.groups) else None
     if found["item"] is None or found["response"] is None:
         found["item"] = found["response"] = None
     elif found["person"] is None:

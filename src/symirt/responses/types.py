@@ -13,6 +13,8 @@ from symirt.reading.words import shown
 from symirt.responses.wording.labels import Labels
 from symirt.runtime.supports import Support
 
+from .background import ONE_STRATUM, Background, Design
+from .predictors import Predictors
 from .sparse import AnswerList, is_sparse
 
 MISSING = -1
@@ -80,6 +82,8 @@ class Layout:
     """The reading options that apply to new data too, as JSON values."""
     series: bool = False
     """Whether it is a diary."""
+    predictors: Predictors | None = None
+    """How groups and covariates enter the model, if any do."""
 
     @cached_property
     def blank(self) -> NDArray[Any]:
@@ -104,8 +108,7 @@ class Responses:
     """In a diary, each row's position in `persons`. Rows are sorted by it, then by time."""
     follows: NDArray[np.bool_] | None = None
     """In a diary, whether each row forms transitions with the row before it."""
-    groups: pd.Series | None = None
-    """Each person's group, indexed by `persons`."""
+    background: Background = field(default_factory=Background)
     notes: tuple[str, ...] = ()
     """Plain sentences on how the data was read."""
     warnings: tuple[str, ...] = ()
@@ -114,6 +117,18 @@ class Responses:
     """In a diary, each row's time. Kept only where `max_gap` can span a skipped answer."""
     demands: Mapping[str, Demands] = field(default_factory=dict)
     """By item, if they were read for a fit: those of the model that it was matched to."""
+
+    @property
+    def groups(self) -> pd.Series | None:
+        """Each person's group, indexed by `persons`."""
+        return self.background.groups
+
+    @cached_property
+    def design(self) -> Design:
+        """The terms of each person's distribution."""
+        if self.layout.predictors is None:
+            return ONE_STRATUM
+        return self.layout.predictors.design(self.background, len(self.persons))
 
     @property
     def names(self) -> list[str]:

@@ -28,15 +28,13 @@ def to_table(responses: Responses) -> pd.DataFrame:
     owner = np.arange(len(frame))
     if layout.series:
         frame, owner = _diary(frame, responses, options)
-    if responses.groups is not None:
-        name = options.group or str(responses.groups.name or "group")
+    described = {name: np.asarray(column) for name, column in responses.background.columns.items()}
+    for level, name in enumerate(options.ids[: responses.persons.nlevels]):
+        described[name] = responses.persons.get_level_values(level).to_numpy()
+    for name in sorted(described, key=lambda name: name == options.person):
         if name not in frame:
-            frame.insert(0, name, responses.groups.iloc[owner].set_axis(frame.index))
-    if options.person is None:
-        return frame.set_axis(responses.persons)
-    if options.person not in frame:
-        frame.insert(0, options.person, responses.persons[owner])
-    return frame
+            frame.insert(0, name, described[name][owner])
+    return frame.set_axis(responses.persons) if options.person is None else frame
 
 
 def _column(item: Item, values: NDArray[Any]) -> "NDArray[Any] | pd.Categorical[Any]":

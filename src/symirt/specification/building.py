@@ -58,7 +58,9 @@ def specify(
             _settle_intercepts(item_set, *intercepts)
             for vector, (_, *own) in zip(item_set.model.vectors, others, strict=True):
                 _settle_vector(item_set.model, vector, intercepts[1], *own)
-    parameters = _parameters(labels, fixed, ties, *_value_priors(item_sets, settings, len(labels)))
+    mean, precision = _value_priors(item_sets, settings, len(labels))
+    precision[-population.size :] = population.prior_precision
+    parameters = _parameters(labels, fixed, ties, mean, precision)
     return Specification(item_sets, population, parameters), parameters.nearest(default)
 
 

@@ -17,25 +17,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symirt.responses.background import Design
+from symirt.responses.contrasts import FEW
+from symirt.responses.predictors import Predictors
 from symirt.runtime.model import Trait
 from symirt.runtime.types import Array
 
 from . import scales
 from .parameters import Label
 
-
-class Design(NamedTuple):
-    """A stratum is the persons who have the same terms, and so the same distribution."""
-
-    for_means: Array
-    """z, (n_mean_terms, n_strata)."""
-    for_sds: Array
-    """w, (n_sd_terms, n_strata)."""
-    stratum_of: NDArray[np.intp] | None
-    """Each person's. None if there is one stratum."""
-
-
-ONE_STRATUM = Design(np.ones((1, 1)), np.ones((1, 1)), None)
+WEAK_PRIOR = 5.0  # the SD of the prior on the effect of a group that has only a few persons
 
 
 class Moments(NamedTuple):
@@ -58,10 +49,32 @@ class PopulationValues(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Population:
     traits: tuple[Trait, ...]
-    mean_terms: tuple[str, ...] = ()
-    """The names of the terms of z after the first."""
-    sd_terms: tuple[str, ...] = ()
-    """The same for w."""
+    predictors: Predictors | None = None
+
+    @cached_property
+    def mean_terms(self) -> tuple[str, ...]:
+        """The names of the terms of z after the first."""
+        return tuple(column.name for column in self.predictors.columns) if self.predictors else ()
+
+    @cached_property
+    def sd_terms(self) -> tuple[str, ...]:
+        """The same for w."""
+        if not (coding := self.predictors):
+            return ()
+        return tuple(
+            f"{coding.predictors[0].name}[{coding.groups[at].name}]" for at in coding.sd_groups
+        )
+
+    @cached_property
+    def prior_precision(self) -> Array:
+        """Of each value, about 0. A few persons' answers may all be at one end of the scale."""
+        precision = np.zeros(self.size)
+        if (coding := self.predictors) and coding.groups:
+            for at, column in enumerate(coding.columns, 1):
+                level = column.levels[0] if column.term == [coding.predictors[0].name] else None
+                if level is not None and coding.groups[level].size < FEW:
+                    self.split(precision).means[:, at] = WEAK_PRIOR**-2
+        return precision
 
     @cached_property
     def size(self) -> int:
@@ -99,9 +112,9 @@ class Population:
     @cached_property
     def scales(self) -> list[scales.Scale]:
         """The working scale of each value."""
-        traits = len(self.traits)
+        traits, columns = len(self.traits), self.predictors.columns if self.predictors else []
         return [
-            *[scales.IDENTITY] * traits * (1 + len(self.mean_terms)),
+            *[scales.IDENTITY, *(scales.multiplied(column.spread) for column in columns)] * traits,
             *[scales.LOG] * traits * (1 + len(self.sd_terms)),
             *[scales.FISHER_Z] * (traits - 1),
         ]
@@ -111,18 +124,39 @@ class Population:
         means, log_sds, fisher_z = self.split(point)
         return Moments(means[:, 0], np.exp(log_sds[:, 0]), math.tanh(fisher_z.sum()))
 
+    def overall(self, point: Array) -> Moments:
+        """As `moments`, but the SDs include what groups and covariates explain."""
+        if self.predictors is None:
+            return self.moments(point)
+        means, log_sds, fisher_z = self.split(point)
+        shares, sds = [1.0], np.exp(log_sds)
+        if self.predictors.groups:
+            shares = [group.share for group in self.predictors.groups]
+            sds = np.exp(log_sds @ self.predictors.sd_terms_by_group)
+        effects, correlation = means[:, 1:], math.tanh(fisher_z.sum())
+        within = (sds * shares) @ sds.T * np.where(np.eye(len(sds)), 1, correlation)
+        of_terms = np.reshape(self.predictors.covariance, (len(self.mean_terms),) * 2)
+        covariance = within + effects @ of_terms @ effects.T
+        sd = np.sqrt(covariance.diagonal())
+        return Moments(means[:, 0], sd, covariance[1:, 0].sum() / sd.prod())
+
     def moments_by_stratum(self, point: Array, design: Design) -> Moments:
-        """(n_traits, n_strata)."""
+        """(n_traits, n_strata). Persons of whom too little is known have the overall SDs."""
         means, log_sds, fisher_z = self.split(point)
         sds = np.exp(log_sds @ design.for_sds)
+        if design.is_unknown is not None and design.is_unknown.any():
+            sds[:, design.is_unknown] = self.overall(point).sd[:, None]
         return Moments(means @ design.for_means, sds, math.tanh(fisher_z.sum()))
 
     def draw(
-        self, point: Array, persons: int, rng: np.random.Generator, design: Design = ONE_STRATUM
+        self, point: Array, persons: int, rng: np.random.Generator, design: Design | None = None
     ) -> Array:
-        """Traits, (n_traits, n_persons)."""
-        mean, sd, correlation = self.moments_by_stratum(point, design)
-        if design.stratum_of is not None:
+        """Traits, (n_traits, n_persons): of the design's persons, or else of anyone."""
+        if design is None or design.stratum_of is None:
+            mean, sd, correlation = self.overall(point)
+            mean, sd = mean[:, None], sd[:, None]
+        else:
+            mean, sd, correlation = self.moments_by_stratum(point, design)
             mean, sd = mean[:, design.stratum_of], sd[:, design.stratum_of]
         standard = rng.standard_normal((len(mean), persons))
         standard[1:] = correlation * standard[0] + math.sqrt(1 - correlation**2) * standard[1:]

@@ -32,6 +32,15 @@ FISHER_Z = Scale("atanh {}", np.arctanh, np.tanh, lambda r: 1 - r**2, lambda r: 
 BY_DOMAIN = {"real": IDENTITY, "positive": LOG, "nonnegative": LOG, "proportion": LOGIT}
 
 
+def multiplied(factor: float) -> Scale:
+    """For a working value that is the natural one times a factor."""
+    return IDENTITY._replace(
+        to_working=lambda natural: natural * factor,
+        to_natural=lambda working: working / factor,
+        slope=lambda natural: np.ones_like(natural) / factor,
+    )
+
+
 def _transformed(model: Model) -> list[tuple[int, Scale]]:
     scales = (BY_DOMAIN[parameter.domain] for parameter in model.parameters)
     return [(row, scale) for row, scale in enumerate(scales) if scale is not IDENTITY]

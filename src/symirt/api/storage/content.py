@@ -14,6 +14,7 @@ from symirt.estimation.estimate import Estimate
 from symirt.keywords import spelled
 from symirt.responses import Item, Layout
 from symirt.responses.coding import SUPPORTS
+from symirt.responses.predictors import Predictors
 from symirt.responses.wording.labels import Labels
 from symirt.runtime.model import Model
 from symirt.runtime.types import Array
@@ -51,6 +52,7 @@ def content_of(study: Study) -> Content:
             for item in estimate.layout.items
         ],
         "reading": estimate.layout.options,
+        "predictors": _predictors_record(estimate.layout.predictors),
         "settings": {
             "priors": settings.priors,
             "trait_sd": settings.trait_sd,
@@ -63,10 +65,17 @@ def content_of(study: Study) -> Content:
         "free": _free_records(specification.parameters, names),
         "covariance": _lower_triangle(estimate.covariance),
         "persons": estimate.n_persons,
+        "clusters": estimate.n_clusters,
         "data": study.fingerprint,
+        "background": study.background_fingerprint,
         **{name: listed_numbers(getattr(estimate, name))[0] for name in NUMBERS},
         **{name: [spelled(text) for text in getattr(estimate, name)] for name in SENTENCES},
     }
+
+
+def _predictors_record(predictors: Predictors | None) -> Content | None:
+    """A single group is no part of the model, and its name stays out of the file."""
+    return asdict(predictors) if predictors and predictors.columns else None
 
 
 def _by_column(table: pd.DataFrame) -> dict[str, dict[str, float | str]]:
@@ -91,7 +100,9 @@ def study_of(content: Content, by_name: Mapping[str, Model]) -> Study:
     items = tuple(map(_item, content["items"]))
     models = {saved["name"]: by_name[saved["model"]] for saved in content["items"]}
     item_sets = group_items(items, models)
-    population = Population(traits=traits_of([item_set.model for item_set in item_sets]))
+    predictors = content["predictors"] and Predictors.from_saved(content["predictors"])
+    traits = traits_of([item_set.model for item_set in item_sets])
+    population = Population(traits=traits, predictors=predictors)
     names = [label.name for label in value_labels(item_sets, population)]
     point = np.array([content["values"][name] for name in names], float)
     specification = Specification(item_sets, population, _parameters(content["free"], names, point))
@@ -99,14 +110,17 @@ def study_of(content: Content, by_name: Mapping[str, Model]) -> Study:
     figures |= {name: tuple(content[name]) for name in SENTENCES}
     estimate = Estimate(
         specification=specification,
-        layout=Layout(items, content["reading"], specification.is_diary),
+        layout=Layout(items, content["reading"], specification.is_diary, predictors),
         settings=_settings(content["settings"], models, by_name),
         point=point,
         covariance=_symmetric(content["covariance"], len(content["free"])),
         n_persons=content["persons"],
+        n_clusters=content["clusters"],
         **figures,
     )
-    return Study(estimate, saved_fingerprint=content["data"])
+    return Study(
+        estimate, saved_fingerprint=content["data"], saved_background=content["background"]
+    )
 
 
 def _item(saved: Content) -> Item:

@@ -51,6 +51,9 @@ def from_format_1(old: Content, model: Model) -> Content:
     return {
         "items": items,
         "reading": layout["options"],
+        "predictors": None,
+        "clusters": 0,
+        "background": "",
         "settings": {
             "priors": {old["model"]: old["priors"]},
             "trait_sd": old["trait_sd"],

@@ -62,7 +62,9 @@ def _canonical(responses: Responses) -> Responses:
     rows = np.lexsort(values[order])
     rows = rows[(values >= 0).any(axis=0)[rows]]
     rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_PERSONS)).astype(int)]
-    layout = replace(responses.layout, items=tuple(responses.layout.items[item] for item in order))
+    items = tuple(responses.layout.items[item] for item in order)
+    # Groups and covariates join in the final climb, so that they cannot choose what is measured.
+    layout = replace(responses.layout, items=items, predictors=None)
     kept = responses.persons[rows]
     return Responses(layout, responses.values[order].take(rows, axis=1), kept, kept)
 
