@@ -147,3 +147,12 @@ def test_plausible_values_restore_the_spread_that_scores_lose():
     assert_allclose(by_arm.mean().mean(axis=1), fit.groups["mean"], atol=0.05)
     assert_allclose(by_arm.std().mean(axis=1), fit.groups["sd"], atol=0.07)
     assert (fit.persons["theta"].groupby(table["arm"]).std() < 0.85 * fit.groups["sd"]).all()
+
+
+@pytest.mark.parametrize("model", ["graded", "sequential", "nominal", "rating_scale"])
+def test_under_a_true_model_the_sandwich_is_near_the_plain_covariance(model):
+    table, options = study("pcm", 3000, 4, seed=3)
+    plain = symirt.fit(table, model, group="arm", **options)
+    robust = symirt.fit(table.assign(w=2), model, group="arm", weights="w", **options)
+    assert robust.log_likelihood == pytest.approx(plain.log_likelihood, abs=1e-6)
+    assert_allclose(np.diag(robust.covariance), np.diag(plain.covariance), rtol=0.25)
