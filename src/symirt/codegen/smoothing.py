@@ -1,5 +1,6 @@
 """Roots and quotients that cancel, rewritten in primitives wherever they stand in a formula."""
 
+import itertools
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import sympy as sp
 
 from symirt.symbolic import Equal
 from symirt.symbolic import primitives as stable
+from symirt.symbolic.prover import is_zero
 from symirt.symbolic.symbols import Expr, logistic
 
 SMOOTH = (stable.asinh, stable.exprel)
@@ -38,14 +40,12 @@ def generalised(*expressions: Expr) -> list[Expr]:
     symbols: dict[Expr, Expr] = {}
 
     def symbol_for(call: Expr) -> Expr:
-        fresh = sp.Dummy(type(call).__name__, real=True, positive=call.is_positive)
-        u = sp.expand(call.args[0])
-        sign = (
-            -1 if isinstance(call, stable.asinh) and u.could_extract_minus_sign() else 1
-        )  # it is odd
-        key = call.func(sign * u)
-        symbols.setdefault(key, fresh)
-        return sign * symbols[key]
+        signs = (1, -1) if isinstance(call, stable.asinh) else (1,)  # it is odd
+        for (known, symbol), sign in itertools.product(symbols.items(), signs):
+            if known.func == call.func and is_zero(known.args[0] - sign * call.args[0]):
+                return sign * symbol
+        symbols[call] = sp.Dummy(type(call).__name__, real=True, positive=call.is_positive)
+        return symbols[call]
 
     return [e.replace(lambda part: isinstance(part, SMOOTH), symbol_for) for e in expressions]
 

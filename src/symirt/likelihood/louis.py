@@ -39,7 +39,9 @@ SPARSE_ENTRIES = 20_000  # of the statistics in a block, which then stays in the
 SPARSE_PARTS = (
     2  # of the sum, and so threads; each holds a whole matrix, and more would cost memory
 )
-EXHAUSTED = 1e-20  # a polynomial's squared norm, once its degree exceeds what the nodes can hold
+# A polynomial's squared norm, once its degree exceeds what the nodes can hold. What is left is
+# rounding, which has grown to 1e-10 by the highest degree.
+EXHAUSTED = 1e-14
 
 
 def missing_information(
@@ -112,7 +114,8 @@ class _Expansion:
         """One for each polynomial, up to the degree at which the expansion has converged."""
         statistics = block.units.statistics()
         weights, _ = self.joint.posterior_weights(block, statistics)
-        is_live = weights.max(axis=1) > NEGLIGIBLE_WEIGHT * self.tolerance
+        # A NaN stays, so that a likelihood that overflows is reported as such.
+        is_live = ~(weights.max(axis=1) <= NEGLIGIBLE_WEIGHT * self.tolerance)
         all_nodes = self.joint.grid.nodes
         nodes, weights = np.arange(all_nodes.shape[1])[block.nodes][is_live], weights[is_live]
         # A constant adds nothing to a covariance, and without one single precision goes further.

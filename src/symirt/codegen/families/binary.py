@@ -18,7 +18,7 @@ from ..logarithms import (
     log_of,
 )
 from ..stabilise import Links, logit
-from ..tidy import tidy
+from ..tidy import tidy, z
 from .base import ChainRule, response
 from .discrete import Discrete
 
@@ -34,13 +34,17 @@ class Binary(Discrete):
         p = expressions["p"]
         logs = {log_q: tidy(log_of(1 - p)), log_p: tidy(log_of(p))}
         for (name, value), other, sign in zip(logs.items(), (log_p, log_q), (1, -1), strict=True):
-            if isinstance(-value, stable.softplus):
+            if isinstance(-value, stable.softplus) and self._is_moderate((-value).args[0]):
                 definitions |= {logit: sign * (-value).args[0]}
                 return Links(definitions, (logit,), (category,))
-            if is_tame(value) and is_sum_of_losses(value):
+            if is_tame(value) and is_sum_of_losses(value) and not value.has(stable.log1mexp):
                 logs = {name: value, other: stable.log1mexp(name)}
                 break
         return Links(definitions | logs, (log_p, log_q), (category, 1 - category))
+
+    def _is_moderate(self, log_odds: Expr) -> bool:
+        """The engine forms x·logit − log(1 + e^logit), which cancels if the logit is huge."""
+        return is_tame(log_odds) or bool(log_odds.is_polynomial(z, *self.model.traits))
 
     def chain_rule(self) -> ChainRule:
         rule = LogitRule if logit in self.links.definitions else LogProbabilityRule
