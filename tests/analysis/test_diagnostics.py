@@ -75,7 +75,7 @@ def test_well_fitting_items_are_flagged_at_the_stated_rate(model, items, data_se
         fit = symirt.fit(
             table, model, reverse=[], **options | ({"censor": 0.05} if options else {})
         )
-        flags += list(fit.item_fit(19, rng=seed)["misfit"])
+        flags += list(fit.item_fit(19, rng=seed)["p_simulated"] <= 0.05)
     share = stats.binom.cdf(sum(flags), len(flags), 0.05)
     # A binary item with its own slope all but fixes its infit, so the test is cautious.
     assert share < 0.998 and (share > 0.002 or model == "two_pl")
@@ -86,14 +86,18 @@ def test_well_fitting_items_are_flagged_at_the_stated_rate(model, items, data_se
 def test_a_planted_item_is_flagged(model, items):
     table, options, *_ = simulate(model, 60 if model == "variability" else 400, items, seed=1)
     table["item_2"] = np.random.default_rng(0).permutation(table["item_2"])
-    assert symirt.fit(table, model, reverse=[], **options).item_fit(19)["misfit"]["item_2"]
+    assert (
+        symirt.fit(table, model, reverse=[], **options).item_fit(19)["p_simulated"]["item_2"]
+        <= 0.05
+    )
 
 
 def test_a_binary_item_that_rises_and_falls_is_flagged():
     table = simulate("two_pl", 1000, 15).table
     total = table.sum(axis=1)
     table["item_2"] = 1 * total.between(*total.quantile([0.35, 0.85]))
-    assert symirt.fit(table, "two_pl").item_fit(19)["misfit"]["item_2"]
+    found = symirt.fit(table, "two_pl").item_fit(19).loc["item_2"]
+    assert found["p_simulated"] <= 0.05 and found["how"] == "bent"
 
 
 def test_reliability_is_the_share_of_true_variance():

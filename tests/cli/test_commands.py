@@ -32,7 +32,7 @@ def test_fit_then_score(run):
     status, out, _ = run("fit ratings.csv --model gpcm --items item_01:item_04 --group arm --out o")
     fit = symirt.fit("ratings.csv", "gpcm", items="item_01:item_04", group="arm")
     assert status == 0 and f"{fit.log_likelihood:.3f}" in out
-    assert len(list(Path("o").iterdir())) == 5
+    assert len(list(Path("o").iterdir())) == 8
     scores = pd.read_csv(io.StringIO(run("score o ratings.csv --method wle")[1]))
     np.testing.assert_allclose(scores["theta"], fit.score_persons(method="wle")["theta"], atol=1e-6)
     assert len(json.loads(run("score o/fit.json ratings.csv --json")[1])) == 200
@@ -42,6 +42,7 @@ def test_fit_then_score(run):
     )
     assert anchored["items"][0]["alpha"] == pytest.approx(fit.items["alpha"].iloc[0])
     assert anchored["items"][0]["alpha_se"] is None
+    assert anchored["model_fit"]["n"] == 200 and len(anchored["item_fit"]) == 8
 
     run("fit ratings.csv --model pcm --items item_01:item_03 --out o")
     assert not Path("o/groups.csv").exists()

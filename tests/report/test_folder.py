@@ -14,7 +14,7 @@ from matplotlib.image import imread
 from numpy.testing import assert_allclose
 
 import symirt
-from symirt.report import diagnosis, gallery, observed, page
+from symirt.report import gallery, observed, page
 from symirt.report.folder import texts
 
 
@@ -59,7 +59,7 @@ def test_the_item_table_has_scales_keying_and_fit(folder, awkward):
     assert items[["lowest", "highest"]].drop_duplicates().to_numpy().tolist() == [[3, 6]]
     assert list(items["reversed"]) == [False, True, False, False]
     assert_allclose(items["outfit"], (awkward.residuals() ** 2).mean())
-    assert_allclose(items["p_simulated"], awkward.item_fit()["p_simulated"])
+    assert_allclose(items["rmsd"], awkward.item_fit()["rmsd"])
 
 
 def test_persons_and_groups_are_listed_as_text(folder, awkward):
@@ -80,7 +80,7 @@ def test_the_page_is_self_contained_and_names_stay_text(folder):
     assert "url(" not in source and "@import" not in source
     assert set(found.values("href")) <= {f"#{name}" for name in found.values("id")}
     images = [text.removeprefix("data:image/png;base64,") for text in found.values("src")]
-    assert len(images) == 6
+    assert len(images) == 9
     assert all(imread(io.BytesIO(base64.b64decode(i, validate=True))).std() > 0 for i in images)
 
 
@@ -101,8 +101,7 @@ def test_a_fit_without_data_is_written_without_pyplot(tmp_path):
     assert "holds no responses" in Page((tmp_path / "report.html").read_text("utf-8")).attention
 
 
-def test_a_diary_with_two_traits_is_drawn_along_each(diary, monkeypatch):
-    monkeypatch.setattr(diagnosis, "SIMULATIONS", 3)
+def test_a_diary_with_two_traits_is_drawn_along_each(diary):
     known = symirt.from_items("level_variability", diary.parameters, trait_mean=(0, -1))
     table = known.simulate(40, rng=1, occasions=20)
     headings = report(symirt.fit(table, "level_variability", person="person")).values("alt")
@@ -129,23 +128,20 @@ def test_an_item_against_the_trait_is_named(ratings, undrawn):
     assert "as they are keyed: b." in report(fit).attention
 
 
-def test_a_fit_that_has_not_converged_says_so_and_is_not_simulated(ratings, undrawn):
+def test_a_fit_that_has_not_converged_says_so_first(ratings, undrawn):
     table = (ratings.simulate(200, rng=1) > 4).astype(int)
     files = texts(symirt.fit(table.assign(twin=table["a"]), "two_pl")._study)
     attention = Page(files["report.html"]).attention
-    assert "Not converged" in attention and "not tested for misfit" in attention
-    assert "p_simulated" not in files["items.csv"]
+    assert attention.split()[:2] == ["Not", "converged."]
 
 
 def test_a_large_fit_says_what_it_leaves_out(planted, monkeypatch):
-    monkeypatch.setattr(diagnosis, "MOST_SIMULATED_CELLS", 3000)
     monkeypatch.setattr(observed, "MOST_CELLS", 1200)
     monkeypatch.setattr(observed, "FEWEST_PERSONS", 1)
     monkeypatch.setattr(gallery, "MOST_ITEMS", 1)
     monkeypatch.setattr(page, "MOST_ROWS", 2)
     files = texts(planted._study)
     found = Page(files["report.html"])
-    assert "more than 3,000 cells" in found.attention and "sample of 200 persons" in found.attention
+    assert "sample of 200 persons" in found.attention
     assert "1 of the 6 items" in found.text and "Rows not shown here: 4" in found.text
-    assert "misfit" not in files["items.csv"]
     assert [files[name].count("\n") for name in ("items.csv", "persons.csv")] == [7, 601]

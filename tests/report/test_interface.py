@@ -16,10 +16,11 @@ WITH_ITEM_NAMES = [
     "information",
     "person_item_map",
     "residuals",
+    "answers",
 ]
 
 
-@pytest.mark.parametrize("name", [*WITH_ITEM_NAMES, "groups"])
+@pytest.mark.parametrize("name", [*WITH_ITEM_NAMES, "groups", "dependence"])
 def test_names_stay_text_and_the_style_stays_the_users(awkward, name):
     style = dict(matplotlib.rcParams)
     figure = np.ravel(getattr(awkward.plot, name)())[0].figure

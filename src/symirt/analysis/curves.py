@@ -1,10 +1,11 @@
 """What a fit expects along one trait, on the model's scale. Arrays end in item × position."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, logit, ndtri
 
 from symirt.estimation.estimate import Estimate
 from symirt.runtime.types import Array
@@ -12,9 +13,11 @@ from symirt.specification.laws import JoinedLaw
 from symirt.specification.scales import to_natural
 
 from .information import item_information
+from .slopes import standard_errors
 
 ANSWERS = 199  # at which a density is evaluated
 NEAREST = 0.005  # to an end of the scale, where a density may be infinite
+EDGE = 1e-9  # of the scale; nearer to an end, rounding would show in the log odds
 DOUBLINGS = 30  # of a chain's length, after which it has forgotten its first answer
 
 
@@ -92,6 +95,24 @@ class Curves:
     def change(self) -> Array:
         """In a diary, the expected distance from the previous answer."""
         return (self.context_shares * [law.moments()[0] for law in self._laws]).sum(axis=0)
+
+    @property
+    def curve(self) -> Array:
+        """What the trait governs: the expected change, or else the expected answer."""
+        return self.change if self.is_of_change else self.answer
+
+    def confidence_band(self, level: float) -> Array:
+        """(2, n_items, n_positions): at each position an interval for `curve`, by the delta method.
+
+        It is symmetric in the log odds of the curve's share of the scale, and so stays inside it.
+        """
+        tops = self.estimate.tops[self.items, None]
+
+        def log_odds(estimate: Estimate) -> Array:
+            return logit((replace(self, estimate=estimate).curve / tops).clip(EDGE, 1 - EDGE))
+
+        margin = ndtri((1 + level) / 2) * standard_errors(self.estimate, log_odds, self.items)
+        return tops * expit(log_odds(self.estimate) + np.array([-margin, margin]))
 
     @cached_property
     def information(self) -> Array:

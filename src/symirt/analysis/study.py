@@ -14,7 +14,9 @@ from symirt.responses import Responses
 from symirt.runtime.types import Array
 from symirt.seeds import Seed
 
-from . import misfit, regression, residuals, scores, tables
+from . import misfit, regression, residuals, scores, shapes, tables
+from .checking.checks import Checks
+from .checking.sum_scores import score_table
 from .fingerprint import background_fingerprint, fingerprint
 from .parallel import replicate
 from .reliability import reliability
@@ -64,7 +66,7 @@ class Study:
 
     @cached_property
     def items(self) -> pd.DataFrame:
-        return tables.item_table(self.estimate)
+        return shapes.with_peaks(tables.item_table(self.estimate), self.estimate)
 
     @cached_property
     def persons(self) -> pd.DataFrame:
@@ -110,14 +112,31 @@ class Study:
         weighted = scores.score(self.estimate, self.responses, "wle")
         return reliability(self.estimate, self.persons, weighted)
 
+    @cached_property
+    def checks(self) -> Checks:
+        return Checks(self.estimate, self.responses)
+
     def item_fit(
-        self, simulations: int = 99, rng: Seed = 0, n_jobs: int | None = None
+        self, simulations: int = 0, rng: Seed = 0, n_jobs: int | None = None
     ) -> pd.DataFrame:
         table = residuals.fit_table(self.residuals.sums(axis=1), self.items.index)
-        if simulations:
-            p = misfit.simulated_p(self.estimate, self.responses, simulations, rng, n_jobs)
-            table = table.assign(p_simulated=p, misfit=p <= misfit.LEVEL)
+        table["p_simulated"] = (
+            misfit.simulated_p(self.estimate, self.responses, simulations, rng, n_jobs)
+            if simulations
+            else np.nan
+        )
+        table = table.join(self.checks.item_fit)
+        table.attrs["reason"] = self.checks.sum_score_tests[1]
         return table
+
+    @cached_property
+    def score_table(self) -> pd.DataFrame:
+        try:
+            return score_table(self.estimate)
+        except InputError as obstacle:
+            raise InputError(
+                f"there is no table of sum scores, because {obstacle}; use score_persons"
+            ) from None
 
     def bootstrap(self, replications: int, rng: Seed, n_jobs: int | None) -> pd.DataFrame:
         if self.estimate.n_clusters:
@@ -135,4 +154,4 @@ def _refitted_items(
 ) -> pd.DataFrame:
     simulated = resimulate(estimate, responses, rng)
     refitted, _ = fitting.estimate(simulated, estimate.settings, near=estimate)
-    return tables.item_table(refitted).assign(converged=not refitted.faults)
+    return Study(refitted).items.assign(converged=not refitted.faults)

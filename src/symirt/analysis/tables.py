@@ -12,7 +12,7 @@ from symirt.specification.item_sets import ItemSet
 from symirt.specification.scales import to_reported
 from symirt.specification.vectors import is_idle, lowest_entry, parts_of, vectors_of, with_entries
 
-STEP = 1e-5  # of the central differences in the delta method, which then err by about 1e-10
+from .slopes import STEP
 
 
 @dataclass(frozen=True)

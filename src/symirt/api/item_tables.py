@@ -179,8 +179,11 @@ def highest_categories(frame: pd.DataFrame, models: Iterable[Model]) -> list[int
 def _is_derived(models: Sequence[Model], column: str) -> bool:
     """The columns of `fit.items` and of the written item table that are not parameters."""
     summaries = [name for model in models for name in model.summaries]
-    others = (*summaries, "outfit", "infit", "chi2", "df", "p", "p_simulated", "misfit")
     of_steps = ("threshold_", *(f"{name}_" for model in models for name in model.step_summaries))
+    others = (
+        *(*summaries, "has_peak", "has_trough", "outfit", "infit", "chi2", "df", "p"),
+        *("p_simulated", "rmsd", "rmsd_p", "s_x2", "s_x2_df", "s_x2_p", "misfit", "how"),
+    )
     is_own = any(column == p.label for model in models for p in model.parameters)
     name = _heading(column)
     is_extra = name in (*map(_heading, others), *CODING)

@@ -1,5 +1,6 @@
 """`Fit`, which hands each question on to the analysis that answers it."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from symirt.analysis import comparison, inference, residuals, scores, simulation, tables
+from symirt.analysis import comparison, inference, residuals, scores, shapes, simulation, tables
 from symirt.analysis.fingerprint import background_fingerprint, fingerprint
 from symirt.analysis.plausible_values import plausible_values
 from symirt.analysis.study import Study
@@ -21,6 +22,7 @@ from symirt.mcmc import nuts
 from symirt.mcmc.posterior import Posterior
 from symirt.progress import Progress, quiet
 from symirt.reading.names import as_list
+from symirt.report import findings
 from symirt.report.summary import Summary, headline, summary
 from symirt.responses import csv_text, reread, to_table
 from symirt.runtime.types import Array
@@ -37,7 +39,14 @@ if TYPE_CHECKING:
 
 __all__ = ["FILES", "Fit", "compare", "csv_text", "load"]
 
-FILES = ("fit.json", "items.csv", "persons.csv", "groups.csv", "report.html")
+# The files that not every fit has, each with a part of its first line by which it is known.
+OPTIONAL_FILES = {
+    "groups.csv": b",size,median,low,high",
+    "model_fit.csv": b"measure,value",
+    "item_pairs.csv": b",observed,implied,q3,",
+    "score_table.csv": b"_se,percentile",
+}
+FILES = ("fit.json", "items.csv", "persons.csv", "report.html", *OPTIONAL_FILES)
 
 
 class Fit:
@@ -152,11 +161,44 @@ class Fit:
         table = residuals.long_table if long else residuals.wide_table
         return table(self._study.residuals, self._study.responses)
 
+    def model_fit(self) -> pd.Series:
+        """M2 (for ratings, C2) on `n` complete rows, its RMSEA with a 90% interval, and SRMSR.
+
+        Where M2 is not valid it is NaN, and `reason` says why.
+        """
+        return self._study.checks.model_fit.copy()
+
     def item_fit(
-        self, simulations: int = 99, rng: Seed = 0, n_jobs: int | None = None
+        self, simulations: int = 0, rng: Seed = 0, n_jobs: int | None = None
     ) -> pd.DataFrame:
-        """Outfit, infit and a descriptive χ². `misfit` flags at 5% against simulated data."""
+        """Outfit, infit, RMSD and S-X². `misfit` marks a clear and large RMSD, and `how` its shape.
+
+        `simulations`, such as 99, fills `p_simulated` from that many refits to simulated data.
+        """
         return self._study.item_fit(simulations, rng, n_jobs)
+
+    def local_dependence(self) -> pd.DataFrame:
+        """Yen's Q3, item × item. `dependent_pairs` names the worst."""
+        return self._study.checks.q3.copy()
+
+    def dependent_pairs(self) -> pd.DataFrame:
+        """A row per pair of items, the worst first. `flagged` marks a clear and large `excess`."""
+        return self._study.checks.pairs.copy()
+
+    def clusters(self) -> list[list[str]]:
+        """Where the residuals hold further dimensions, the items that belong together."""
+        return [list(names) for names in self._study.checks.clusters]
+
+    def score_table(self) -> pd.DataFrame:
+        """From the sum of all answers, reversed items turned round, to the trait and its error."""
+        table = self._study.score_table.copy()
+        if caution := findings.of_summing(self._study):
+            warnings.warn(spelled(caution), stacklevel=2)
+        return table
+
+    def disordered_thresholds(self) -> dict[str, list[float]]:
+        """By item, the answers whose two thresholds are out of order."""
+        return shapes.disordered(self._study.items, self._study.estimate)
 
     def person_fit(self) -> pd.DataFrame:
         """Each person's outfit, infit and descriptive χ²."""
@@ -212,7 +254,7 @@ class Fit:
         write_all({Path(path): storage.to_json(self._study)})
 
     def write(self, folder: FilePath, *, note: str = "", progress: Progress = quiet) -> None:
-        """Write fit.json, items.csv, persons.csv and report.html, all or none of them.
+        """Write fit.json, report.html and the tables as CSV files, all or none of them.
 
         `note` is a sentence of your own, such as where the data is from, for the report to show.
         """
@@ -223,13 +265,13 @@ class Fit:
             study = replace(study, estimate=replace(estimate, notes=(note, *estimate.notes)))
         files = {"fit.json": storage.to_json(study), **texts(study, progress=progress)}
         write_all({Path(folder) / name: text for name, text in files.items()})
-        # An earlier fit's groups would pass for this one's.
-        groups = Path(folder) / "groups.csv"
-        if groups.name not in files and groups.is_file():
-            with groups.open("rb") as old:
-                is_ours = b",size,median,low,high" in old.readline()
-            if is_ours:
-                groups.unlink()
+        # An earlier fit's tables would pass for this one's.
+        for name, heading in OPTIONAL_FILES.items():
+            if name not in files and (path := Path(folder) / name).is_file():
+                with path.open("rb") as old:
+                    is_ours = heading in old.readline()
+                if is_ours:
+                    path.unlink()
 
 
 def _copy(table: pd.DataFrame | None) -> pd.DataFrame | None:

@@ -2,12 +2,14 @@
 
 import warnings
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from symirt.api.fitting import fit
 from symirt.api.results import FILES, Fit
+from symirt.errors import InputError
 
 from .parser import READING, as_flag
 from .terminal import print_json, protect, showing_progress
@@ -62,6 +64,14 @@ def _options(arguments: Namespace) -> dict[str, Any]:
     return options | {"search": arguments.search or not arguments.no_search}
 
 
+def _if_valid(measure: Callable[[], Any]) -> Any:
+    """Not every measure is valid for every fit."""
+    try:
+        return measure()
+    except InputError:
+        return None
+
+
 def _record(result: Fit) -> dict[str, Any]:
     names = (
         *("model", "converged", "log_likelihood", "log_posterior", "aic", "bic"),
@@ -72,8 +82,14 @@ def _record(result: Fit) -> dict[str, Any]:
         groups = groups.set_axis(groups.index.to_flat_index().rename("group"))
     tables = {"items": result.items, "item_effects": result.item_effects, "groups": groups}
     tables |= {"regression": result.regression, "term_tests": result.term_tests}
+    tables |= {"item_fit": result.item_fit(), "score_table": _if_valid(result.score_table)}
+    pairs, model_fit = _if_valid(result.dependent_pairs), result.model_fit()
+    tables["dependent_pairs"] = None if pairs is None else pairs[pairs["flagged"]]
     return {
         **{name: getattr(result, name) for name in names},
+        "model_fit": model_fit.to_dict(),
+        "clusters": _if_valid(result.clusters),
+        "disordered_thresholds": result.disordered_thresholds(),
         "trait": asdict(result.trait),
         **{
             name: table.reset_index().to_dict("records")

@@ -19,7 +19,19 @@ def texts(study: Study, progress: Progress = quiet) -> dict[str, str]:
         files["persons.csv"] = csv_text(_persons(study))
         if study.groups is not None:
             files["groups.csv"] = csv_text(study.groups)
+    if diagnosis:
+        files |= {name: csv_text(table) for name, table in _checks(diagnosis).items()}
     return files | {"report.html": page(study, diagnosis, progress)}
+
+
+def _checks(diagnosis: Diagnosis) -> dict[str, pd.DataFrame]:
+    fit = diagnosis.model_fit
+    tables = {
+        "model_fit.csv": None if fit is None else fit.rename_axis("measure").to_frame("value"),
+        "item_pairs.csv": diagnosis.pairs,
+        "score_table.csv": diagnosis.score_table,
+    }
+    return {name: table for name, table in tables.items() if table is not None}
 
 
 def _items(study: Study, diagnosis: Diagnosis | None) -> pd.DataFrame:

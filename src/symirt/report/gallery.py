@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from symirt.analysis.study import Study
 from symirt.progress import Progress
 
+from .findings import has_pairs
 from .lettering import symbol
 from .plots import Plots
 
@@ -23,18 +24,26 @@ MOST_DETAILED = 12  # for the plots that add detail to the curves
 MOST_DIARY_ITEMS = 6  # with a row of panels each
 
 SLIDER_CURVES = (
-    "The line is the expected answer. About nine answers in ten should lie in the band, "
+    "The blue line is the expected answer. About nine answers in ten should lie in the pale band, "
     "all along the trait."
 )
 RATING_CURVES = (
-    "The line is what the model expects. Each dot is the mean of a tenth of the answers, "
-    "and about nine dots in ten should lie in the band."
+    "The blue line is what the model expects. Each dot is the mean of a tenth of the answers, "
+    "and about nine dots in ten should lie in the pale band."
 )
-DRAWS = " Each person stands at one random draw from their posterior."
+DRAWS = (
+    " The dark band is the line's 95% confidence interval. The orange line is the answers' "
+    "smoothed mean, and should follow it. Each person stands at a random draw from their posterior."
+)
 CAPTIONS = {
     "groups": "Each group's scores, with their median.",
     "person_item_map": "Where the persons lie on the trait, and where the items do.",
     "information": "The higher the information, the more precise a score at that place.",
+    "answers": "How often each answer was given, and how often the model expects it. "
+    "A bar far above its dot is a heap.",
+    "dependence": "Red pairs go together more than the trait explains, and blue pairs less. "
+    "Blocks along the diagonal are further dimensions.",
+    "standard_error": "How precise a score is at each place. Each dot is a person.",
     "residuals": "How far answers stray from what the model expects, in standard deviations.",
     "densities": "How the answers are spread at five places on the trait, drawn sideways.",
     "categories": "The probability of each answer.",
@@ -91,11 +100,16 @@ def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
         return Plan(heading, caption, partial(getattr(plots, name), **options))
 
     yield from (plan("curves", "Item curves", MOST_ITEMS, trait) for trait in study.traits)
+    if study.data:
+        yield plan("answers", "Answers, observed and predicted", MOST_ITEMS)
+    if has_pairs(study) and len(items) > 2:
+        yield plan("dependence", "Pairs of items")
     if study.data and study.groups is not None and not study.groups.empty:
         yield from (plan("groups", "Persons by group", trait=trait) for trait in study.traits)
     if any(trait.shifts for trait in specification.traits):
         yield plan("person_item_map", "Persons and items")
     yield from (plan("information", "Information", trait=trait) for trait in study.traits)
+    yield from (plan("standard_error", "Standard error", trait=trait) for trait in study.traits)
     if study.data:
         yield plan("residuals", "Residuals", MOST_ITEMS)
     if specification.is_diary:

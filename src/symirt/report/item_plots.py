@@ -17,6 +17,7 @@ from .scene import Scene
 from .sheet import BLUE, DISTINCT, GREY, INK, ORANGE, Key, Paper, Sheet, legend, name_panel
 
 MOST_POINTS = 600  # in a panel
+CONFIDENCE = 0.95
 RIDGES = (-2, -1, 0, 1, 2)  # SDs from the trait's mean
 
 
@@ -25,13 +26,23 @@ def curves(paper: Paper, scene: Scene, observed: Observed | None, level: float) 
     if len(sheet.axes) < len(scene.items):
         return _overlaid(sheet, scene)
     positions, is_of_change = scene.curves.positions, scene.curves.is_of_change
+    is_estimated = scene.study.estimate.covariance.size > 0
+    band = scene.curves.confidence_band(CONFIDENCE) if is_estimated else None
     key: list[tuple[Any, str]] = []
     for row, ax in enumerate(sheet.axes):
-        key += [(ax.plot(positions, _expected(scene, row), color=BLUE, lw=1.4)[0], "Model")]
+        key += [(ax.plot(positions, _expected(scene, row), color=BLUE, lw=1.0)[0], "Model")]
         if not scene.items[row].support.is_discrete:
             key += _answers(ax, scene, row, observed, level)
         elif observed:
             key += _means(ax, scene, row, observed, level)
+        if band is not None:
+            ends = _in_codes(scene, row)(band[:, row])
+            shade = ax.fill_between(positions, *ends, fc=(BLUE, 0.45), lw=0, zorder=1.5)
+            key += [(shade, f"{CONFIDENCE:.0%} confidence band")]
+        if observed:
+            places, means = observed.smoothed(scene.indices[row], scene.trait, is_of_change)
+            (line,) = ax.plot(places, _in_codes(scene, row)(means), color=ORANGE, lw=1.1)
+            key += [(line, "Smoothed mean")]
     once_each = {label: (artist, label) for artist, label in key}
     return _dressed(sheet, scene, list(once_each.values()), is_of_change)
 
@@ -44,8 +55,7 @@ def _in_codes(scene: Scene, row: int) -> Callable[[Array], Array]:
 
 
 def _expected(scene: Scene, row: int) -> Array:
-    along = scene.curves
-    return _in_codes(scene, row)((along.change if along.is_of_change else along.answer)[row])
+    return _in_codes(scene, row)(scene.curves.curve[row])
 
 
 def _answers(ax: Axes, scene: Scene, row: int, observed: Observed | None, level: float) -> Key:
@@ -65,7 +75,7 @@ def _answers(ax: Axes, scene: Scene, row: int, observed: Observed | None, level:
 def _means(ax: Axes, scene: Scene, row: int, observed: Observed, level: float) -> Key:
     bins = observed.bins(scene.indices[row], scene.trait, scene.curves.is_of_change, level)
     mean, low, high = _in_codes(scene, row)(np.array([bins.mean, bins.low, bins.high]))
-    band = ax.fill_between(bins.position, low, high, color=BLUE, alpha=0.22, lw=0)
+    band = ax.fill_between(bins.position, low, high, color=BLUE, alpha=0.16, lw=0)
     (dots,) = ax.plot(bins.position, mean, "o", ms=2.8, mew=0, color=INK)
     return [(dots, "Observed means"), (band, f"{100 * level:g}% predictive band")]
 
@@ -146,7 +156,7 @@ def _dressed(sheet: Sheet, scene: Scene, key: Key, is_of_change: bool) -> Sheet:
         if is_of_change:
             ax.set_ylim(0, 1.1 * highest if highest > 0 else 1)
         else:
-            _show_scale(ax, item, scene.items)
+            show_scale(ax, item, scene.items)
         name_panel(ax, item)
     sheet.widen_for_words()
     sheet.label(scene.axis_name, "Absolute change" if is_of_change else "Answer")
@@ -154,7 +164,7 @@ def _dressed(sheet: Sheet, scene: Scene, key: Key, is_of_change: bool) -> Sheet:
     return sheet
 
 
-def _show_scale(ax: Axes, item: Item, beside: Sequence[Item]) -> None:
+def show_scale(ax: Axes, item: Item, beside: Sequence[Item]) -> None:
     """Panels share their tick labels, so words show only if the items `beside` it share them."""
     has_bars = bool(ax.patches) and item.support.is_discrete
     is_coded = 0 < item.categories <= 7 and (has_bars or item.categories > 2)

@@ -1,14 +1,14 @@
 """The data, arranged so that it can be laid over a model's curves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri
 
-from symirt.analysis import scores
 from symirt.analysis.residuals import scores_by_row
 from symirt.analysis.study import Study
+from symirt.analysis.thinning import some_persons
 from symirt.likelihood.draws import draw_traits
 from symirt.responses import Responses, answer_pairs
 from symirt.runtime.types import Array
@@ -16,6 +16,11 @@ from symirt.runtime.types import Array
 MOST_CELLS = 1_000_000  # item × row; more would not change the picture
 FEWEST_PERSONS = 2000  # in a sample, however long their series
 BINS = 10
+BANDWIDTH = 1.1  # of the smoothed mean, in SDs of the trait, times (number of persons)^(−1/5)
+TRIMMED = 0.01  # the share of answers at each end of the trait that it leaves undrawn
+SMOOTHED_POSITIONS = 41
+SLIDER_BARS = 21  # one for each multiple of 5%, where answers heap
+MOST_PREDICTED = 200  # persons, evenly spaced in rank, whose slider distributions are averaged
 
 
 def thinned(study: Study) -> Study:
@@ -25,23 +30,7 @@ def thinned(study: Study) -> Study:
     count = max(persons * MOST_CELLS // responses.size, FEWEST_PERSONS)
     if count >= persons:
         return study
-    is_kept = np.random.default_rng(0).permutation(persons) < count
-    return Study(study.estimate, _of_persons(responses, is_kept))
-
-
-def _of_persons(responses: Responses, is_kept: np.ndarray) -> Responses:
-    owner, follows, times = responses.owner, responses.follows, responses.times
-    rows = is_kept if owner is None else is_kept[owner]
-    return replace(
-        responses,
-        values=responses.values.compress(rows, axis=1),
-        persons=responses.persons[is_kept],
-        rows=responses.rows[rows],
-        owner=None if owner is None else (np.cumsum(is_kept) - 1)[owner[rows]],
-        follows=None if follows is None else follows[rows],
-        times=None if times is None else times[rows],
-        background=responses.background.take(is_kept),
-    )
+    return Study(study.estimate, some_persons(responses, count))
 
 
 @dataclass(frozen=True)
@@ -64,19 +53,20 @@ class Observed:
 
     study: Study
 
+    @property
+    def responses(self) -> Responses:
+        return self.study.checks.sample
+
     @cached_property
     def traits(self) -> Array:
         """Trait × row."""
-        responses = self.study.responses
-        drawn = np.full((len(self.study.traits), len(responses.persons)), np.nan)
-        if marginal := scores.posterior(self.study.estimate, responses):
-            drawn = draw_traits(marginal, np.random.default_rng(0))
-        return scores_by_row(responses, drawn)
+        drawn = draw_traits(self.study.checks.posterior, np.random.default_rng(0))
+        return scores_by_row(self.responses, drawn)
 
     @cached_property
     def pairs(self) -> tuple[np.ndarray, np.ndarray | None]:
         """The answers that were fitted, and in a diary those before them. Item × row."""
-        return answer_pairs(self.study.responses)
+        return answer_pairs(self.responses)
 
     def points(self, item: int, trait: int, most: int) -> tuple[Array, Array]:
         """Positions and answers, of a random sample if there are more than `most`."""
@@ -107,6 +97,43 @@ class Observed:
         )
         margin = ndtri((1 + level) / 2) * np.sqrt(spread / sizes)
         return Bins(position, mean, *np.clip([centre - margin, centre + margin], 0, categories[-1]))
+
+    def smoothed(self, item: int, trait: int, is_of_change: bool) -> tuple[Array, Array]:
+        """Positions, and the mean answer there by local linear regression with a normal kernel."""
+        answers, before = self.pairs
+        rows = np.flatnonzero(answers[item] >= 0)
+        places, given = self.traits[trait, rows], answers[item, rows].astype(float)
+        if len(distinct := np.unique(places)) < BINS:
+            return np.empty(0), np.empty(0)
+        if is_of_change and before is not None:
+            given = abs(given - before[item, rows])
+        counts, edges = np.histogram(places, 10 * SMOOTHED_POSITIONS)
+        totals = np.histogram(places, edges, weights=given)[0]
+        low, high = np.quantile(places, [TRIMMED, 1 - TRIMMED])
+        positions = np.linspace(low, high, SMOOTHED_POSITIONS)
+        apart = (edges[1:] + edges[:-1]) / 2 - positions[:, None]
+        kernel = np.exp(-0.5 * (apart / (BANDWIDTH * places.std() * len(distinct) ** -0.2)) ** 2)
+        s0, s1, s2 = (kernel * apart**power @ counts for power in range(3))
+        mean = (kernel * (s2[:, None] - s1[:, None] * apart)) @ totals / (s0 * s2 - s1**2)
+        return positions, mean.clip(given.min(), given.max())
+
+    def distribution(self, item: int) -> tuple[Array, Array, Array]:
+        """Values of an item, and the observed and predicted shares of answers nearest to each."""
+        estimate, (answers, before) = self.study.estimate, self.pairs
+        rows = np.flatnonzero(answers[item] >= 0)
+        given, support = answers[item, rows], estimate.layout.items[item].support
+        if support.is_discrete:
+            values = np.arange(support.categories or given.max(initial=1) + 1.0)
+        else:
+            values = np.linspace(0, 1, SLIDER_BARS)
+            ranks = (np.arange(count := min(MOST_PREDICTED, len(rows))) + 0.5) * len(rows) / count
+            rows = rows[self.traits[0, rows].argsort()[ranks.astype(int)]]
+        cuts = (values[1:] + values[:-1]) / 2
+        previous = None if before is None else before[item, rows]
+        law = estimate.law(self.traits[:, rows], previous, items=[item])
+        below = [law.below(np.floor(cut) if support.is_discrete else cut).mean() for cut in cuts]
+        seen = np.bincount(np.searchsorted(cuts, given), minlength=len(values)) / len(given)
+        return values, seen, np.diff([0, *below, 1])
 
     def moves(self, item: int) -> Array:
         """The share of each previous category's transitions that go to each category."""

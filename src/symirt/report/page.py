@@ -10,15 +10,20 @@ import pandas as pd
 
 from symirt.analysis.inference import item_effects
 from symirt.analysis.study import Study
+from symirt.estimation.estimate import Estimate
 from symirt.keywords import spelled
 from symirt.progress import Progress
 
 from . import summary
 from .diagnosis import Diagnosis
+from .findings import CLOSE_RMSEA, Finding, findings, of_summing
 from .gallery import pictures
 from .lettering import number, title
+from .methods import methods, name_of_m2
 
 MOST_ROWS = 500
+MOST_FINDINGS = 5
+MOST_PAIRS = 10
 NO_DATA = "This fit holds no responses, so nothing was checked against data."
 
 
@@ -34,10 +39,16 @@ class Table:
 def page(study: Study, diagnosis: Diagnosis | None, progress: Progress) -> str:
     estimate = study.estimate
     ranked = _worst_first(diagnosis.item_fit) if diagnosis else estimate.names
-    attention = [*summary.attention(estimate), *(diagnosis.attention if diagnosis else [])]
+    found = findings(study, diagnosis.reliability if diagnosis else None)
+    found = [Finding(*map(spelled, finding)) for finding in found]
     return _template().render(
         headline=summary.headline(study),
-        attention=[spelled(line) for line in attention],
+        findings=found[:MOST_FINDINGS],
+        lesser_findings=found[MOST_FINDINGS:],
+        overall=_overall(estimate, diagnosis.model_fit if diagnosis else None),
+        no_s_x2=diagnosis.item_fit.attrs["reason"] if diagnosis else "",
+        summing=spelled(of_summing(study)),
+        methods=methods(study, diagnosis),
         caveats=diagnosis.caveats if diagnosis else [NO_DATA],
         formula="\n".join(summary.formulas(estimate)),
         facts=summary.facts(study),
@@ -59,12 +70,39 @@ def _template() -> jinja2.Template:
     return environment.get_template("report.html.jinja")
 
 
+def _overall(estimate: Estimate, fit: pd.Series | None) -> list[str]:
+    if fit is None:
+        return []
+    lines = [fit["reason"]]
+    if not fit["reason"]:
+        lines = [
+            f"{name_of_m2(estimate)} = {fit['m2']:,.1f} on {fit['df']:,} df, "
+            f"p {_p(fit['p'], '= ')}, for the {fit['n']:,} persons who answered every item",
+            f"RMSEA {fit['rmsea']:.3f}, with a 90% interval of {fit['rmsea_low']:.3f} to "
+            f"{fit['rmsea_high']:.3f}. Under {CLOSE_RMSEA} is a close fit",
+        ]
+    srmsr = f"SRMSR {fit['srmsr']:.3f}: the typical error in a correlation between two items"
+    return [srmsr] * bool(np.isfinite(fit["srmsr"])) + lines
+
+
+def _p(value: float, equals: str = "") -> str:
+    return "–" if np.isnan(value) else "< 0.001" if value < 0.001 else f"{equals}{value:.3f}"
+
+
 def _worst_first(item_fit: pd.DataFrame) -> list[str]:
-    """Flagged items, then by how far outfit is from 1, as a ratio."""
-    with np.errstate(all="ignore"):
-        distance = abs(np.log(item_fit["outfit"].to_numpy()))
-    is_flagged = np.broadcast_to(item_fit.get("misfit", False), distance.shape)
-    return list(item_fit.index[np.lexsort([-distance, ~is_flagged])])
+    return list(item_fit.sort_values(["misfit", "rmsd"], ascending=False).index)
+
+
+def _check_tables(diagnosis: Diagnosis, names: pd.Index) -> dict[str, Table]:
+    """The descriptive χ² is left to items.csv, since a reader would take its p for a test."""
+    fit = diagnosis.item_fit.set_axis(names).drop(columns=["chi2", "df", "p"])
+    fit = fit.dropna(axis=1, how="all")
+    tables = {"item_fit": _table(fit[["misfit", "how", *fit.columns.drop(["misfit", "how"])]])}
+    if diagnosis.pairs is not None and len(pairs := diagnosis.pairs.head(MOST_PAIRS)):
+        tables["pairs"] = _table(pairs.set_axis([" and ".join(pair) for pair in pairs.index]))
+    if diagnosis.score_table is not None:
+        tables["score_table"] = _table(diagnosis.score_table.rename(index=number))
+    return tables
 
 
 def _tables(study: Study, diagnosis: Diagnosis | None) -> dict[str, Table]:
@@ -72,7 +110,7 @@ def _tables(study: Study, diagnosis: Diagnosis | None) -> dict[str, Table]:
     names = pd.Index([title(item, most=10_000) for item in items], name="item")
     cells = summary.with_errors(study.items, study.estimate).set_axis(names)
     models = study.estimate.specification.models
-    summaries = {name for model in models for name in model.summaries}
+    summaries = {name for model in models for name in model.summaries} | {"trough"}
     steps = (name for model in models for name in model.step_summaries)
     of_steps = ("threshold_", *(f"{name}_" for name in steps))
     derived = [name for name in cells if name in summaries or str(name).startswith(of_steps)]
@@ -82,7 +120,7 @@ def _tables(study: Study, diagnosis: Diagnosis | None) -> dict[str, Table]:
     if (effects := item_effects(study.estimate)) is not None:
         tables["item_effects"] = _table(effects.set_axis([": ".join(at) for at in effects.index]))
     if diagnosis:
-        tables["item_fit"] = _table(diagnosis.item_fit.set_axis(names))
+        tables |= _check_tables(diagnosis, names)
         tables["reliability"] = _table(diagnosis.reliability.rename_axis("trait"))
         if study.groups is not None and not study.groups.empty:
             tables["groups"] = _table(study.groups)
@@ -91,7 +129,11 @@ def _tables(study: Study, diagnosis: Diagnosis | None) -> dict[str, Table]:
 
 def _table(frame: pd.DataFrame) -> Table:
     shown = frame.head(MOST_ROWS)
-    flags = shown["misfit"] if "misfit" in shown else [False] * len(shown)
+    flags = shown.get("misfit", shown.get("flagged", [False] * len(shown)))
+    for name in shown.filter(regex=r"(^|_)p$"):
+        shown = shown.assign(**{str(name): shown[name].map(_p)})
+    if "s_x2_df" in shown:
+        shown = shown.assign(s_x2_df=shown["s_x2_df"].map("{:.0f}".format).replace("nan", "–"))
     rows = [
         (str(name), [_cell(value) for value in values], bool(is_flagged))
         for (name, *values), is_flagged in zip(shown.itertuples(name=None), flags, strict=True)

@@ -50,10 +50,13 @@ def _locations(scene: Scene) -> tuple[Array, str]:
     if not all(model.unfolding for model in specification.models):
         return scene.curves.halfway()[:, None], "Expected answer at mid-scale"
     highest = scene.curves.answer.argmax(axis=1)
-    peaks = np.r_[-np.inf, scene.curves.positions[1:-1], np.inf][highest]
+    peaks = scene.curves.positions[highest]
     if "peak" in table:
         peaks = np.where(table["peak"].isna(), peaks, table["peak"])
-    return peaks[:, None], "Peak of the curve"
+    # Where the data shows no turn, all that is known is the side towards which the curve rises.
+    side = np.where(peaks < scene.moments[0], -np.inf, np.inf)
+    meaning = "Peak of the curve" + ", or trough if reversed" * bool(table["has_trough"].any())
+    return np.where(table["has_peak"] | table["has_trough"], peaks, side)[:, None], meaning
 
 
 def _centre(marks: Array, scene: Scene) -> float:
@@ -95,7 +98,8 @@ def _items(ax: Axes, scene: Scene, places: Array, order: np.ndarray, meaning: st
         step = f"{answer(scene.items, code)} | {answer(scene.items, code + 1)}"
         key.append((ax.lines[-3], step if places.shape[1] > 1 else meaning))
     if ((values < low) | (values > high)).any():
-        key.append((Line2D([], [], marker=">", ls="", c=GREY, ms=5), "Beyond the axis"))
+        beyond = "No turn shown; highest this way" if "Peak" in meaning else "Beyond the axis"
+        key.append((Line2D([], [], marker=">", ls="", c=GREY, ms=5), beyond))
     return key
 
 

@@ -11,7 +11,14 @@ from matplotlib.figure import Figure
 from symirt.analysis.study import Study
 from symirt.errors import InputError
 
-from . import category_plots, item_plots, person_plots, posterior_plots, precision_plots
+from . import (
+    answer_plots,
+    category_plots,
+    item_plots,
+    person_plots,
+    posterior_plots,
+    precision_plots,
+)
 from .observed import Observed, thinned
 from .scene import Scene
 from .sheet import Paper
@@ -66,12 +73,29 @@ class Plots:
         """Each item's expected answer over the data, with a predictive band of this `level`.
 
         The band is for single answers to a slider, and for means of ratings. Persons stand at a
-        draw from their posterior. On a single `ax`, several items' curves are overlaid, bare.
+        draw from their posterior. A darker band is the curve's 95% confidence interval, and an
+        orange line the smoothed mean of the answers. On a single `ax`, several items' curves are
+        overlaid, bare.
         """
         if not (isinstance(level, Real) and 0 < level < 1):
             raise InputError(f"level= must lie between 0 and 1, such as 0.9, not {level!r}")
         scene = Scene.of(self._study, items, trait, span)
         return self._draw(item_plots.curves, ax, scene, self._observed, level)
+
+    def answers(self, items: Any = None, *, ax: Any = None) -> Any:
+        """Each item's observed distribution of answers, beside the one that the model predicts."""
+        observed = self._observed or Observed(thinned(self._study))  # which refuses without data
+        return self._draw(answer_plots.answers, ax, Scene.of(self._study, items), observed)
+
+    def dependence(self, items: Any = None, *, ax: Any = None) -> Any:
+        """The `excess` of `fit.dependent_pairs()` as a heat map, with each cluster together."""
+        return self._draw(answer_plots.dependence, ax, Scene.of(self._study, items))
+
+    def series(self, person: Any, items: Any = None, *, ax: Any = None) -> Any:
+        """One person's diary, over the range in which the model expects each next answer."""
+        if not self._specification.is_diary:
+            raise self._refusal("is not a diary model, so it has no series", "answers")
+        return self._draw(answer_plots.series, ax, Scene.of(self._study, items), person)
 
     def densities(
         self,
@@ -127,6 +151,13 @@ class Plots:
         """The items' Fisher information, and its sum: in two panels, or together on one `ax`."""
         scene = Scene.of(self._study, items, trait, span)
         return self._draw(precision_plots.information, ax, scene)
+
+    def standard_error(
+        self, items: Any = None, *, ax: Any = None, trait: str | None = None, span: Any = None
+    ) -> Any:
+        """That of a score along the trait, from the items' information, over the persons' own."""
+        scene = Scene.of(self._study, items, trait, span)
+        return self._draw(precision_plots.standard_error, ax, scene)
 
     def person_item_map(self, items: Any = None, *, ax: Any = None, span: Any = None) -> Any:
         """The persons' distribution, above the items' thresholds, peaks or midpoints."""

@@ -4,6 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import ScalarFormatter
 
+from symirt.responses.diary import count_transitions
+
 from .lettering import title
 from .observed import thinned
 from .scene import Scene
@@ -12,6 +14,7 @@ from .sheet import BLUE, DISTINCT, GREY, INK, Key, Paper, Sheet, lines_for, name
 NAMED = 6  # the most informative items, where there are too many to tell apart
 STEEP = 15  # the test information's top over its median, beyond which the axis is logarithmic
 MOST_OUTLIERS = 40  # of an item, on each side
+MOST_PERSONS = 1000  # beside the standard error
 LINEAR = 4  # the size of residual beyond which the axis is logarithmic
 
 
@@ -27,6 +30,31 @@ def information(paper: Paper, scene: Scene) -> Sheet:
         ax.set_xlabel(scene.axis_name, fontsize="small")
         ax.set_ylabel(name + " per transition" * scene.is_diary, fontsize="small")
     sheet.legend([*key, (line, "Sum of the items")])
+    return sheet
+
+
+def standard_error(paper: Paper, scene: Scene) -> Sheet:
+    sheet, study, positions = paper.rows(14), scene.study, scene.curves.positions
+    (ax,), total, sd = sheet.axes, scene.curves.information, scene.moments[1]
+    name = "Standard error" + " from one transition of each item" * scene.is_diary
+    if scene.is_diary and study.data:
+        counts = count_transitions(study.responses)[0][scene.indices] / study.estimate.n_persons
+        total, name = total * counts[:, None], "Standard error, for a series of average length"
+    alone, posterior = (1 / np.sqrt(total.sum(axis=0) + prior) for prior in (0, sd**-2))
+    key: list[tuple[object, str]] = [
+        (ax.plot(positions, alone, color=BLUE, ls="--", lw=1.2)[0], "From the answers alone"),
+        (ax.plot(positions, posterior, color=BLUE, lw=1.6)[0], "With the population"),
+    ]
+    top = min(alone.max(), 2 * posterior.max(), 4 * np.median(posterior))
+    if study.data and len(scene.items) == len(study.estimate.names):
+        trait = study.traits[scene.trait]
+        persons = study.persons[[trait, f"{trait}_se"]].dropna()
+        scores, errors = persons.sample(min(len(persons), MOST_PERSONS), random_state=0).T.values
+        (dots,) = ax.plot(scores, errors, "o", ms=2.2, mew=0, color=INK, alpha=0.4, zorder=1)
+        key, top = [*key, (dots, "Persons")], max(top, errors.max())
+    ax.set(xlim=scene.span, ylim=(0, 1.05 * top if top > 0 else 1))
+    sheet.label(scene.axis_name, name)
+    sheet.legend(key)
     return sheet
 
 

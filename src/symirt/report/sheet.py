@@ -16,7 +16,8 @@ from symirt.errors import InputError
 from symirt.reading.words import counted
 from symirt.responses import Item
 
-from .lettering import number, plain, title_within
+from .fonts import plain, title_within
+from .lettering import number
 
 BLUE, ORANGE, INK, GREY = "#0072b2", "#d55e00", "#222222", "#9a9a9a"
 DISTINCT = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#777733")
@@ -37,6 +38,7 @@ class Sheet:
     def label(self, x: str, y: str | None = None) -> None:
         """In a grid of ours, only the outer panels repeat what all have in common."""
         has_one_scale = len({ax.get_ylim() for ax in self.axes}) == 1
+        has_one_scale &= len({ax.get_xlim() for ax in self.axes}) == 1
         for place, ax in enumerate(self.axes):
             if not self.figure or place >= len(self.axes) - self.columns:
                 ax.set_xlabel(x, fontsize="small")

@@ -15,6 +15,8 @@ from symirt.keywords import Spelling, spelled
 from symirt.reading.words import counted, listed, shown
 from symirt.specification.scales import BY_DOMAIN
 
+from . import findings
+
 
 class Summary(str):
     """Text that shows as it is in a terminal and in a notebook."""
@@ -38,10 +40,12 @@ def summary(study: Study, spelling: Spelling) -> Summary:
 
     sections = [
         wrapped([headline(study), *(f"  {line}" for line in formulas(estimate))]),
-        wrapped(attention(estimate), "! "),
+        wrapped([*attention(estimate), *map(str, findings.dimensions(study))], "! "),
         wrapped(facts(study)),
         with_errors(study.items, estimate).to_string(line_width=width),
-        wrapped(list(estimate.notes), "- "),
+        wrapped(
+            [*estimate.notes, *(f"{f.title} {f.text}" for f in findings.disordered(study))], "- "
+        ),
     ]
     for table in (item_effects(estimate), study.groups, study.regression, study.term_tests):
         if table is not None:
@@ -76,7 +80,7 @@ def attention(estimate: Estimate) -> list[str]:
 def facts(study: Study) -> list[str]:
     """The likelihood, the traits' distribution and the priors, a line each."""
     estimate, trait = study.estimate, trait_distribution(study.estimate)
-    lines, priors = [], _priors(estimate)
+    lines, priors = [], priors_of(estimate)
     if estimate.n_persons:
         posterior = f", log posterior {estimate.log_posterior:.3f}" * bool(priors)
         lines.append(
@@ -101,7 +105,7 @@ def facts(study: Study) -> list[str]:
     return [*lines, f"Priors: {priors or 'none'}"] if estimate.n_persons else lines
 
 
-def _priors(estimate: Estimate) -> str:
+def priors_of(estimate: Estimate) -> str:
     models, by_model = estimate.specification.models, []
     for model in models:
         own = [
@@ -118,8 +122,8 @@ def with_errors(items: pd.DataFrame, estimate: Estimate) -> pd.DataFrame:
     """Cells of "estimate (standard error)". Categories are headed by the user's own codes too."""
     scales = {(item.low, item.reversed) for item in estimate.layout.items if item.categories}
     low, is_reversed = next(iter(scales), (0, False))
-    columns = {}
-    for name in items.columns[::2]:
+    items, columns = _with_shown_turns(items), {}
+    for name in (name for name in items.columns if f"{name}_se" in items):
         heading, (stem, _, k) = name, name.rpartition("_")
         if stem == "beta" and len(scales) == 1 and not is_reversed:
             code = low + int(k)
@@ -128,6 +132,22 @@ def with_errors(items: pd.DataFrame, estimate: Estimate) -> pd.DataFrame:
             heading = f"{name} [{words.pop()}]" if is_worded else f"{name} [code {code:g}]"
         columns[heading] = list(map(_cell, items[name], items[f"{name}_se"]))
     return pd.DataFrame(columns, list(items.index))
+
+
+def _with_shown_turns(items: pd.DataFrame) -> pd.DataFrame:
+    """Peaks and their heights only where the data shows them. A reversed item has a trough."""
+    if "has_peak" not in items or "peak" not in items:
+        return items
+    items = items.copy()
+    items.loc[~(items["has_peak"] | items["has_trough"]), items.filter(like="height").columns] = (
+        np.nan
+    )
+    for suffix in ("", "_se"):
+        if items["has_trough"].any():
+            trough = items[f"peak{suffix}"].where(items["has_trough"])
+            items.insert(list(items).index("peak_se") + 1, f"trough{suffix}", trough)
+        items[f"peak{suffix}"] = items[f"peak{suffix}"].where(items["has_peak"])
+    return items
 
 
 def _cell(value: float, error: float | None) -> str:
