@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri
 
+from symirt.keywords import keyword
 from symirt.likelihood.marginal import Marginal
 from symirt.reading.words import listed
 from symirt.responses import Responses
@@ -15,6 +16,8 @@ from .spikes import is_lost_to_spike, spike
 HIGHEST_CORRELATION = 0.998  # of two traits; closer still, the grid would grow without limit
 INFLATION = 1e7  # of a variance over what it would be with all else known: it is not identified
 BLAMED_SHARE = 0.3  # of the largest entry of a direction, from which a parameter is named
+MOST_BLAMED = 10
+FEW_PERSONS = 200  # below this, slopes are apt to run off by chance
 LEVELLING_GAIN = 0.1  # a step that gains less, yet is long, is on its way to infinity
 
 
@@ -27,6 +30,15 @@ def is_degenerate(marginal: Marginal, responses: Responses) -> bool:
     return is_lost_to_spike(marginal, responses) or traits_coincide(marginal)
 
 
+def _remedy(marginal: Marginal) -> str:
+    specification, count = marginal.specification, marginal.sample.n_persons
+    has_scalars = any(model.parameters for model in specification.models)
+    if not has_scalars or specification.parameters.prior_precision.any():
+        return ""
+    cause = f"{count} persons are few for this model, and " * (count < FEW_PERSONS)
+    return f"; {cause}{keyword('priors')} would keep the items' estimates finite"
+
+
 def covariance_and_faults(result: NewtonResult, responses: Responses) -> tuple[Array, list[str]]:
     """The covariance of the free parameters, which is NaN where there is none, and any faults."""
     marginal, information = result.marginal, result.information
@@ -37,7 +49,7 @@ def covariance_and_faults(result: NewtonResult, responses: Responses) -> tuple[A
         sizes = np.nan_to_num(sizes, nan=1.0)
         order = np.argsort(-sizes, kind="stable")
         named = order[sizes[order] >= BLAMED_SHARE * sizes.max()]
-        return listed([parameters.labels[at].words for at in named])
+        return listed([parameters.labels[at].words for at in named], MOST_BLAMED)
 
     if found := spike(marginal, responses):
         return unknown, [f"{found}; choose a model with fewer parameters"]
@@ -47,18 +59,19 @@ def covariance_and_faults(result: NewtonResult, responses: Responses) -> tuple[A
         return unknown, ["the likelihood overflowed, so some estimate runs to infinity"]
     # Each parameter is judged against the information on it if the traits were known.
     complete = abs(marginal.complete_information().diagonal()) + 1e-100
+    remedy = _remedy(marginal)
     if result.step is None:
         flattest = np.linalg.eigh(information / np.sqrt(np.outer(complete, complete)))[1][:, 0]
-        return unknown, [f"the data do not identify {blamed(abs(flattest))}"]
+        return unknown, [f"the data do not identify {blamed(abs(flattest))}{remedy}"]
     covariance = np.triu(dpotri(dpotrf(information.T)[0], overwrite_c=True)[0])
     covariance += np.triu(covariance, 1).T
     if not result.is_optimum:
         is_levelling = result.gain < LEVELLING_GAIN
         cause = "runs off without reaching a maximum" if is_levelling else "was still moving"
-        return covariance, [f"the estimate of {blamed(abs(result.step))} {cause}"]
+        return covariance, [f"the estimate of {blamed(abs(result.step))} {cause}{remedy}"]
     inflation = covariance.diagonal() * np.maximum(complete, 1) * (parameters.prior_precision == 0)
     if inflation.max() > INFLATION:
-        return unknown, [f"the data do not identify {blamed(np.sqrt(inflation))}"]
+        return unknown, [f"the data do not identify {blamed(np.sqrt(inflation))}{remedy}"]
     if (parts := ridge(marginal, responses, covariance, complete)) is not None:
         return unknown, [f"the data do not identify {blamed(parts)}, which trade off exactly"]
     return covariance, []

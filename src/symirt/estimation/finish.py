@@ -12,12 +12,13 @@ from symirt.likelihood.marginal import Marginal
 
 from . import starts
 from .direction import is_conventional, is_symmetric, item_rises, mirrored
-from .newton import NewtonResult, Stop, maximise
+from .newton import FAR, NewtonResult, Stop, maximise
 from .problem import Problem
 
 USUAL_STEPS = 25  # nearly every fit arrives in fewer
 LONG_STEPS = 100  # for one that has a long ridge to follow
 RETRIES = 2
+OUTWARD = 0.2  # a step that adds this share to a value that is far out already is on its way to ∞
 EXHAUSTED_GAIN = 1e-6  # with less to gain, more steps would not help
 
 
@@ -30,8 +31,8 @@ def local_optimum(problem: Problem, start: Marginal, should_stop: Stop) -> Newto
     for batch in range(RETRIES):
         if result.is_optimum or should_stop(result.marginal):
             break
-        moved = None
-        if may_refit:
+        moved = _through_infinity(problem, result)
+        if moved is None and may_refit:
             everyone = np.ones(specification.n_items, bool)
             flipped = mirrored(specification, problem.default_point, everyone)
             others = np.array([flipped, *starts.scattered(problem, batch)])
@@ -41,6 +42,27 @@ def local_optimum(problem: Problem, start: Marginal, should_stop: Stop) -> Newto
         allowed = LONG_STEPS
         result = maximise(moved or result.marginal, allowed, should_stop=should_stop)
     return result
+
+
+def _through_infinity(problem: Problem, result: NewtonResult) -> Marginal | None:
+    """As a slope passes through 0, the item's location goes out to +∞ and comes back from −∞.
+
+    Newton's method cannot follow, so items that are on their way out are mirrored, if that gains.
+    """
+    specification, marginal = problem.specification, result.marginal
+    if result.step is None or any(model.mirror is None for model in specification.models):
+        return None
+    point, move = marginal.point, specification.parameters.move(result.step)
+    with np.errstate(invalid="ignore"):  # an unused category's intercept is −∞, and does not move
+        is_leaving = (abs(point) > FAR) & (move * point > OUTWARD * point**2)
+    items = np.zeros(specification.n_items, bool)
+    for item_set in specification.item_sets:
+        items[item_set.positions] = item_set.table(is_leaving).any(axis=0)
+    if not items.any():
+        return None
+    turned = mirrored(specification, point, items)
+    gains = Marginal(specification, marginal.grid, turned).value > marginal.value
+    return integrate(specification, marginal.grid, turned) if gains else None
 
 
 def oriented(

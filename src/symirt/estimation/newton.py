@@ -31,6 +31,7 @@ COSTLY = 1e8  # multiplications in the information, above which it is updated
 
 # Lengths of a step: its largest entry, on the working scales.
 LONGEST_STEP = 2.5  # a factor of 12 in a positive parameter
+FAR = 6.0  # beyond this size, a value's steps are limited and damped in proportion to it
 TRUSTED_STEP = 0.5  # so short a Newton step is tried undamped, whatever came before
 SHORT_STEP = 5e-4  # this near the optimum, the information serves as the optimum's own
 FLAT_STEP = 0.01  # where nothing is left to gain, a longer step shows an estimate running off
@@ -77,8 +78,8 @@ class NewtonResult:
         return step is not None and abs(step).max() < FLAT_STEP
 
 
-def solve(matrix: Array, vector: Array, added: float = 0.0) -> Array | None:
-    """With a number added to the diagonal. None unless the matrix is then positive definite."""
+def solve(matrix: Array, vector: Array, added: Array | float = 0.0) -> Array | None:
+    """With numbers added to the diagonal. None unless the matrix is then positive definite."""
     damped = matrix.copy()
     damped.flat[:: len(matrix) + 1] += added
     factor, failed = dpotrf(damped.T, overwrite_a=True, clean=False)
@@ -194,11 +195,14 @@ def _damped_step(here: NewtonResult, damping: float) -> tuple[Marginal | None, f
     """One step that gains, if there is one, and the damping to try next."""
     gradient, information = here.gradient, here.information
     typical = np.median(abs(information.diagonal())) + NO_GAIN
+    # A nearly flat item lies far out, along a valley whose curvature falls as 1/location⁴.
+    values = here.marginal.specification.parameters.free_values(here.marginal.point)
+    units = np.maximum(abs(values) / FAR, 1)
     if here.is_within(TRUSTED_STEP):
         damping = 0.0
     for _ in range(MOST_TRIALS):
-        step = solve(information, gradient, damping * typical) if damping else here.step
-        if step is not None and abs(step).max() <= LONGEST_STEP:
+        step = solve(information, gradient, damping * typical / units**4) if damping else here.step
+        if step is not None and abs(step / units).max() <= LONGEST_STEP:
             promised = float(step @ (gradient - 0.5 * information @ step))
             if moved := _trial(here.marginal, step, promised):
                 gained, noise = moved.value - here.marginal.value, _noise(here.marginal, moved)
