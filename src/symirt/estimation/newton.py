@@ -20,6 +20,7 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 
 from symirt.likelihood.grid import GridLimit
 from symirt.likelihood.integration import integrate
+from symirt.likelihood.louis import sampled_share
 from symirt.likelihood.marginal import Marginal
 from symirt.runtime.types import Array
 
@@ -143,7 +144,8 @@ def _next(
     is_slow = wants_optimum and not is_costly and n_steps > SLOW_STEPS + 1 and last.gain < SLOW_GAIN
     if last.is_exact or is_stalled or is_slow:
         return _approximation(moved, n_steps, is_exact=True)
-    updated = _updated(last, moved) if is_costly and may_update else None
+    may_update &= is_costly and sampled_share(moved) == 1  # a sample is cheap enough to take anew
+    updated = _updated(last, moved) if may_update else None
     # The exact information is due once the step that is left will be short, with some margin.
     # A Newton step leaves about its own square to go.
     if updated:

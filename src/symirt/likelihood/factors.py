@@ -32,6 +32,8 @@ class Slopes(NamedTuple):
     """Their rows in a factor."""
     statistic: slice | None
     """Its rows in the matrix of statistics, one for each item; None if it is always 1."""
+    is_linear: bool
+    """In θ, if that is known. It is then orthogonal to every polynomial past the first degree."""
 
 
 class DenseFactors:
@@ -39,39 +41,30 @@ class DenseFactors:
 
     def __init__(self, slopes: list[Slopes], statistics: Array, size: int) -> None:
         self._slopes, self._statistics, self._size = slopes, statistics, size
-        self._factors: list[Array] = []
+        self.factors: list[Array] = []
 
     def lower_precision(self) -> None:
         """For the factors that are yet to come."""
         self._slopes = [s._replace(matrix=s.matrix.astype(np.float32)) for s in self._slopes]
         self._statistics = self._statistics.astype(np.float32)
 
+    def drop_linear(self) -> None:
+        self._slopes = [slopes for slopes in self._slopes if not slopes.is_linear]
+
     def append(self, weighted: Array, of_population: Array) -> Array:
         """Add the factor of one polynomial, and return the diagonal of its F·Fᵀ."""
         weighted = weighted.astype(self._statistics.dtype, copy=False)
         factor = np.zeros((self._size, weighted.shape[1]), weighted.dtype)
-        for matrix, values, statistic in self._slopes:
-            part = matrix @ weighted
+        for index, (matrix, values, statistic, _) in enumerate(self._slopes):
+            part = np.matmul(matrix, weighted, out=None if index else factor[values])
             if statistic is not None:
                 own = self._statistics[statistic]
                 part.reshape(-1, *own.shape)[...] *= own
-            factor[values] += part
+            if index:  # the first was written in its place
+                factor[values] += part
         factor[-len(of_population) :] = of_population
-        self._factors.append(factor)
+        self.factors.append(factor)
         return np.vecdot(factor, factor)
-
-    @staticmethod
-    def sum_of_squares(blocks: Iterable["DenseFactors"], size: int) -> Array:
-        """Narrow factors are joined first, since each product writes the whole result."""
-        factors = [factor for block in blocks for factor in block._factors]
-        total = np.zeros((size, size))
-        for dtype in (np.float64, np.float32):
-            alike = [factor for factor in factors if factor.dtype == dtype]
-            if len(alike) > 1 and alike[0].shape[1] < NARROW * size:
-                alike = [np.hstack(alike)]
-            for factor in alike:
-                total += factor @ factor.T
-        return total
 
 
 class SparseFactors:
@@ -83,7 +76,7 @@ class SparseFactors:
         n_units = statistics.shape[1]
         # Each stored statistic gives a term to every value of its item.
         places, slope_rows, multipliers, first_row = [], [], [], 0
-        for matrix, values, statistic in slopes:
+        for matrix, values, statistic, _ in slopes:
             own = statistics[statistic].tocoo()
             rows = np.arange(0, len(matrix), own.shape[0])[:, None] + own.row
             places.append((own.col.astype(np.intp) * size + values.start + rows).ravel())
@@ -103,6 +96,9 @@ class SparseFactors:
     def lower_precision(self) -> None:
         self._scores = self._scores.astype(np.float32)
 
+    def drop_linear(self) -> None:
+        """The slopes have been summed already, and nothing would be saved."""
+
     def append(self, weighted: Array, of_population: Array) -> Array:
         by_entry = weighted.T.astype(self._scores.dtype, order="C").repeat(self._counts, axis=0)
         of_items = np.einsum("eq,eq->e", self._scores, by_entry)
@@ -111,7 +107,7 @@ class SparseFactors:
         squares[-len(of_population) :] = np.vecdot(of_population, of_population)
         return squares
 
-    def _add_upper_triangle(self, total: Array) -> None:
+    def add_upper_triangle(self, total: Array) -> None:
         """Units with equally many entries are multiplied together, as a stack of small matrices."""
         n_units, n_of_items = len(self._counts), len(self._values)
         entries = np.column_stack(self._factors)
@@ -134,11 +130,21 @@ class SparseFactors:
                 cells = (at * self._size).take(left, axis=1) + at.take(right, axis=1)
                 np.add.at(total.reshape(-1), cells.ravel(), products.ravel())
 
-    @staticmethod
-    def sum_of_squares(blocks: Iterable["SparseFactors"], size: int) -> Array:
-        total = np.zeros((size, size))
-        for block in blocks:
-            block._add_upper_triangle(total)
-        for row in range(size):
-            total[row, :row] = total[:row, row]
-        return total
+
+def sum_of_squares(blocks: Iterable[DenseFactors | SparseFactors], size: int) -> Array:
+    """Σ F·Fᵀ. Narrow dense factors are joined first, since each product writes the whole result."""
+    total, dense = np.zeros((size, size)), []
+    for block in blocks:
+        if isinstance(block, DenseFactors):
+            dense += block.factors
+        else:
+            block.add_upper_triangle(total)
+    for row in () if dense else range(size):
+        total[row, :row] = total[:row, row]
+    for dtype in (np.float64, np.float32):
+        alike = [factor for factor in dense if factor.dtype == dtype]
+        if len(alike) > 1 and alike[0].shape[1] < NARROW * size:
+            alike = [np.hstack(alike)]
+        for factor in alike:
+            total += factor @ factor.T
+    return total

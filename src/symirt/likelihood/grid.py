@@ -46,6 +46,8 @@ class Units:
     indices: NDArray[np.intp]
     kept: list[Values] | None
     """Their part of `Sample.rows`, if there is room to keep it."""
+    stand_for: float = 1.0
+    """The units that each stands for, if they are a sample."""
 
     @classmethod
     def gathered(cls, sample: Sample, indices: NDArray[np.intp]) -> "Units":
@@ -57,7 +59,7 @@ class Units:
 
     @cached_property
     def weights(self) -> Array:
-        return self.sample.weights[self.indices]
+        return self.stand_for * self.sample.weights[self.indices]
 
     @cached_property
     def strata(self) -> Values:

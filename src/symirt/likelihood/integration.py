@@ -54,7 +54,7 @@ def planned_grid(marginal: Marginal, coarseness: float) -> Grid:
 
 def finer(grid: Grid) -> Grid:
     """To check a grid against. Where modes could hide outside it, this one is wider too."""
-    return grid.scaled(0.7, 1.0) if grid.sample.is_unimodal else grid.scaled(0.6, 1.4)
+    return grid.scaled(0.7, 1.1) if grid.sample.is_unimodal else grid.scaled(0.6, 1.4)
 
 
 def integrate(

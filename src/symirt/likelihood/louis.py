@@ -14,18 +14,19 @@ and the sum converges in a few degrees. The f_d of a block of units are the colu
 F, (n_values, n_units), and the block adds F·Fᵀ. `factors` computes them.
 
 The expansion stops at the degree that adds less than `tolerance` times every variance so far.
+Two cases are cheaper still. Where every unit has the same S, no expansion is needed. And where the
+tolerance is rough and units are many, a sample of them stands for all.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from symirt.runtime.types import Array
 
 from . import threads
-from .factors import DenseFactors, Slopes, SparseFactors
+from .factors import DenseFactors, Slopes, SparseFactors, sum_of_squares
 from .grid import Block, Units, is_heavy
 from .item_term import ItemDerivatives
 from .joint import Joint
@@ -34,11 +35,13 @@ HIGHEST_DEGREE = {1: 24, 2: 8}  # by the number of traits; two have d + 1 polyno
 NEGLIGIBLE_WEIGHT = 1e-5  # times the tolerance: a node that no unit weighs more is left out
 SMALL_VARIANCE = 1e-3  # of the mean variance; smaller ones need converge only to that size
 LARGE = 1e7  # multiplications in F·Fᵀ, above which single precision and threads pay
-ROUGH_ENOUGH = 1e-2  # a tolerance at which single precision serves even for the first degree
+ROUGH_ENOUGH = 1e-2  # a tolerance at which single precision, and a sample of the units, serve
+SAMPLED_PER_VALUE = 100  # units in that sample, for each working value
+FEWEST_SAMPLED = 5000
+WORTH_SAMPLING = 3  # units for each one that is sampled
 SPARSE_ENTRIES = 20_000  # of the statistics in a block, which then stays in the cache
-SPARSE_PARTS = (
-    2  # of the sum, and so threads; each holds a whole matrix, and more would cost memory
-)
+SPARSE_PARTS = 2  # of the sum, and so threads; each holds a whole matrix
+STRAIGHT = 1e-12  # the share of a slope that a line leaves over, if the slope is linear in θ
 # A polynomial's squared norm, once its degree exceeds what the nodes can hold. What is left is
 # rounding, which has grown to 1e-10 by the highest degree.
 EXHAUSTED = 1e-14
@@ -49,32 +52,50 @@ def missing_information(
 ) -> Iterator[tuple[slice, Array]]:
     """Parts to be summed, each with the span of working values that it is for."""
     expansion, blocks = _Expansion(joint, derivatives, tolerance), joint.grid.blocks
+    span = slice(expansion.first, None)
+    if expansion.has_common_score:
+        yield span, expansion.of_common_score()
+        return
+    if tolerance > ROUGH_ENOUGH and (share := sampled_share(joint)) < 1:
+        rng = np.random.default_rng(0)
+        blocks = [_sampled(block, share, rng) for block in blocks]
     # Each part costs n_values² to write, so it should stand for at least n_values units.
     count = min(joint.sample.n_units // expansion.size + 1, len(blocks))
     if joint.sample.is_sparse:
         blocks = [part for block in blocks for part in _split(block)]
         count = min(count, SPARSE_PARTS)
-
-    def of_blocks(batch: list[Block]) -> Array:
-        return expansion.kind.sum_of_squares(map(expansion.factors, batch), expansion.size)
-
     for part in threads.each(
-        of_blocks,
+        lambda batch: sum_of_squares(map(expansion.factors, batch), expansion.size),
         [blocks[first::count] for first in range(count)],
         is_heavy=is_heavy(joint.grid) or expansion.is_large,
         result_size=expansion.size**2,
     ):
-        yield slice(expansion.first, None), part
+        yield span, part
+
+
+def sampled_share(joint: Joint) -> float:
+    """Of the units, that a rough information is taken from. A sample might miss a small stratum or
+    a heavy unit, so where there could be one it is 1."""
+    sample = joint.sample
+    share = max(SAMPLED_PER_VALUE * len(joint.point), FEWEST_SAMPLED) / sample.n_units
+    are_alike = sample.design.stratum_of is None and not sample.is_weighted
+    return share if are_alike and share * WORTH_SAMPLING < 1 else 1.0
+
+
+def _sampled(block: Block, share: float, rng: np.random.Generator) -> Block:
+    """A block's units have like posteriors, so the sample as a whole is a stratified one."""
+    sample, indices = block.units.sample, block.units.indices
+    chosen = np.sort(rng.choice(indices, int(share * len(indices)) + 1, replace=False))
+    units = Units(sample=sample, indices=chosen, kept=None, stand_for=len(indices) / len(chosen))
+    return replace(block, units=units)
 
 
 def _split(block: Block) -> list[Block]:
     """Sparse factors hold a number for each entry and node, so they need smaller blocks."""
-    sample, indices = block.units.sample, block.units.indices
-    count = min(int(len(indices) * sample.entries_per_unit / SPARSE_ENTRIES) + 1, len(indices))
-    return [
-        replace(block, units=Units(sample=sample, indices=part, kept=None))
-        for part in np.array_split(indices, count)
-    ]
+    units, n_units = block.units, len(block.units.indices)
+    count = min(int(n_units * units.sample.entries_per_unit / SPARSE_ENTRIES) + 1, n_units)
+    parts = np.array_split(units.indices, count)
+    return [replace(block, units=replace(units, indices=part, kept=None)) for part in parts]
 
 
 class _Expansion:
@@ -91,7 +112,6 @@ class _Expansion:
         self.first = n_skipped * len(leading.items)
         self.size = len(joint.point) - self.first
         self.is_large = sample.n_units * self.size**2 > LARGE
-        self.kind: Any = SparseFactors if sample.is_sparse else DenseFactors
 
         self.slopes: list[Slopes] = []
         first_row = 0
@@ -108,7 +128,29 @@ class _Expansion:
                     top, bottom = np.flatnonzero(varies)[[0, -1]]
                     matrix = table[top : bottom + 1].reshape(-1, table.shape[2])
                     start = item_set.first + top * n_items - self.first
-                    self.slopes.append(Slopes(matrix, slice(start, start + len(matrix)), own))
+                    is_linear = self.is_large and _is_linear(matrix, joint)
+                    values = slice(start, start + len(matrix))
+                    self.slopes.append(Slopes(matrix, values, own, is_linear))
+        self.has_common_score = sample.design.stratum_of is None and all(
+            slopes.statistic is None for slopes in self.slopes
+        )
+        """Whether S is the same for every unit, but for a constant: as in a complete Rasch test."""
+
+    def of_common_score(self) -> Array:
+        """With S (n_values, n_nodes), the sum is S · Σ_units weight·(diag w − w·wᵀ) · Sᵀ."""
+        joint, n_nodes = self.joint, self.joint.grid.nodes.shape[1]
+        score = np.zeros((self.size, n_nodes))
+        for slopes in self.slopes:
+            score[slopes.values] += slopes.matrix
+        of_population = joint.population.scores(joint.powers)
+        score[-len(of_population) :] = of_population
+        total = np.zeros((self.size, self.size))
+        for block in joint.grid.blocks:
+            weights, _ = joint.posterior_weights(block, block.units.statistics())
+            mass, own = weights @ block.units.weights, score[:, block.nodes]
+            own = own - own[:, [mass.argmax()]]  # which keeps digits in the difference below
+            total += own @ (np.diag(mass) - (weights * block.units.weights) @ weights.T) @ own.T
+        return total
 
     def factors(self, block: Block) -> DenseFactors | SparseFactors:
         """One for each polynomial, up to the degree at which the expansion has converged."""
@@ -127,10 +169,13 @@ class _Expansion:
         # Only the first degree is large enough to need double precision.
         first_in_single = 1 if self.tolerance > ROUGH_ENOUGH else 2
 
-        factors, variance = self.kind(slopes, statistics, self.size), np.zeros(self.size)
+        kind = SparseFactors if self.joint.sample.is_sparse else DenseFactors
+        factors, variance = kind(slopes, statistics, self.size), np.zeros(self.size)
         for degree, polynomials in enumerate(_polynomials(all_nodes[:, nodes], root_weights), 1):
             if degree == first_in_single and self.is_large:
                 factors.lower_precision()
+            if degree == 2:
+                factors.drop_linear()
             added = np.zeros(self.size)
             for polynomial in polynomials:
                 weighted = polynomial * scale
@@ -140,6 +185,13 @@ class _Expansion:
             if (added <= self.tolerance * (variance + SMALL_VARIANCE * variance.mean())).all():
                 break
         return factors
+
+
+def _is_linear(matrix: Array, joint: Joint) -> bool:
+    """Whether every row is a linear function of the nodes, and so adds to the first degree only."""
+    lines = joint.powers[: 1 + len(joint.grid.nodes)]
+    left_over = matrix - matrix @ np.linalg.pinv(lines) @ lines
+    return bool((abs(left_over).max(axis=1) <= STRAIGHT * abs(matrix).max(axis=1)).all())
 
 
 def _polynomials(nodes: Array, root_weights: Array) -> Iterator[list[Array]]:
