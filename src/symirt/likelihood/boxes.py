@@ -60,16 +60,18 @@ class BoxGrid:
         self.nodes, self.blocks, self._shapes = _lattice(sample, boxes)
 
     @classmethod
-    def uniform(cls, sample: Sample, low: Array, high: Array, step: Array) -> "BoxGrid":
+    def uniform(
+        cls, sample: Sample, low: Array, high: Array, step: Array, dtype: type
+    ) -> "BoxGrid":
         """One box for everyone, with the units in their own order."""
         n_nodes = ((high - low) / step).prod()
         size = int(max(CACHE // max(n_nodes, sample.entries_per_unit), FEWEST_UNITS))
         everyone = np.arange(sample.n_units)
-        boxes = [
-            Box(Units(sample=sample, indices=everyone[run], kept=sample.rows(run)), low, high, step)
+        units = [
+            Units(sample=sample, indices=everyone[run], kept=sample.rows(run), dtype=dtype)
             for run in (slice(start, start + size) for start in range(0, sample.n_units, size))
         ]
-        return cls(sample, boxes, 1.0)
+        return cls(sample, [Box(own, low, high, step) for own in units], 1.0)
 
     @classmethod
     def planned(

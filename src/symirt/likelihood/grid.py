@@ -48,6 +48,8 @@ class Units:
     """Their part of `Sample.rows`, if there is room to keep it."""
     stand_for: float = 1.0
     """The units that each stands for, if they are a sample."""
+    dtype: type = np.float64
+    """The precision of a pass over them."""
 
     @classmethod
     def gathered(cls, sample: Sample, indices: NDArray[np.intp]) -> "Units":
@@ -70,9 +72,9 @@ class Units:
     def statistics(self) -> Values:
         """(n_rows of the sample, n_units), sparse if the sample is."""
         parts = self.sample.rows(self.indices) if self.kept is None else self.kept
-        if len(parts) == 1 and parts[0].dtype == float:
+        if len(parts) == 1 and parts[0].dtype == self.dtype:
             return parts[0]
-        return stacked(parts) if parts else np.empty((0, len(self.indices)))
+        return stacked(parts, self.dtype) if parts else np.empty((0, len(self.indices)))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -15,6 +15,7 @@ from .statistics import Sample
 AGREEMENT = 0.002  # between the log likelihoods on a grid and on a finer one
 AGREEMENT_BY_UNIT = 1e-5  # the same for each unit, which matters when a few persons are scored
 MOST_REFINEMENTS = 6
+MANY_UNITS = 10_000  # from which single precision saves time worth having
 
 # In SDs of the population:
 PRIOR_REACH = 6.0  # of the first grid
@@ -24,11 +25,13 @@ WIDEST_STEP = 0.5  # however wide the posteriors, since an item's curve may be s
 UNRESOLVED = 0.25  # of the spacing; a posterior that seems narrower is only known to be narrow
 
 
-def prior_grid(specification: Specification, sample: Sample, point: Array) -> Grid:
+def prior_grid(
+    specification: Specification, sample: Sample, point: Array, dtype: type = np.float64
+) -> Grid:
     """A grid for the population, when nothing is known of the posteriors."""
     mean, sd, _ = specification.population.moments_by_stratum(point, sample.design)
     low, high = _range(mean, sd, PRIOR_REACH)
-    return BoxGrid.uniform(sample, low, high, PRIOR_STEP * len(mean) * sd.min(axis=1))
+    return BoxGrid.uniform(sample, low, high, PRIOR_STEP * len(mean) * sd.min(axis=1), dtype)
 
 
 def _range(mean: Array, sd: Array, reach: float) -> Array:
@@ -74,7 +77,12 @@ def integrate(
 
 def on_prior_grid(specification: Specification, sample: Sample, point: Array) -> Marginal:
     """A first look at the posteriors. Its value is rough."""
-    return Marginal(specification, prior_grid(specification, sample, point), point)
+    # Linear links keep the coefficients small, so that single precision serves for a first look.
+    is_linear = all(
+        model.linear and model.family.support.is_discrete for model in specification.models
+    )
+    dtype = np.float32 if is_linear and sample.n_units > MANY_UNITS else np.float64
+    return Marginal(specification, prior_grid(specification, sample, point, dtype), point)
 
 
 def on_planned_grid(

@@ -13,7 +13,9 @@ from .population_term import PopulationTerm, powers_of
 # Weights below e^−36 of a person's largest are made exactly zero: they are below its rounding
 # error, would slow the products as denormals, and might meet a derivative of any size.
 LOG_NEGLIGIBLE = -36.0
-_NEGLIGIBLE = np.exp(np.full(8, LOG_NEGLIGIBLE))[0]  # by the weights' vector code, to the last bit
+# Subtracting this gives that zero. NumPy's exp of a vector may differ in the last bit from that of
+# one number, so it is computed as the weights are.
+_NEGLIGIBLE = {t: np.exp(np.full(16, LOG_NEGLIGIBLE, t))[0] for t in (np.float32, np.float64)}
 
 
 class Joint:
@@ -49,8 +51,9 @@ class Joint:
         return self._summed(block, statistics, self._common[block.nodes])
 
     def _summed(self, block: Block, statistics: Array, common: Array) -> Array:
-        joint = self._coefficients[:, block.nodes].T @ statistics
-        joint += common[:, None]
+        dtype = statistics.dtype
+        joint = self._coefficients[:, block.nodes].astype(dtype, copy=False).T @ statistics
+        joint += common.astype(dtype, copy=False)[:, None]
         if self._has_strata:
             coefficients = self.population.coefficients[:, block.units.strata]
             joint += self.powers[:, block.nodes].T @ coefficients
@@ -62,7 +65,7 @@ class Joint:
         largest = weights.max(axis=0)
         weights -= largest
         np.exp(weights.clip(LOG_NEGLIGIBLE, 0, out=weights), out=weights)
-        weights -= _NEGLIGIBLE
+        weights -= _NEGLIGIBLE[weights.dtype.type]
         sums = weights.sum(axis=0)
         weights *= 1 / sums
         return weights, largest + np.log(sums)

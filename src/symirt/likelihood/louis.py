@@ -36,7 +36,7 @@ NEGLIGIBLE_WEIGHT = 1e-5  # times the tolerance: a node that no unit weighs more
 SMALL_VARIANCE = 1e-3  # of the mean variance; smaller ones need converge only to that size
 LARGE = 1e7  # multiplications in F·Fᵀ, above which single precision and threads pay
 ROUGH_ENOUGH = 1e-2  # a tolerance at which single precision, and a sample of the units, serve
-SAMPLED_PER_VALUE = 100  # units in that sample, for each working value
+SAMPLED_PER_VALUE = 50  # units in that sample, for each working value
 FEWEST_SAMPLED = 5000
 WORTH_SAMPLING = 3  # units for each one that is sampled
 SPARSE_ENTRIES = 20_000  # of the statistics in a block, which then stays in the cache
@@ -163,7 +163,7 @@ class _Expansion:
         # A constant adds nothing to a covariance, and without one single precision goes further.
         centre = nodes[[weights.sum(axis=1).argmax()]]
         slopes = [s._replace(matrix=s.matrix[:, nodes] - s.matrix[:, centre]) for s in self.slopes]
-        powers = self.joint.powers[:, nodes]
+        powers, population = self.joint.powers[:, nodes], self.joint.population
         root_weights = np.sqrt(weights * (1 / weights.sum(axis=0)))
         scale = root_weights * np.sqrt(block.units.weights)
         # Only the first degree is large enough to need double precision.
@@ -179,7 +179,10 @@ class _Expansion:
             added = np.zeros(self.size)
             for polynomial in polynomials:
                 weighted = polynomial * scale
-                of_population = self.joint.population.scores(powers @ weighted, block.units.strata)
+                if degree <= 2:
+                    of_population = population.scores(powers @ weighted, block.units.strata)
+                else:  # the population's score is a quadratic
+                    of_population = np.zeros_like(of_population)
                 added += factors.append(weighted, of_population)
             variance += added
             if (added <= self.tolerance * (variance + SMALL_VARIANCE * variance.mean())).all():

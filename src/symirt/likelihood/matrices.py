@@ -29,12 +29,12 @@ def columns(matrix: Values, units: Values) -> Values:
     return matrix.take(units, axis=1)
 
 
-def stacked(parts: Sequence[Values]) -> Values:
+def stacked(parts: Sequence[Values], dtype: type = np.float64) -> Values:
     """One above another, as floats. A sparse matrix comes in one part."""
     if issparse(parts[0]):
         (whole,) = parts
-        return csc_array((whole.data.astype(float), whole.indices, whole.indptr), whole.shape)
-    return np.concatenate(parts, dtype=float)
+        return csc_array((whole.data.astype(dtype), whole.indices, whole.indptr), whole.shape)
+    return np.concatenate(parts, dtype=dtype)
 
 
 def as_array(matrix: Values) -> Values:
