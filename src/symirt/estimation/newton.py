@@ -34,6 +34,7 @@ COSTLY = 1e8  # multiplications in the information, above which it is updated
 LONGEST_STEP = 2.5  # a factor of 12 in a positive parameter
 FAR = 6.0  # beyond this size, a value's steps are limited and damped in proportion to it
 TRUSTED_STEP = 0.5  # so short a Newton step is tried undamped, whatever came before
+SAMPLED_STEP = 0.05  # after a longer one, an information from a sample is taken anew, not updated
 SHORT_STEP = 5e-4  # this near the optimum, the information serves as the optimum's own
 FLAT_STEP = 0.01  # where nothing is left to gain, a longer step shows an estimate running off
 
@@ -144,14 +145,17 @@ def _next(
     is_slow = wants_optimum and not is_costly and n_steps > SLOW_STEPS + 1 and last.gain < SLOW_GAIN
     if last.is_exact or is_stalled or is_slow:
         return _approximation(moved, n_steps, is_exact=True)
-    may_update &= is_costly and sampled_share(moved) == 1  # a sample is cheap enough to take anew
+    is_sampled = is_costly and sampled_share(moved) < 1
+    may_update &= is_costly and (last.is_within(SAMPLED_STEP) or not is_sampled)
     updated = _updated(last, moved) if may_update else None
+    if is_sampled and not updated:
+        updated = _approximation(moved, n_steps, is_exact=False)
     # The exact information is due once the step that is left will be short, with some margin.
     # A Newton step leaves about its own square to go.
     if updated:
-        is_near = updated.is_within(0.7 * SHORT_STEP)
+        is_near = updated.is_within(0.7 * SHORT_STEP) and updated.gain < 0.7 * SMALL_GAIN
     else:
-        is_near = last.is_within(0.5 * SHORT_STEP**0.5)
+        is_near = last.is_within((0.5 if is_costly else 1) * SHORT_STEP**0.5)
     if wants_optimum and is_near:
         return _approximation(moved, n_steps, is_exact=True)
     return updated or _approximation(moved, n_steps, is_exact=False)

@@ -52,7 +52,10 @@ def directions(responses: Responses, rising: Collection[str] = ()) -> Directions
 
 
 def first_component(responses: Responses) -> Array:
-    return directions(responses).loadings
+    """For a start, where a sample of a complete table serves."""
+    if _is_incomplete(responses.values):
+        return directions(responses).loadings
+    return _oriented(_component(_correlations(_sample(responses.values))), responses.names, ())
 
 
 def refuse_falling(responses: Responses, must_rise: list[bool], anchors: Collection[str]) -> None:

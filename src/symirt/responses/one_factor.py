@@ -31,6 +31,8 @@ _SMALL_GAIN = 0.02
 _LEAST_LOADING = 0.35
 """That of a weak item. Without it, EM can shrink the factor away before the means have spread."""
 _CLEAR_Z = 2.0
+_PLAIN_Z = 5.0
+"""Where every item rises with the rest so plainly, no other signs are tried."""
 _LEAST_NOISE = 0.2
 """As a share of an item's variance. It keeps a rarely answered item from becoming the factor."""
 
@@ -121,7 +123,6 @@ def likeliest_signs(values: NDArray[Any]) -> OneFactor:
     `values` is (n_items, n_rows), and whatever is not ≥ 0 is missing.
     """
     answers = _standardised(_sample(values))
-    starts = [np.ones(len(values)), _component(answers), _by_design(answers)]
     tried: dict[bytes, OneFactor] = {}
 
     def fitted(is_reversed: NDArray[np.bool_]) -> OneFactor:
@@ -134,6 +135,10 @@ def likeliest_signs(values: NDArray[Any]) -> OneFactor:
         best = max(fitted(z < -_CLEAR_Z), fitted(z < 0), key=lambda other: other.evidence)
         return climbed(best) if best.evidence > model.evidence else model
 
+    as_given = fitted(np.zeros(len(values), bool))
+    if (as_given.z > _PLAIN_Z).all():
+        return as_given
+    starts = [np.ones(len(values)), _component(answers), _by_design(answers)]
     return max((climbed(fitted(signs < 0)) for signs in starts), key=lambda model: model.evidence)
 
 
