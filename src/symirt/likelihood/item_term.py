@@ -26,7 +26,7 @@ MOST_NEGATIVE = -1e300  # stands for an intercept of −∞, so that 0 answers t
 
 
 class ItemTerm:
-    """Some items on some nodes. `totals` is (n_categories, n_items)."""
+    """Some items on some nodes. `totals` and `needed` are as in `ItemStatistics`."""
 
     def __init__(self, family: Items, links: Links, totals: Array, needed: Values) -> None:
         self.links, self.totals = links, totals
@@ -45,6 +45,7 @@ class ItemTerm:
         return np.einsum("kj,kj->j", np.maximum(self.intercepts, MOST_NEGATIVE), self.totals)
 
     def derivatives(self, counts: Array, order: int) -> "ItemDerivatives":
+        """`order` is the highest that will be asked for: 1 for the gradient, 2 for the Hessian."""
         return ItemDerivatives(self, self._coefficients.differentiated(counts, order), counts)
 
 

@@ -25,6 +25,7 @@ class Joint:
         self.specification, self.grid, self.point = specification, grid, point
         self.sample = grid.sample
         self.powers = powers_of(grid.nodes)
+        """1, θ_a and θ_a·θ_b at the nodes, (n_powers, n_nodes)."""
         self.population = PopulationTerm(specification.population, point, self.sample.design)
         self.item_terms: list[ItemTerm] = []
         """One for each item set."""
@@ -60,7 +61,8 @@ class Joint:
         return joint
 
     def posterior_weights(self, block: Block, statistics: Array) -> tuple[Array, Array]:
-        """Weights (n_nodes, n_units) that sum to 1, and the log of each unit's integral."""
+        """Each unit's posterior probability of each node's cell, (n_nodes, n_units), and the log
+        of its marginal likelihood without the offsets. A unit's own weight plays no part."""
         weights = self._summed(block, statistics, self._common[block.nodes] + block.log_cells)
         largest = weights.max(axis=0)
         weights -= largest

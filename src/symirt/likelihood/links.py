@@ -16,6 +16,7 @@ from symirt.specification import scales
 CORRECTIONS = 2  # Gauss-Newton iterations in `corrected_step`; more gain next to nothing
 STRAIGHT = 1e-4  # a link this near its target needs no correction
 RIDGE = 5.0  # information below which a direction is left as the step had it
+RELATIVE_RIDGE = 1e-12  # of the trace; beside huge information, RIDGE would be lost to rounding
 LONGEST_CORRECTION = 1.0  # on a working scale; a longer one is not to be trusted
 
 
@@ -62,7 +63,9 @@ class Links:
         np.einsum("jss->js", hessian)[...] += (gradient * relative_curvature).T
         return hessian
 
-    def corrected_step(self, step: Array, weights: Array, is_untied: NDArray[np.bool_]) -> Array:
+    def corrected_step(
+        self, step: Array, information: Array, is_untied: NDArray[np.bool_]
+    ) -> Array:
         """The working values after a step, corrected so that the links move in a straight line.
 
         The log likelihood is nearly quadratic in the links ℓ, but the links are curved in the
@@ -70,10 +73,10 @@ class Links:
         step predicted the links ℓ(w) + J·s. Each item therefore adds the correction c that
         minimises
 
-            Σ weights·(ℓ(w) + J·s − ℓ(w + s + c))² + RIDGE·|c|²,
+            Σ information·(ℓ(w) + J·s − ℓ(w + s + c))² + RIDGE·|c|²,
 
         found by Gauss-Newton. To second order this is geodesic acceleration (Transtrum & Sethna
-        2012). `weights` (n_links, n_items, n_nodes) is the information on each link. `step` and
+        2012). `information` (n_links, n_items, n_nodes) is that on each link. `step` and
         `is_untied` are (n_rows, n_items): only an untied value can be corrected alone.
         """
         working, scalars = self.working + step, self.n_scalars
@@ -82,7 +85,7 @@ class Links:
         n_items = working.shape[1]
         moves = np.einsum("jslq,sj->ljq", self.jacobian, step[:scalars])
         targets = [value + move for value, move in zip(self.values, moves, strict=True)]
-        by_item = weights.transpose(1, 0, 2).reshape(n_items, 1, -1)
+        by_item = information.transpose(1, 0, 2).reshape(n_items, 1, -1)
         correction = np.zeros((n_items, scalars))
         for _ in range(CORRECTIONS):
             reached = Links(self.model, working, self.nodes)
@@ -95,8 +98,7 @@ class Links:
             weighted = jacobian * by_item
             normal_matrix = weighted @ jacobian.mT
             right_side = weighted @ misses.transpose(1, 0, 2).reshape(n_items, -1, 1)
-            # Beside huge information the ridge would be lost to rounding, and the matrix singular.
-            ridge = RIDGE + 1e-12 * np.einsum("jss->j", normal_matrix)[:, None, None]
+            ridge = RIDGE + RELATIVE_RIDGE * np.einsum("jss->j", normal_matrix)[:, None, None]
             change = np.linalg.solve(
                 normal_matrix + ridge * np.eye(scalars), right_side - RIDGE * correction[..., None]
             )

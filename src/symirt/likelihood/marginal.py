@@ -29,8 +29,9 @@ class _BlockSums(NamedTuple):
     counts: Array
     """(n_rows of the sample, n_nodes of the block)."""
     mass: Array
+    """The posteriors summed over persons, (n_nodes of the block,)."""
     powers: Array
-    """Their posterior means, (n_powers, n_units of the block)."""
+    """The posterior means of the powers, (n_powers, n_units of the block)."""
 
 
 class Marginal(Joint):
@@ -61,12 +62,13 @@ class Marginal(Joint):
 
     def _sums(self, block: Block) -> _BlockSums:
         statistics, unit_weights = block.units.statistics(), block.units.weights
-        weights, log_integrals = self.posterior_weights(block, statistics)
-        powers = self.powers[:, block.nodes] @ weights
-        mass = weights @ unit_weights
+        posteriors, log_integrals = self.posterior_weights(block, statistics)
+        powers = self.powers[:, block.nodes] @ posteriors
+        mass = posteriors @ unit_weights
         if self.sample.is_weighted:
-            weights *= unit_weights
-        return _BlockSums(float(log_integrals @ unit_weights), statistics @ weights.T, mass, powers)
+            posteriors *= unit_weights
+        counts = statistics @ posteriors.T
+        return _BlockSums(float(log_integrals @ unit_weights), counts, mass, powers)
 
     def _counts_by_set(self, of_varying: Array) -> list[Array]:
         by_set, first = [], 0
@@ -103,7 +105,8 @@ class Marginal(Joint):
         n_traits = len(self.grid.nodes)
         mean = self.unit_powers[1 : 1 + n_traits]
         products = self.unit_powers[1 + n_traits :]
-        variance = np.maximum(products[:: n_traits + 1] - mean**2, SMALLEST_VARIANCE)
+        squares = products[:: n_traits + 1]  # the diagonal of the flattened θ·θᵀ
+        variance = np.maximum(squares - mean**2, SMALLEST_VARIANCE)
         sd = conditional_sd = np.sqrt(variance)
         if n_traits == 2:
             squared_correlation = (products[1] - mean.prod(axis=0)) ** 2 / variance.prod(axis=0)

@@ -19,7 +19,8 @@ from .matrices import columns
 
 PROBED_PERSONS = 2000  # looked at first, in a large sample, to see whether pooling might pay
 PROBED_DISTINCT = 0.9  # the share of them that differ, above which it will not
-WORTH_POOLING = 0.7  # pools for each person, below which the saving repays the work
+WORTH_POOLING = 0.7  # n_pools / n_persons, below which the saving repays the work
+MOST_CODES = 2**31  # beyond which pools are renumbered, so that a product of codes fits 64 bits
 
 Codes = NDArray[np.intp]
 
@@ -52,7 +53,11 @@ def find_pools(
 
 
 def _keys(statistic: Values, is_sum_sufficient: bool) -> list[Values]:
-    """What the members of a pool must agree on, each (n_persons,)."""
+    """What the members of a pool must agree on, each (n_persons,).
+
+    A boolean statistic, such as "answered", has a coefficient of its own for each item, so they
+    must agree on it item by item.
+    """
     if is_sum_sufficient and statistic.dtype != bool:
         return [statistic.sum(axis=0, dtype=float)]
     if issparse(statistic):
@@ -68,7 +73,7 @@ def _distinct(keys: list[Values], n_persons: int) -> Codes:
     pools = np.zeros(n_persons, np.intp)
     for key in keys:
         codes, values = pd.factorize(key)
-        if pools.max(initial=0) > 2**31:  # renumber before the product can overflow
+        if pools.max(initial=0) > MOST_CODES:
             pools = pd.factorize(pools)[0]
         pools = pools * len(values) + codes
     return pd.factorize(pools)[0]

@@ -31,11 +31,12 @@ class ItemStatistics:
     values: list[Values]
     """Each statistic, (n_items, n_units), dense or sparse: see `matrices`."""
     totals: Array
-    """(n_categories, n_items): how often each category was chosen."""
+    """(n_categories, n_items): how often each category was chosen. A slider has no categories."""
 
     @cached_property
     def needed(self) -> NDArray[np.bool_]:
-        """(n_statistics, n_items, 1): whether any unit has a value other than 0."""
+        """(n_statistics, n_items, 1): whether any unit has a value other than 0. If none has, the
+        coefficient need not be computed, which saves a slider's costly tails."""
         return np.array([has_any(statistic, axis=1) for statistic in self.values])[..., None]
 
     @cached_property
@@ -62,6 +63,9 @@ class ItemStatistics:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Sample:
+    """The *matrix of statistics* has a column for each unit. Its rows go by item set, then by
+    varying statistic, then by item."""
+
     by_set: tuple[ItemStatistics, ...]
     weights: Array
     """(n_units,): what each unit's log likelihood is multiplied by."""
