@@ -1,7 +1,6 @@
 """The shortcuts to the information, against differences of the gradient."""
 
 import numpy as np
-import pytest
 from scipy.linalg import eigvalsh
 
 import symirt
