@@ -54,4 +54,4 @@ def test_short_chains_warn_and_a_seed_repeats_them():
 def test_a_fit_that_has_not_converged_is_not_sampled():
     table = small_fit("two_pl")[0].dropna()
     with pytest.raises(symirt.InputError, match="not converged"):
-        symirt.fit(table.assign(copy=table["item_1"]), "two_pl").sample()
+        symirt.fit(table.assign(copy=table["item_1"]), "two_pl", items="*").sample()

@@ -124,7 +124,7 @@ def test_an_interrupted_command_leaves_earlier_output_whole(run, monkeypatch):
 def test_a_fit_that_has_not_converged_exits_with_1(run):
     table = (examples.ratings() > 2) * 1
     table.assign(copy=table["item_01"]).to_csv("twice.csv", index=False)
-    status, out, _ = run("fit twice.csv --model 2pl")
+    status, out, _ = run("fit twice.csv --model 2pl --items *")
     assert status == 1 and "NOT CONVERGED" in out
 
 

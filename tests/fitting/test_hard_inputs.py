@@ -114,7 +114,7 @@ def test_a_perfect_scale_has_no_maximum(model, seed):
 
 def test_a_repeated_item_sends_its_slope_to_infinity():
     table = small_fit("two_pl")[0].dropna()
-    fit = symirt.fit(table.assign(copy=table["item_1"]), "two_pl")
+    fit = symirt.fit(table.assign(copy=table["item_1"]), "two_pl", items="*")
     assert not fit.converged and "copy" in fit.faults[0]
 
 

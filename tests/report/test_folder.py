@@ -130,7 +130,7 @@ def test_an_item_against_the_trait_is_named(ratings, undrawn):
 
 def test_a_fit_that_has_not_converged_says_so_first(ratings, undrawn):
     table = (ratings.simulate(200, rng=1) > 4).astype(int)
-    files = texts(symirt.fit(table.assign(twin=table["a"]), "two_pl")._study)
+    files = texts(symirt.fit(table.assign(twin=table["a"]), "two_pl", items="*")._study)
     attention = Page(files["report.html"]).attention
     assert attention.split()[:2] == ["Not", "converged."]
 

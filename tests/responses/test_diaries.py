@@ -106,3 +106,15 @@ def test_an_id_typed_in_full_width_digits_is_the_same_person(tmp_path):
     rows = ["id,a,b", "７,1,2", "7,2,1", "7,1,1", "8,2,2", "8,1,2"]
     (tmp_path / "diary.csv").write_text("\n".join(rows), "utf-8")
     assert list(read(tmp_path / "diary.csv", DIARY, person="id").persons) == [7, 8]
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+def test_answered_rows_with_no_time_join_no_transition(is_long):
+    table, roles = diary(), dict(TIMED)
+    expected = transitions(read(table.drop([3, 20]), DIARY, **roles))
+    table["day"] = table["day"].mask(table.index.isin([3, 20]))
+    if is_long:
+        table, roles = table.melt(["id", "day"]), roles | {"item": "variable", "response": "value"}
+    found = read(table, DIARY, **roles)
+    np.testing.assert_array_equal(transitions(found), expected)
+    assert f"'day' is empty in {4 if is_long else 2} rows with answers" in found.warnings[0]

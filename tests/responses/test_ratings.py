@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import symirt
 from symirt.errors import InputError
 from symirt.responses import MISSING, read
 from tests.responses.support import BINARY, DIARY, RATING, RISING, diary, ratings, same, with_cell
@@ -136,3 +137,20 @@ def test_a_large_table_is_not_copied():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < table.nbytes / 2
+
+
+@pytest.mark.parametrize(
+    ("options", "high", "low"),
+    [
+        ({}, "q2, q3, q4", "q1"),
+        ({"high": "q1"}, "q1", "q2, q3, q4"),
+        ({"reverse": "q1"}, "q2, q3, q4", "q1"),
+    ],
+)
+def test_the_summary_says_what_a_high_score_goes_with(options, high, low):
+    table = ratings(200).assign(q1=lambda table: 6 - table["q1"])
+    fit = symirt.fit(table, "gpcm", **options)
+    assert f"high answers to {high}, and with low answers to {low}\n" in fit.summary()
+    assert (
+        table[low[:2]].corr(fit.persons["theta"]) < 0 < table[high[:2]].corr(fit.persons["theta"])
+    )

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import symirt
 from symirt.errors import InputError
 from symirt.responses import Item, Layout, Responses, read, reread, to_table, transitions
 from symirt.runtime.supports import Interval, Ordinal
@@ -90,3 +91,18 @@ def test_a_diary_built_by_hand_makes_the_round_trip(options):
     assert same(again, made) and list(again.persons) == ["z", "y", "x"]
     assert np.array_equal(again.owner, owner)
     assert np.array_equal(transitions(again), transitions(made))
+
+
+def test_renamed_items_are_refused_with_their_likely_matches():
+    renamed = ratings().rename(columns={"q2": "Q_02", "q4": "q4_post"})
+    with pytest.raises(InputError, match="'Q_02' for 'q2', 'q4_post' for 'q4'"):
+        reread(renamed, FITTED.layout)
+
+
+def test_a_short_form_is_scored_with_a_warning_and_may_have_background():
+    fit = symirt.fit(ratings(), "pcm")
+    with pytest.warns(UserWarning, match="unanswered: q3, q4") as caught:
+        scores = fit.score_persons(ratings()[["q1", "q2"]].assign(age=30, comment="fine"))
+    assert caught[0].filename == __file__
+    blank = fit.score_persons(ratings().assign(q3=np.nan, q4=np.nan, weight=70))
+    pd.testing.assert_frame_equal(scores, blank)

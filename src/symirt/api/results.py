@@ -24,7 +24,7 @@ from symirt.progress import Progress, quiet
 from symirt.reading.names import as_list
 from symirt.report import findings
 from symirt.report.summary import Summary, headline, summary
-from symirt.responses import csv_text, reread, to_table
+from symirt.responses import Responses, csv_text, reread, to_table
 from symirt.runtime.types import Array
 from symirt.seeds import Seed
 
@@ -100,7 +100,7 @@ class Fit:
     ) -> pd.DataFrame:
         """Draws from each person's posterior, a column each. `table` has new people."""
         estimate, generator = self._study.estimate, np.random.default_rng(rng)
-        responses = self._study.responses if table is None else reread(table, estimate.layout)
+        responses = self._answers(table)
         return plausible_values(estimate, responses, self._study.traits, draws, generator)
 
     @property
@@ -150,8 +150,17 @@ class Fit:
         a person who has no finite WLE, and is given the MAP score.
         """
         estimate = self._study.estimate
-        responses = self._study.responses if table is None else reread(table, estimate.layout)
+        responses = self._answers(table)
         return scores.score(estimate, responses, method)
+
+    def _answers(self, table: Data | None) -> Responses:
+        """The fitted answers, or else new ones. Scores have no summary to hold their warnings."""
+        if table is None:
+            return self._study.responses
+        responses = reread(table, self._study.estimate.layout)
+        for message in responses.warnings:
+            warnings.warn(spelled(message), stacklevel=3)
+        return responses
 
     def residuals(self, *, long: bool = False) -> pd.DataFrame:
         """(x − E x)/√Var x at each person's EAP score, with a row for each row of the data.

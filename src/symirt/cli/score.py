@@ -1,6 +1,7 @@
 """`symirt score`."""
 
 import sys
+import warnings
 from argparse import Namespace
 
 from symirt.api.results import csv_text, load
@@ -12,9 +13,12 @@ from .terminal import print_json, protect, showing_progress
 def run(arguments: Namespace) -> int:
     saved = arguments.fit / "fit.json" if arguments.fit.is_dir() else arguments.fit
     protect([saved, arguments.file], [arguments.out] if arguments.out else [])
-    with showing_progress("Scoring"):
+    with showing_progress("Scoring"), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
         fit = load(saved, model=arguments.model)
         scores = fit.score_persons(arguments.file, arguments.method)
+    for warning in caught:
+        print(warning.message, file=sys.stderr)
     if not fit.converged:
         print(f"This fit had not converged: {fit.faults[0]}.", file=sys.stderr)
     scores = scores.rename_axis(str(scores.index.name or "person"))

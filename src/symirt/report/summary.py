@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from symirt.analysis.inference import item_effects
+from symirt.analysis.shapes import directions
 from symirt.analysis.study import Study
 from symirt.analysis.tables import trait_distribution
 from symirt.estimation.estimate import Estimate
@@ -92,6 +93,7 @@ def facts(study: Study) -> list[str]:
         lines.append(f"Trait {name}: mean {_cell(mean, mean_se)}, SD {_cell(sd, sd_se)}")
     if trait.correlation is not None:
         lines.append(f"Correlation of the traits: {_cell(trait.correlation, trait.correlation_se)}")
+    lines += meaning_of_high(estimate)
     if estimate.specification.population.mean_terms:
         lines.append("SDs are residual: what is left once groups and covariates are known")
     if estimate.n_clusters:
@@ -103,6 +105,20 @@ def facts(study: Study) -> list[str]:
     if shared := estimate.settings.shared:
         lines.append(f"Shared by the items: {listed(shared)}")
     return [*lines, f"Priors: {priors or 'none'}"] if estimate.n_persons else lines
+
+
+def meaning_of_high(estimate: Estimate) -> list[str]:
+    """In the user's own codes, since the choice of items to reverse can turn a trait round."""
+    if estimate.specification.is_diary:
+        return []
+    signs = directions(estimate) * [-1 if item.reversed else 1 for item in estimate.layout.items]
+    names, sides = np.array(estimate.names, object), []
+    for sign, side in ((1, "high"), (-1, "low")):
+        if (is_on := signs == sign).any():
+            items = "every item" if is_on.all() else listed(names[is_on], 12)
+            sides.append(f"{side} answers to {items}")
+    trait = estimate.specification.traits[0].name
+    return [f"A high {trait} goes with {', and with '.join(sides)}"] if sides else []
 
 
 def priors_of(estimate: Estimate) -> str:

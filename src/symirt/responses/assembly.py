@@ -13,10 +13,9 @@ from symirt.reading.table import Table
 from symirt.reading.words import listed
 from symirt.responses import coding, diary
 from symirt.responses.covariates import read_background
-from symirt.responses.keying import present
 from symirt.responses.options import Options
 from symirt.responses.persons import Remarks, one_row_each
-from symirt.responses.types import Item, Layout, Responses
+from symirt.responses.types import Item, Layout, Responses, present
 
 
 def arrange(table: Table, values: NDArray[Any], layout: Layout, options: Options) -> Responses:

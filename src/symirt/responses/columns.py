@@ -12,7 +12,7 @@ import numpy as np
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.files import read_file
-from symirt.reading.names import find, fold, lookup, select
+from symirt.reading.names import find, fold, select
 from symirt.reading.table import Table, as_frame
 from symirt.reading.words import listed
 from symirt.responses.options import Options
@@ -68,28 +68,9 @@ def choose_items(
     raise InputError(f"No items are left to fit. The {noun}s are: {listed(names)}.")
 
 
-def match_items(names: list[str], items: list[str]) -> dict[str, str]:
-    """For each of a fit's items that new data has, its name there."""
-    spare = [name for name in names if name not in items]
-    found = {item: item if item in names else lookup(item, spare) for item in items}
-    if matched := {item: name for item, name in found.items() if name is not None}:
-        return matched
-    raise InputError(
-        f"The data has none of the fit's items, which are {listed(items, 10)}. "
-        f"It has {listed(names, 10)}."
-    )
-
-
 def refuse_background(table: Table, names: list[str], series: bool) -> None:
     """Refuse columns that nobody chose as items, and that are named or filled like ids."""
-    suspects = [
-        name
-        for name in names
-        if _BACKGROUND.fullmatch(fold(name))
-        or (series and _OCCASION.fullmatch(fold(name)))
-        or _counts_rows(table, name)
-    ]
-    if suspects:
+    if suspects := [name for name in names if is_background(table, name, series)]:
         roles = (
             f"{keyword('person')}, {keyword('time')}, {keyword('within')} or {keyword('group')}"
             if series
@@ -101,6 +82,11 @@ def refuse_background(table: Table, names: list[str], series: bool) -> None:
             f"role with {roles}, or list the items with {keyword('items')}, which is obeyed as "
             "given."
         )
+
+
+def is_background(table: Table, name: str, series: bool) -> bool:
+    is_occasion = series and _OCCASION.fullmatch(fold(name))
+    return bool(_BACKGROUND.fullmatch(fold(name)) or is_occasion or _counts_rows(table, name))
 
 
 def _counts_rows(table: Table, name: str) -> bool:

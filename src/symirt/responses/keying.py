@@ -15,7 +15,7 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import listed
 from symirt.responses.one_factor import likeliest_signs
-from symirt.responses.types import MISSING, Responses
+from symirt.responses.types import Responses, present
 
 Array = NDArray[np.float64]
 
@@ -28,10 +28,6 @@ _SURE_Z = 2.0
 _CLEAR_CORRELATION = 0.1
 _CLEAR_Z = 3.3
 """One sound item in 2,000 falls this far by chance."""
-
-
-def present(values: NDArray[Any]) -> NDArray[np.bool_]:
-    return values != MISSING if values.dtype == np.int8 else ~np.isnan(values)
 
 
 class Directions(NamedTuple):

@@ -18,6 +18,7 @@ from scipy.sparse import csr_array
 from scipy.special import betaln
 
 from symirt.responses.sparse import AnswerList
+from symirt.responses.types import present
 
 Array = NDArray[np.float64]
 
@@ -120,7 +121,7 @@ class OneFactor:
 def likeliest_signs(values: NDArray[Any]) -> OneFactor:
     """Reached by changing signs from three starts: as given, by correlations and by the design.
 
-    `values` is (n_items, n_rows), and whatever is not ≥ 0 is missing.
+    `values` is (n_items, n_rows).
     """
     answers = _standardised(_sample(values))
     tried: dict[bytes, OneFactor] = {}
@@ -143,13 +144,14 @@ def likeliest_signs(values: NDArray[Any]) -> OneFactor:
 
 
 def _sample(values: NDArray[Any]) -> NDArray[Any]:
-    share = np.mean(values[:, :: 1 + values.shape[1] // _PROBED_ROWS] >= 0)
+    share = np.mean(present(values[:, :: 1 + values.shape[1] // _PROBED_ROWS]))
     wanted = max(_SAMPLE_ANSWERS, _SAMPLE_PER_ITEM * len(values))
     return values[:, :: max(int(share * values.size / wanted), 1)]
 
 
 def _standardised(values: NDArray[Any]) -> csr_array:
-    given = AnswerList.of(values)
+    # Sliders are still in the user's units, which may be negative.
+    given = AnswerList.of(values if values.dtype == np.int8 else values - np.nanmin(values))
     items, counts = given.items, np.maximum(np.diff(given.starts), 1)
     centred = given.values - (np.bincount(items, given.values, len(counts)) / counts)[items]
     spread = np.sqrt(np.bincount(items, centred**2, len(counts)) / counts)

@@ -10,7 +10,7 @@ from symirt.keywords import keyword
 from symirt.reading.names import as_list, by_item, find, first_match, select
 from symirt.reading.table import default_names
 from symirt.reading.words import listed
-from symirt.responses import coding, columns, formula, keying, limits, long
+from symirt.responses import coding, columns, formula, keying, limits, long, redundancy
 from symirt.responses.assembly import arrange_usable, keyed, remarked
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_missing, parse_scale
 from symirt.responses.persons import Remarks
@@ -110,6 +110,7 @@ def read(
         are_chosen=items is not None,
     )
     values, found = coding.read_answers(wide, {n: asked[n] for n in names}, request, remarks)
+    redundancy.check(values, found, request.are_chosen, remarks)
     found = [replace(item, labels=coded.labels.get(item.name)) for item in found]
 
     responses = replace(arrange_usable(wide, values, found, series, options), demands=asked)

@@ -13,6 +13,7 @@ from symirt.reading.table import Table, default_names
 from symirt.reading.words import counted, listed
 from symirt.responses import coding, columns, limits, long
 from symirt.responses.assembly import arrange, keyed, remarked
+from symirt.responses.matching import match_items
 from symirt.responses.options import Options
 from symirt.responses.persons import Remarks
 from symirt.responses.types import Layout, Responses
@@ -22,13 +23,13 @@ from symirt.responses.wording.reading import in_known_codes
 def reread(table: Any, layout: Layout) -> Responses:
     """New data on a fit's scales and keying, matched by item name, or in an array by position.
 
-    Items that it lacks count as unanswered, and other columns are ignored.
+    Items that it lacks count as unanswered, unless it has unknown columns that may be those items.
     """
     options, names = Options.of(layout), [item.name for item in layout.items]
     source = columns.open_table(table, options, lambda n: _by_position(n, names, options.columns))
     options = _present_roles(source, options)
     offered = source.names if options.item is None else long.item_names(source, options.item)
-    matched = columns.match_items(offered, names)
+    matched = match_items(source, offered, layout.items, options)
     remarks = Remarks(list(source.notes))
     if absent := [name for name in names if name not in matched]:
         remarks.warnings.append(f"Not in the data, so taken as unanswered: {listed(absent)}.")

@@ -21,6 +21,10 @@ MISSING = -1
 """The code of an unanswered rating, where values are bytes. Elsewhere no answer is NaN."""
 
 
+def present(values: NDArray[Any]) -> NDArray[np.bool_]:
+    return values != MISSING if values.dtype == np.int8 else ~np.isnan(values)
+
+
 @dataclass(frozen=True)
 class Demands:
     """What a model asks of its items."""
