@@ -51,7 +51,7 @@ def test_an_adaptive_test_passes_and_says_what_it_lacks(data):
     fit = symirt.fit(data("../inputs/adaptive.csv"), "rasch", exclude="truth")
     found, items = fit.model_fit(), fit.item_fit()
     assert not items["misfit"].any() and not fit.dependent_pairs()["flagged"].any()
-    assert np.isnan(found["m2"]) and "answered every item" in found["reason"]
+    assert np.isnan(found["m2"]) and "answered every item" in found.attrs["reason"]
     assert items["s_x2"].isna().all() and "answered every item" in items.attrs["reason"]
     assert fit.clusters() == []
 
@@ -129,7 +129,7 @@ def test_a_sum_that_would_mislead_is_warned_of_or_refused():
 
 def test_m2_says_when_it_has_no_degrees_of_freedom():
     found = symirt.fit(simulate("two_pl", 500, 3).table, "two_pl").model_fit()
-    assert np.isnan(found["m2"]) and "degrees of freedom" in found["reason"]
+    assert np.isnan(found["m2"]) and "degrees of freedom" in found.attrs["reason"]
 
 
 def test_a_large_study_is_judged_on_a_sample_but_for_m2(monkeypatch):
@@ -174,4 +174,15 @@ def test_a_weight_of_two_counts_as_two_rows_and_rules_out_m2():
     repeated = symirt.fit(table.loc[table.index.repeat(table["w"])], "gpcm", exclude="w")
     assert_allclose(weighted.item_fit()["rmsd"], repeated.item_fit()["rmsd"], atol=1e-4)
     assert_allclose(weighted.local_dependence(), repeated.local_dependence(), atol=1e-4)
-    assert "weights" in weighted.model_fit()["reason"]
+    assert "weights" in weighted.model_fit().attrs["reason"]
+
+
+def test_a_peak_that_the_answers_lack_is_not_claimed_even_once_saved(data, tmp_path):
+    """The model turns in Unconcerned at 0.5, where the answers are at their lowest."""
+    reverse = ["Passive", "Bored", "Asleep", "Calm"]
+    options = {"scale": (0, 100), "reverse": reverse, "censor": 0.005, "exclude": "Induction"}
+    fit = symirt.fit(data("noel_emotions.csv"), "bum", **options)
+    fit.save(tmp_path / "fit.json")
+    for items in (fit.items, symirt.load(tmp_path / "fit.json").items):
+        assert abs(items["peak"]["Unconcerned"]) < 1 and not items["has_peak"]["Unconcerned"]
+        assert items["has_peak"].any() and items["peak"][items["has_peak"]].abs().max() < 1.5

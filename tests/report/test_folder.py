@@ -145,3 +145,22 @@ def test_a_large_fit_says_what_it_leaves_out(planted, monkeypatch):
     assert "sample of 200 persons" in found.attention
     assert "1 of the 6 items" in found.text and "Rows not shown here: 4" in found.text
     assert [files[name].count("\n") for name in ("items.csv", "persons.csv")] == [7, 601]
+
+
+def test_the_findings_are_few_and_the_methods_say_what_was_fitted(data, undrawn):
+    fit = symirt.fit(data("bfi.csv"), "gpcm", reverse="A1", shared="alpha")
+    source = texts(fit._study)["report.html"]
+    first = source.split('<ol start="1">')[1].split("</ol>")[0]
+    assert first.count("<li>") == first.count("Next:") <= 5
+    assert "more than one dimension" in first.split("</li>")[0]
+    methods = source.split('<h2 id="methods">')[1]
+    for fact in ("2,800 persons to 25 items", "reversed: A1.", "one value of alpha", "C2 (Cai"):
+        assert fact in methods
+
+
+def test_an_earlier_fits_score_table_does_not_stay(ratings, sliders, tmp_path, undrawn):
+    symirt.fit(ratings.simulate(200, rng=1), "gpcm").write(tmp_path)
+    assert (tmp_path / "score_table.csv").exists()
+    (tmp_path / "item_pairs.csv").write_text("my own notes")
+    sliders.write(tmp_path)
+    assert not (tmp_path / "score_table.csv").exists() and (tmp_path / "item_pairs.csv").exists()

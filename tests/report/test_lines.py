@@ -121,7 +121,7 @@ def marks(ax, marker):
 def test_the_map_shows_peaks_and_points_to_one_that_is_never_reached(sliders):
     ax = sliders.plot.person_item_map()
     assert dict(marks(ax, "o")) == pytest.approx({"b (reversed)": np.log(0.8 / 1.2) / 1.5})
-    assert [name for name, _ in marks(ax, "<")] == ["a"]  # it peaks at −1.08, and hardly falls
+    assert [name for name, _ in marks(ax, "x")] == ["a"]  # it peaks at −1.08, and hardly falls
     assert [name for name, _ in marks(ax, ">")] == ["c"]
 
 

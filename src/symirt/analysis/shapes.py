@@ -24,8 +24,9 @@ def _over_range(estimate: Estimate) -> Curves:
     return Curves(estimate, np.arange(len(estimate.names)), 0, positions)
 
 
-def turns(estimate: Estimate) -> np.ndarray:
-    """Whether each item's curve clearly falls from its top towards both ends of the range."""
+@np.errstate(all="ignore")
+def turns(estimate: Estimate) -> dict[int, float]:
+    """By item, the top of each curve that clearly falls from it towards both ends of the range."""
     curves = _over_range(estimate)
     top = curves.answer.argmax(axis=1)
 
@@ -35,24 +36,19 @@ def turns(estimate: Estimate) -> np.ndarray:
 
     sizes, errors = falls(estimate), standard_errors(estimate, falls, curves.items)
     is_large = sizes > LEAST_FALL * estimate.tops[:, None]
-    return np.all(is_large & (sizes > CLEAR * errors), axis=1)
+    has_turn = np.all(is_large & (sizes > CLEAR * errors), axis=1)
+    return {int(item): curves.positions[top[item]] for item in np.flatnonzero(has_turn)}
 
 
-@np.errstate(all="ignore")
-def with_peaks(table: pd.DataFrame, estimate: Estimate) -> pd.DataFrame:
-    """The item table, with heights in the user's codes, in which a reversed item has a trough."""
-    if not estimate.specification.is_unfolding:
+def with_heights_in_codes(table: pd.DataFrame, estimate: Estimate) -> pd.DataFrame:
+    """The item table, with an unfolding item's height on the user's scale."""
+    if "height" not in table or not estimate.specification.is_unfolding:
         return table
     items = estimate.layout.items
-    if "height" in table:
-        table = table.assign(
-            height=[
-                float(item.decoded(at)) for item, at in zip(items, table["height"], strict=True)
-            ],
-            height_se=table["height_se"] * [item.support.unit for item in items],
-        )
-    is_reversed, has_turn = np.array([item.reversed for item in items]), turns(estimate)
-    return table.assign(has_peak=has_turn & ~is_reversed, has_trough=has_turn & is_reversed)
+    return table.assign(
+        height=[float(item.decoded(at)) for item, at in zip(items, table["height"], strict=True)],
+        height_se=table["height_se"] * [item.support.unit for item in items],
+    )
 
 
 def has_order(estimate: Estimate) -> np.ndarray:

@@ -30,6 +30,7 @@ class Study:
     fitted_scores: Scores | None = None
     saved_fingerprint: str = ""
     saved_background: str = ""
+    saved_turns: list[str] | None = None
 
     @property
     def responses(self) -> Responses:
@@ -66,7 +67,25 @@ class Study:
 
     @cached_property
     def items(self) -> pd.DataFrame:
-        return shapes.with_peaks(tables.item_table(self.estimate), self.estimate)
+        table = _item_table(self.estimate)
+        if not self.estimate.specification.is_unfolding:
+            return table
+        has_turn = table.index.isin(self.turns)
+        is_reversed = np.array([item.reversed for item in self.estimate.layout.items])
+        return table.assign(has_peak=has_turn & ~is_reversed, has_trough=has_turn & is_reversed)
+
+    @cached_property
+    def turns(self) -> list[str]:
+        """The items whose curve turns among the persons: by the estimates, and by any data."""
+        if self.saved_turns is not None:
+            return self.saved_turns
+        if not self.estimate.specification.is_unfolding:
+            return []
+        return [
+            self.estimate.names[item]
+            for item, top in shapes.turns(self.estimate).items()
+            if self.data is None or self.checks.shows_turn(item, top)
+        ]
 
     @cached_property
     def persons(self) -> pd.DataFrame:
@@ -149,9 +168,13 @@ class Study:
         return pd.concat(results, keys=range(replications), names=["replication"])
 
 
+def _item_table(estimate: Estimate) -> pd.DataFrame:
+    return shapes.with_heights_in_codes(tables.item_table(estimate), estimate)
+
+
 def _refitted_items(
     estimate: Estimate, responses: Responses, rng: np.random.Generator
 ) -> pd.DataFrame:
     simulated = resimulate(estimate, responses, rng)
     refitted, _ = fitting.estimate(simulated, estimate.settings, near=estimate)
-    return Study(refitted).items.assign(converged=not refitted.faults)
+    return _item_table(refitted).assign(converged=not refitted.faults)

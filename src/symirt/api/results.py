@@ -173,7 +173,7 @@ class Fit:
     def model_fit(self) -> pd.Series:
         """M2 (for ratings, C2) on `n` complete rows, its RMSEA with a 90% interval, and SRMSR.
 
-        Where M2 is not valid it is NaN, and `reason` says why.
+        Where M2 is not valid it is NaN, and `attrs["reason"]` says why.
         """
         return self._study.checks.model_fit.copy()
 

@@ -87,7 +87,7 @@ def _record(result: Fit) -> dict[str, Any]:
     tables["dependent_pairs"] = None if pairs is None else pairs[pairs["flagged"]]
     return {
         **{name: getattr(result, name) for name in names},
-        "model_fit": model_fit.to_dict(),
+        "model_fit": model_fit.to_dict() | model_fit.attrs,
         "clusters": _if_valid(result.clusters),
         "disordered_thresholds": result.disordered_thresholds(),
         "trait": asdict(result.trait),

@@ -10,8 +10,9 @@ from .item_plots import show_scale
 from .lettering import number, title
 from .observed import Observed
 from .scene import Scene
-from .sheet import BLUE, GREY, INK, ORANGE, Paper, Sheet, lines_for, name_panel, name_rows
+from .sheet import BLUE, GREY, INK, ORANGE, Paper, Sheet, lines_for, mark, name_panel, name_rows
 
+MOST_SCALED = 9  # panels that each have a scale of shares; more are drawn to one height
 BAR = 0.8  # of the room that each has
 SERIES_LEVEL = 0.9
 STRONG = 0.5  # the correlation that gets the darkest colour
@@ -21,6 +22,9 @@ def answers(paper: Paper, scene: Scene, observed: Observed) -> Sheet:
     sheet = paper.grid(len(scene.items))
     for ax, item, index in zip(sheet.axes, scene.items, scene.indices, strict=True):
         values, seen, predicted = observed.distribution(index)
+        if len(scene.items) > MOST_SCALED:
+            seen, predicted = np.array([seen, predicted]) / max(seen.max(), predicted.max())
+            mark(ax.yaxis, [], [])
         codes = item.decoded(values)
         half = (codes[1] - codes[0]) / 2
         edges = (codes[:, None] + BAR * half * np.array([-1, -1, 1, 1])).ravel()
@@ -28,11 +32,9 @@ def answers(paper: Paper, scene: Scene, observed: Observed) -> Sheet:
         (line,) = ax.plot(codes, predicted, ".-", color=BLUE, lw=0.9, ms=6 - 3 * (len(codes) > 9))
         ax.set_xlim(codes.min() - abs(half), codes.max() + abs(half))
         ticks = np.sort(codes)[:: 1 if len(codes) <= 7 else (len(codes) - 1) // 2]
-        ax.set_xticks(ticks, [number(round(tick, 2)) for tick in ticks])
+        mark(ax.xaxis, ticks, [number(round(tick, 2)) for tick in ticks])
         name_panel(ax, item)
-    highest = max(ax.dataLim.ymax for ax in sheet.axes)
-    for ax in sheet.axes:
-        ax.set_ylim(0, 1.08 * highest if highest > 0 else 1)
+        ax.set_ylim(0, 1.08 * max(seen.max(), predicted.max()))
     sheet.label("Answer", "Share")
     sheet.legend([(bars, "Observed"), (line, "Predicted")])
     return sheet
@@ -96,9 +98,11 @@ def dependence(paper: Paper, scene: Scene) -> Sheet:
     order = np.argsort([rank.get(item.name, len(rank)) for item in items], kind="stable")
     excess = checks.dependence.excess[np.ix_(scene.indices[order], scene.indices[order])]
     np.fill_diagonal(excess, np.nan)
-    sheet = paper.rows(max(lines_for(len(items)) + 6, 14))
+    sheet = paper.rows(max(lines_for(len(items)), 24))
     (ax,), names = sheet.axes, [title(items[row]) for row in order]
-    image = ax.imshow(excess, cmap="RdBu_r", vmin=-STRONG, vmax=STRONG, interpolation="nearest")
+    image = ax.imshow(
+        excess, cmap="RdBu_r", vmin=-STRONG, vmax=STRONG, aspect="auto", interpolation="nearest"
+    )
     name_rows(ax, names, "item")
     ax.set_xticks([])
     ax.set_xlabel("The same items, from left to right", fontsize="small")

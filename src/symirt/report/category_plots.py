@@ -16,7 +16,7 @@ from .item_plots import unit_scale
 from .lettering import answer, number
 from .observed import Observed
 from .scene import Scene
-from .sheet import INK, Paper, Sheet, name_panel, ordered_colours
+from .sheet import INK, Paper, Sheet, mark, name_panel, ordered_colours
 
 MATRICES = (-1.5, 0, 1.5)  # SDs from the trait's mean
 MOST_WRITTEN = 7  # categories, beyond which a matrix has no room for numbers
@@ -92,8 +92,8 @@ def _matrix(ax: Axes, chances: Array, codes: Array, items: Sequence[Item]) -> No
     ax.set(xlim=(low, high), ylim=(high, low), frame_on=False)
     ax.tick_params(length=0)
     ticks = codes[:: 1 + (len(codes) - 1) // MOST_WRITTEN]
-    ax.set_xticks(ticks, [number(code) for code in ticks])
-    ax.set_yticks(ticks, [answer(items, code, 18) for code in ticks])
+    mark(ax.xaxis, ticks, [number(code) for code in ticks])
+    mark(ax.yaxis, ticks, [answer(items, code, 18) for code in ticks])
     if len(codes) > MOST_WRITTEN:
         return
     size = min(0.42 * 72 * ax.bbox.width / ax.figure.dpi / len(codes), 9)

@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from symirt.analysis.study import Study
@@ -19,6 +20,7 @@ from .lettering import symbol
 from .plots import Plots
 
 DPI = 160
+QUICK_PNG = {"compress_level": 3}
 MOST_ITEMS = 40  # with a panel each
 MOST_DETAILED = 12  # for the plots that add detail to the curves
 MOST_DIARY_ITEMS = 6  # with a row of panels each
@@ -101,7 +103,9 @@ def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
 
     yield from (plan("curves", "Item curves", MOST_ITEMS, trait) for trait in study.traits)
     if study.data:
-        yield plan("answers", "Answers, observed and predicted", MOST_ITEMS)
+        # An item with a parameter for each category matches its shares, and so shows little.
+        most = MOST_DETAILED if all(item.categories for item in items) else MOST_ITEMS
+        yield plan("answers", "Answers, observed and predicted", most)
     if has_pairs(study) and len(items) > 2:
         yield plan("dependence", "Pairs of items")
     if study.data and study.groups is not None and not study.groups.empty:
@@ -134,5 +138,6 @@ def _curves_caption(study: Study) -> str:
 
 def _png(figure: Figure) -> str:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", metadata={"Software": None})
+    # `savefig` would draw the figure a second time, to lay it out.
+    FigureCanvasAgg(figure).print_png(buffer, metadata={"Software": None}, pil_kwargs={**QUICK_PNG})
     return base64.b64encode(buffer.getvalue()).decode()

@@ -14,7 +14,7 @@ from symirt.runtime.types import Array
 from .lettering import answer, title
 from .observed import Observed
 from .scene import Scene
-from .sheet import BLUE, DISTINCT, GREY, INK, ORANGE, Key, Paper, Sheet, legend, name_panel
+from .sheet import BLUE, DISTINCT, GREY, INK, ORANGE, Key, Paper, Sheet, legend, mark, name_panel
 
 MOST_POINTS = 600  # in a panel
 CONFIDENCE = 0.95
@@ -146,7 +146,7 @@ def processes(paper: Paper, scene: Scene) -> Sheet:
 def unit_scale(ax: Axes, scene: Scene) -> None:
     """Dress a panel whose values run from 0 to 1."""
     ax.set(xlim=scene.span, ylim=(-0.03, 1.03))
-    ax.set_yticks([0, 0.5, 1], ["0", "0.5", "1"])
+    mark(ax.yaxis, [0, 0.5, 1], ["0", "0.5", "1"])
 
 
 def _dressed(sheet: Sheet, scene: Scene, key: Key, is_of_change: bool) -> Sheet:
@@ -169,6 +169,6 @@ def show_scale(ax: Axes, item: Item, beside: Sequence[Item]) -> None:
     has_bars = bool(ax.patches) and item.support.is_discrete
     is_coded = 0 < item.categories <= 7 and (has_bars or item.categories > 2)
     ticks = np.linspace(item.low, item.high, item.categories if is_coded else 3)
-    ax.set_yticks(ticks, [answer(beside, tick, 18) for tick in ticks])
+    mark(ax.yaxis, ticks, [answer(beside, tick, 18) for tick in ticks])
     margin = 0.4 if has_bars else 0.04 * (item.high - item.low)
     ax.set_ylim(item.low - margin, item.high + margin)

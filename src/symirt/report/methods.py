@@ -27,7 +27,7 @@ def methods(study: Study, diagnosis: Diagnosis | None) -> str:
     if estimate.n_persons:
         sentences += _estimation(estimate)
     if diagnosis:
-        sentences += _checks(estimate, diagnosis)
+        sentences += _checks(diagnosis)
     return " ".join(sentences)
 
 
@@ -137,19 +137,18 @@ def _errors(estimate: Estimate) -> Iterator[str]:
         yield "Standard errors came from the observed information (Louis 1982)."
 
 
-def _checks(estimate: Estimate, diagnosis: Diagnosis) -> Iterator[str]:
+def _checks(diagnosis: Diagnosis) -> Iterator[str]:
     yield (
         "Reliability is the scores' share of the trait's variance; Andrich's version uses Warm's "
         "(1989) weighted likelihood scores."
     )
     fit = diagnosis.model_fit
     if fit is not None and np.isfinite(fit["m2"]):
-        is_binary = name_of_m2(estimate) == "M2"
-        source = "Maydeu-Olivares & Joe 2006" if is_binary else "Cai & Monroe 2014"
+        source = "Maydeu-Olivares & Joe 2006" if fit.name == "M2" else "Cai & Monroe 2014"
         yield (
-            f"Overall fit was tested by {name_of_m2(estimate)} ({source}) on the "
-            f"{counted(fit['n'], 'person')} who answered every item, and described by its RMSEA "
-            "and the SRMSR."
+            f"Overall fit was tested by {fit.name} ({source}) on the "
+            f"{counted(int(fit['n']), 'person')} who answered every item, and described by its "
+            "RMSEA and the SRMSR."
         )
     elif fit is not None:
         yield "Overall fit was described by the SRMSR."
@@ -167,7 +166,3 @@ def _checks(estimate: Estimate, diagnosis: Diagnosis) -> Iterator[str]:
         )
     if diagnosis.score_table is not None:
         yield "Sum scores were converted by the recursion of Lord & Wingersky (1984)."
-
-
-def name_of_m2(estimate: Estimate) -> str:
-    return "M2" if max(item.categories for item in estimate.layout.items) <= 2 else "C2"

@@ -10,7 +10,6 @@ import pandas as pd
 
 from symirt.analysis.inference import item_effects
 from symirt.analysis.study import Study
-from symirt.estimation.estimate import Estimate
 from symirt.keywords import spelled
 from symirt.progress import Progress
 
@@ -19,7 +18,7 @@ from .diagnosis import Diagnosis
 from .findings import CLOSE_RMSEA, Finding, findings, of_summing
 from .gallery import pictures
 from .lettering import number, title
-from .methods import methods, name_of_m2
+from .methods import methods
 
 MOST_ROWS = 500
 MOST_FINDINGS = 5
@@ -45,7 +44,7 @@ def page(study: Study, diagnosis: Diagnosis | None, progress: Progress) -> str:
         headline=summary.headline(study),
         findings=found[:MOST_FINDINGS],
         lesser_findings=found[MOST_FINDINGS:],
-        overall=_overall(estimate, diagnosis.model_fit if diagnosis else None),
+        overall=_overall(diagnosis.model_fit if diagnosis else None),
         no_s_x2=diagnosis.item_fit.attrs["reason"] if diagnosis else "",
         summing=spelled(of_summing(study)),
         methods=methods(study, diagnosis),
@@ -70,14 +69,14 @@ def _template() -> jinja2.Template:
     return environment.get_template("report.html.jinja")
 
 
-def _overall(estimate: Estimate, fit: pd.Series | None) -> list[str]:
+def _overall(fit: pd.Series | None) -> list[str]:
     if fit is None:
         return []
-    lines = [fit["reason"]]
-    if not fit["reason"]:
+    lines = [fit.attrs["reason"]]
+    if not fit.attrs["reason"]:
         lines = [
-            f"{name_of_m2(estimate)} = {fit['m2']:,.1f} on {fit['df']:,} df, "
-            f"p {_p(fit['p'], '= ')}, for the {fit['n']:,} persons who answered every item",
+            f"{fit.name} = {fit['m2']:,.1f} on {fit['df']:,.0f} df, "
+            f"p {_p(fit['p'], '= ')}, for the {fit['n']:,.0f} persons who answered every item",
             f"RMSEA {fit['rmsea']:.3f}, with a 90% interval of {fit['rmsea_low']:.3f} to "
             f"{fit['rmsea_high']:.3f}. Under {CLOSE_RMSEA} is a close fit",
         ]

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from scipy.ndimage import gaussian_filter1d
 
 from symirt.runtime.types import Array
 
@@ -27,12 +26,17 @@ CELLS = 300  # along the trait, for a smoothed distribution
 
 
 def person_item_map(paper: Paper, scene: Scene) -> Sheet:
-    places, meaning = _locations(scene)
+    places, meaning, is_shown = _locations(scene)
     order = np.argsort([_centre(marks, scene) for marks in places], kind="stable")
     sheet = paper.rows(lines_for(len(order)) + 9)
     (ax,) = sheet.axes
     height = 8 * len(order) / lines_for(len(order))
-    key = [*_persons(ax, scene, height), *_items(ax, scene, places, order, meaning)]
+    is_faint = ~is_shown & (scene.span[0] <= places[:, 0]) & (places[:, 0] <= scene.span[1])
+    marked = np.where(is_faint[:, None], np.nan, places)
+    key = [*_persons(ax, scene, height), *_items(ax, scene, marked, order, meaning)]
+    if len(rows := np.flatnonzero(is_faint[order])):
+        (faint,) = ax.plot(places[order[rows], 0], rows, "x", c=GREY, ms=4)
+        key.append((faint, "The model's turn, which the data does not show"))
     name_rows(ax, [title(scene.items[row]) for row in order], "item")
     ax.set_ylim(len(order) - 0.3, -height - 1.3)
     ax.set_xlim(np.add(scene.span, 0.02 * np.ptp(scene.span) * np.array([-1, 1])))
@@ -41,22 +45,21 @@ def person_item_map(paper: Paper, scene: Scene) -> Sheet:
     return sheet
 
 
-def _locations(scene: Scene) -> tuple[Array, str]:
-    """Item × mark, and what a mark means. They are those of the item table, where it has any."""
+def _locations(scene: Scene) -> tuple[Array, str, np.ndarray]:
+    """Item × mark, what a mark means, and for each item whether the data shows it."""
     table, specification = scene.study.items.iloc[scene.indices], scene.study.estimate.specification
     thresholds = table.filter(regex=r"^threshold_\d+$").to_numpy()
-    if thresholds.size and len(specification.models) == 1:
-        return thresholds, "Threshold"
+    every = np.ones(len(table), bool)
+    if thresholds.size and len(specification.models) == 1 and not specification.is_unfolding:
+        return thresholds, "Threshold", every
     if not all(model.unfolding for model in specification.models):
-        return scene.curves.halfway()[:, None], "Expected answer at mid-scale"
+        return scene.curves.halfway()[:, None], "Expected answer at mid-scale", every
     highest = scene.curves.answer.argmax(axis=1)
-    peaks = scene.curves.positions[highest]
+    peaks = np.r_[-np.inf, scene.curves.positions[1:-1], np.inf][highest]
     if "peak" in table:
         peaks = np.where(table["peak"].isna(), peaks, table["peak"])
-    # Where the data shows no turn, all that is known is the side towards which the curve rises.
-    side = np.where(peaks < scene.moments[0], -np.inf, np.inf)
     meaning = "Peak of the curve" + ", or trough if reversed" * bool(table["has_trough"].any())
-    return np.where(table["has_peak"] | table["has_trough"], peaks, side)[:, None], meaning
+    return peaks[:, None], meaning, (table["has_peak"] | table["has_trough"]).to_numpy()
 
 
 def _centre(marks: Array, scene: Scene) -> float:
@@ -98,8 +101,7 @@ def _items(ax: Axes, scene: Scene, places: Array, order: np.ndarray, meaning: st
         step = f"{answer(scene.items, code)} | {answer(scene.items, code + 1)}"
         key.append((ax.lines[-3], step if places.shape[1] > 1 else meaning))
     if ((values < low) | (values > high)).any():
-        beyond = "No turn shown; highest this way" if "Peak" in meaning else "Beyond the axis"
-        key.append((Line2D([], [], marker=">", ls="", c=GREY, ms=5), beyond))
+        key.append((Line2D([], [], marker=">", ls="", c=GREY, ms=5), "Beyond the axis"))
     return key
 
 
@@ -133,5 +135,6 @@ def _smoothed(scores: Array, edges: Array) -> Array:
     """A kernel density with its peak at 1, by Silverman's rule. Binning first keeps it quick."""
     counts = np.histogram(scores, edges)[0].astype(float)
     bandwidth = 0.9 * scores.std() * len(scores) ** -0.2 / (edges[1] - edges[0])
-    heights = gaussian_filter1d(counts, np.clip(bandwidth, 1, CELLS), mode="constant")
+    apart = np.subtract.outer(np.arange(len(counts)), np.arange(len(counts)))
+    heights = np.exp(-0.5 * (apart / np.clip(bandwidth, 1, CELLS)) ** 2) @ counts
     return heights / (heights.max() or 1)

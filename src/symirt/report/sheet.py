@@ -8,9 +8,10 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 
 from symirt.errors import InputError
 from symirt.reading.words import counted
@@ -37,19 +38,22 @@ class Sheet:
 
     def label(self, x: str, y: str | None = None) -> None:
         """In a grid of ours, only the outer panels repeat what all have in common."""
-        has_one_scale = len({ax.get_ylim() for ax in self.axes}) == 1
-        has_one_scale &= len({ax.get_xlim() for ax in self.axes}) == 1
+        has_one_x = len({ax.get_xlim() for ax in self.axes}) == 1
+        has_one_y = len({ax.get_ylim() for ax in self.axes}) == 1
+        # Ticks are most of the time that a panel takes, so an axis that only repeats is not drawn.
         for place, ax in enumerate(self.axes):
             if not self.figure or place >= len(self.axes) - self.columns:
                 ax.set_xlabel(x, fontsize="small")
-            elif has_one_scale:
-                ax.tick_params(labelbottom=False)
+            elif has_one_x:
+                ax.xaxis.set_visible(False)
             if not self.figure or place % self.columns == 0:
                 ax.set_ylabel(y or ax.get_ylabel(), fontsize="small")
-            elif has_one_scale:
-                ax.tick_params(labelleft=False)
-        if self.figure and not has_one_scale:
-            self.figure.subplots_adjust(wspace=0.3, hspace=0.55)
+            elif has_one_y:
+                ax.yaxis.set_visible(False)
+        if self.figure and not self.figure.get_constrained_layout():
+            self.figure.subplots_adjust(
+                wspace=None if has_one_y else 0.3, hspace=None if has_one_x else 0.55
+            )
 
     def widen_for_words(self) -> None:
         """The left margin of a grid has room for a short number, and its ticks may be words."""
@@ -152,6 +156,12 @@ def _filled(figure: Figure, panels: int, columns: int) -> Sheet:
 
 def _tick(value: float, place: float) -> str:
     return number(round(value, 10))
+
+
+def mark(axis: Axis, ticks: Sequence[float] | np.ndarray, labels: Sequence[str]) -> None:
+    """As `set_ticks`, which would make every tick at once, though its axis may never be drawn."""
+    axis.set_major_locator(FixedLocator(list(ticks)))
+    axis.set_major_formatter(FixedFormatter(labels))
 
 
 def entitle(ax: Axes, text: str) -> None:

@@ -22,7 +22,8 @@ from .clusters import clusters
 from .complete import CompleteRows
 from .dependence import Correlations, Dependence, correlations
 from .lattice import Lattice
-from .m2 import M2, m2
+from .m2 import M2, m2, name_of_m2
+from .peaks import falls_on_both_sides
 from .sum_scores import s_x2
 
 # Something is flagged when it is both clearly present and large enough to matter.
@@ -107,9 +108,11 @@ class Checks:
             test, n_persons, reason = m2(self._independent), len(self.complete), ""
         except InputError as obstacle:
             test, n_persons, reason = M2(), 0, f"There is no M2, because {obstacle}."
-        return pd.Series(
-            test._asdict() | {"srmsr": self._srmsr(), "n": n_persons, "reason": reason}
-        )
+        figures = test._asdict() | {"srmsr": self._srmsr(), "n": n_persons}
+        # The name shows when the Series is printed.
+        found = pd.Series(figures, dtype=float, name=reason or name_of_m2(self.estimate))
+        found.attrs["reason"] = reason
+        return found
 
     @property
     def _is_mostly_complete(self) -> bool:
@@ -174,23 +177,35 @@ class Checks:
 
     @cached_property
     def item_fit(self) -> pd.DataFrame:
-        table = pd.DataFrame(self._departures(), pd.Index(self.estimate.names, name="item"))
+        names = pd.Index(self.estimate.names, name="item")
+        table = pd.DataFrame(map(self._departure, range(len(names))), names)
         size, p = table["rmsd"] / self.estimate.tops, table["p"]
         misfit = (size > LARGE_RMSD) & (p * len(p) < LEVEL)
         tests = dict(zip(("s_x2", "s_x2_df", "s_x2_p"), self.sum_score_tests[0], strict=True))
         shape = table["shape"].where(misfit, "")
         return pd.DataFrame({"rmsd": size, "rmsd_p": p, **tests, "misfit": misfit, "how": shape})
 
+    @cached_property
     @threads.engine()
-    def _departures(self) -> list[rmsd.Departure]:
+    def _binned(self) -> rmsd.Binned:
+        return rmsd.binned(self.lattice, self.posterior)
+
+    def _tally(self, item: int) -> rmsd.Tally:
+        by_person = self.posterior.sample.unit_of, self._weights, self.sample.background.clusters
+        return rmsd.Tally.of(self._answers[item], self._binned.posteriors, *by_person)
+
+    def _departure(self, item: int) -> rmsd.Departure:
         """With two traits, along the one where the item's curve is further off."""
-        posteriors, means = rmsd.binned(self.lattice, self.posterior)
-        unit_of, cluster_of = self.posterior.sample.unit_of, self.sample.background.clusters
-        traits, found = range(len(self.estimate.specification.traits)), []
-        for answers, own in zip(self._answers, means.swapaxes(0, 1), strict=True):
-            tally = rmsd.Tally.of(answers, posteriors, unit_of, self._weights, cluster_of)
-            found.append(max(rmsd.departure(self.lattice, own, tally, at) for at in traits))
+        tally, means = self._tally(item), self._binned.means[:, item]
+        traits = range(len(self.estimate.specification.traits))
+        found = max(rmsd.departure(self.lattice, means, tally, trait) for trait in traits)
+        if self.estimate.layout.items[item].reversed and not self.estimate.specification.is_diary:
+            return found._replace(shape=rmsd.UPSIDE_DOWN.get(found.shape, found.shape))
         return found
+
+    def shows_turn(self, item: int, top: float) -> bool:
+        sd = self.estimate.specification.population.overall(self.estimate.point).sd[0]
+        return falls_on_both_sides(self._tally(item), (self.lattice.nodes[0] - top) / sd)
 
     @cached_property
     def sum_score_tests(self) -> tuple[Array, str]:

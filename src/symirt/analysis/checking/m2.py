@@ -170,3 +170,7 @@ def _with_rmsea(value: float, df: int, n_persons: int) -> M2:
     ]
     rmseas = np.sqrt(np.array([max(value - df, 0), *ends]) / (df * (n_persons - 1)))
     return M2(value, df, float(chdtrc(df, value)), *rmseas.tolist())
+
+
+def name_of_m2(estimate: Estimate) -> str:
+    return "M2" if max(item.categories for item in estimate.layout.items) <= 2 else "C2"

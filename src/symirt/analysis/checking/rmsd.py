@@ -22,6 +22,7 @@ from .answers import Answers
 from .lattice import Lattice
 
 DEGREE = 3  # of the polynomial that the test looks for in d
+UPSIDE_DOWN = {"too high": "too low", "too low": "too high"}  # for a reversed item
 FEWEST_PERSONS = 20  # for the test, whose variance is estimated from them
 
 

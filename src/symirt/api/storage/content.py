@@ -68,6 +68,7 @@ def content_of(study: Study) -> Content:
         "clusters": estimate.n_clusters,
         "data": study.fingerprint,
         "background": study.background_fingerprint,
+        "turns": study.turns,
         **{name: listed_numbers(getattr(estimate, name))[0] for name in NUMBERS},
         **{name: [spelled(text) for text in getattr(estimate, name)] for name in SENTENCES},
     }
@@ -119,7 +120,10 @@ def study_of(content: Content, by_name: Mapping[str, Model]) -> Study:
         **figures,
     )
     return Study(
-        estimate, saved_fingerprint=content["data"], saved_background=content["background"]
+        estimate,
+        saved_fingerprint=content["data"],
+        saved_background=content["background"],
+        saved_turns=content.get("turns"),
     )
 
 
