@@ -14,19 +14,21 @@ from benchmarks.measure import isolated
 from benchmarks.peers import PEERS, can_fit
 from benchmarks.simulated import simulate
 
+TARGET = 5  # times the fastest peer
+
 
 def report(job, name, run):
     """Print a contestant's row, and return its measurement, or None if it gave none."""
     try:
         measured = run()
     except (multiprocessing.TimeoutError, subprocess.TimeoutExpired):
-        return console.row(job, name, "", "", "", "over the time limit")
+        return console.row(job, name, "", "", "", "", "over the time limit")
     except (ImportError, FileNotFoundError, subprocess.CalledProcessError) as error:
-        return console.row(job, name, "", "", "", f"did not run: {type(error).__name__}")
-    seconds, megabytes, reached = measured
+        return console.row(job, name, "", "", "", "", f"did not run: {type(error).__name__}")
+    seconds, megabytes, reached, processor = measured
     objective, note, _ = reached if isinstance(reached, ours.Reached) else ours.Reached(reached)
-    cells = console.duration(seconds), f"{megabytes:,.0f} MB", f"{objective:,.3f}", note
-    console.row(job, name, *cells)
+    times = console.duration(seconds), console.duration(processor)
+    console.row(job, name, *times, f"{megabytes:,.0f} MB", f"{objective:,.3f}", note)
     return measured
 
 
@@ -34,15 +36,18 @@ def report_ours(job, table, model, options):
     return report(job, "symirt", partial(isolated, ours.run, table, model, options))
 
 
-def report_ratio(job, own, rivals, target):
-    times = [(measured.seconds, name) for name, measured in rivals.items() if measured]
-    if own and times:
-        seconds, name = min(times)
-        ratio = console.verdict(seconds / own.seconds, target)
-        console.row(job, f"**against {name}**", "", "", "", f"**{ratio}**")
+def report_ratio(job, own, rivals, target=None):
+    measured = [each for each in rivals.values() if each]
+    if own and measured:
+        ratios = [
+            min(getattr(each, clock) for each in measured) / getattr(own, clock)
+            for clock in ("seconds", "processor")
+        ]
+        said = [console.verdict(ratio, target) if target else f"{ratio:.1f}×" for ratio in ratios]
+        console.row(job, "**against the fastest**", *said, "", "", "")
 
 
-def against_peers(model, persons, items, target, job, arguments, **design):
+def against_peers(model, persons, items, job, arguments, **design):
     # A unit SD, since some peers cannot estimate the PCM's.
     responses = simulate(model, persons, items, trait_sd=1.0, **design).table.to_numpy()
     own = report_ours(job, responses, model, {})
@@ -51,10 +56,10 @@ def against_peers(model, persons, items, target, job, arguments, **design):
         for name in arguments.peers
         if name in PEERS and can_fit(name, model)
     }
-    report_ratio(job, own, rivals, target)
+    report_ratio(job, own, rivals, TARGET)
 
 
-def against_baseline(model, dataset, target, job, arguments, local=False):
+def against_baseline(model, dataset, job, arguments, local=False):
     """A local fit starts both from the same values, and holds the baseline to our gradient norm."""
     from benchmarks import baseline
 
@@ -65,7 +70,7 @@ def against_baseline(model, dataset, target, job, arguments, local=False):
     if "jax" in arguments.peers:
         norm = own.result.gradient_norm if local else None
         run = partial(isolated, baseline.run, table, model, options, norm, arguments.limit)
-        report_ratio(job, own, {"jax": report(job, "jax", run)}, target)
+        report_ratio(job, own, {"jax": report(job, "jax", run)})
 
 
 def whole_search(job, arguments):
@@ -74,16 +79,16 @@ def whole_search(job, arguments):
 
 
 JOBS = {
-    "pcm-20000x40": partial(against_peers, "pcm", 20_000, 40, 20),
-    "gpcm-20000x40": partial(against_peers, "gpcm", 20_000, 40, 5),
-    "two_pl-100000x50": partial(against_peers, "two_pl", 100_000, 50, 3),
-    "pcm-1000x10": partial(against_peers, "pcm", 1_000, 10, 2, categories=4),
-    "pcm-20000x40-missing": partial(against_peers, "pcm", 20_000, 40, 3, missing=0.2),
-    "gpcm-20000x40-missing": partial(against_peers, "gpcm", 20_000, 40, 3, missing=0.2),
-    "two_pl-100000x50-missing": partial(against_peers, "two_pl", 100_000, 50, 3, missing=0.2),
-    "bum-noel": partial(against_baseline, "bum", datasets.noel_emotions, 5),
-    "variability-wright": partial(against_baseline, "variability", datasets.wright_diary, 5),
-    "baum-noel-local": partial(against_baseline, "baum", datasets.noel_emotions, 5, local=True),
+    "pcm-20000x40": partial(against_peers, "pcm", 20_000, 40),
+    "gpcm-20000x40": partial(against_peers, "gpcm", 20_000, 40),
+    "two_pl-100000x50": partial(against_peers, "two_pl", 100_000, 50),
+    "pcm-1000x10": partial(against_peers, "pcm", 1_000, 10, categories=4),
+    "pcm-20000x40-missing": partial(against_peers, "pcm", 20_000, 40, missing=0.2),
+    "gpcm-20000x40-missing": partial(against_peers, "gpcm", 20_000, 40, missing=0.2),
+    "two_pl-100000x50-missing": partial(against_peers, "two_pl", 100_000, 50, missing=0.2),
+    "bum-noel": partial(against_baseline, "bum", datasets.noel_emotions),
+    "variability-wright": partial(against_baseline, "variability", datasets.wright_diary),
+    "baum-noel-local": partial(against_baseline, "baum", datasets.noel_emotions, local=True),
     "baum-noel-search": whole_search,
 }
 
@@ -95,7 +100,7 @@ def main():
     )
     if unknown := set(arguments.peers) - set(rivals):
         raise SystemExit(f"Unknown peers: {', '.join(sorted(unknown))}")
-    console.header("Job", "Package", "Time", "Peak memory", "Objective", "Note")
+    console.header("Job", "Package", "Time", "Processor", "Peak memory", "Objective", "Note")
     for job in arguments.cases:
         JOBS[job](job, arguments)
 

@@ -3,10 +3,11 @@
 import multiprocessing
 import re
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import NamedTuple
 
 REPEATS = 5
+MEASURED_REPEATS = 30  # of a fit, if they are quick enough for the budget
 BUDGET = 5.0
 
 
@@ -14,6 +15,8 @@ class Measurement(NamedTuple):
     seconds: float
     megabytes: float
     result: object
+    processor: float
+    """Its seconds, summed over threads. They depend less on what else the machine is doing."""
 
 
 def timed(call):
@@ -37,14 +40,25 @@ def resident(field):
     return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) / 1024
 
 
+def reset_peak():
+    Path("/proc/self/clear_refs").write_text("5")
+
+
 def measure(call, warm=False):
     """The best time, and the peak memory beyond what was in use. ``warm`` adds an untimed call."""
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    reset_peak()
     before = resident("VmRSS")
     if warm:
         call()
-    seconds, result = best_time(call)
-    return Measurement(seconds, resident("VmHWM") - before, result)
+    processor = []
+
+    def counted():
+        start, result = process_time(), call()
+        processor.append(process_time() - start)
+        return result
+
+    seconds, result = best_time(counted, MEASURED_REPEATS)
+    return Measurement(seconds, resident("VmHWM") - before, result, min(processor))
 
 
 def isolated(function, *arguments, limit=None):

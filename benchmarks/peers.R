@@ -1,6 +1,6 @@
 # Rscript peers.R PACKAGE MODEL FILE ITEMS REPEATS BUDGET
 # Fits a file of row-major doubles at the package's defaults, timed as in measure.py.
-# The last line printed holds the seconds, the megabytes and the log-likelihood.
+# The last line printed holds the seconds, the megabytes, the log-likelihood and the processor's seconds.
 arguments <- commandArgs(trailingOnly = TRUE)
 package <- arguments[1]
 model <- arguments[2]
@@ -29,8 +29,11 @@ resident <- function(field) {
 invisible(gc())
 cat("5", file = "/proc/self/clear_refs")
 before <- resident("VmRSS")
-times <- c()
+times <- processor <- c()
 while (length(times) < as.integer(arguments[5]) && sum(times) < as.numeric(arguments[6])) {
-  times <- c(times, system.time(log_likelihood <- fit())[["elapsed"]])
+  taken <- system.time(log_likelihood <- fit())
+  times <- c(times, taken[["elapsed"]])
+  processor <- c(processor, taken[["user.self"]] + taken[["sys.self"]])
 }
-cat(sprintf("\n%f %f %f\n", min(times), resident("VmHWM") - before, log_likelihood))
+megabytes <- resident("VmHWM") - before
+cat(sprintf("\n%f %f %f %f\n", min(times), megabytes, log_likelihood, min(processor)))

@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from benchmarks.measure import BUDGET, REPEATS, Measurement, isolated, measure
+from benchmarks.measure import BUDGET, MEASURED_REPEATS, Measurement, isolated, measure
 
 
 def r_package(package, responses, model, limit):
     with NamedTemporaryFile() as file:
         responses.astype(float).tofile(file.name)
         script = Path(__file__).with_suffix(".R")
-        arguments = script, package, model, file.name, responses.shape[1], REPEATS, BUDGET
+        arguments = script, package, model, file.name, responses.shape[1], MEASURED_REPEATS, BUDGET
         command = ["Rscript", *map(str, arguments)]
         output = subprocess.check_output(command, text=True, timeout=limit)
     return Measurement(*map(float, output.splitlines()[-1].split()))

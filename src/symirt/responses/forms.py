@@ -2,13 +2,22 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, issparse
+
+from symirt.runtime.types import Values
 
 from .diary import answer_pairs
 from .types import Responses
 
 
-def answered_by_person(responses: Responses) -> NDArray[np.bool_]:
-    """(n_items, n_persons): whether the person has an answer, or in a diary a transition."""
+def answered_by_person(responses: Responses) -> Values:
+    """(n_items, n_persons): whether the person has an answer, or in a diary a transition.
+
+    It is a sparse matrix if the responses are sparse.
+    """
+    if given := responses.sparse:
+        entries = np.ones(len(given.rows), bool), given.rows, given.starts.astype(np.int32)
+        return csr_array(entries, responses.values.shape)
     is_answered = answer_pairs(responses)[0] >= 0
     if responses.owner is None:
         return is_answered
@@ -16,14 +25,19 @@ def answered_by_person(responses: Responses) -> NDArray[np.bool_]:
     return np.array(counts) > 0
 
 
-def separate_forms(answered: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
+def any_of(answered: Values, rows: NDArray[np.intp] | slice) -> NDArray[np.bool_]:
+    """For each column, whether it is true in any of these rows."""
+    chosen = answered[rows]
+    return chosen.sum(axis=0) > 0 if issparse(chosen) else chosen.any(axis=0)
+
+
+def separate_forms(answered: Values) -> list[NDArray[np.intp]]:
     """The connected sets of rows, where a column joins the rows that it is true in."""
     forms, left = [], np.arange(len(answered))
     while len(left):
         reached, newest, left = [left[:1]], left[:1], left[1:]
         while len(newest) and len(left):
-            joining = answered[newest].any(axis=0)
-            is_joined = np.array([(answered[row] & joining).any() for row in left])
+            is_joined = (answered @ any_of(answered, newest))[left]
             newest, left = left[is_joined], left[~is_joined]
             reached.append(newest)
         forms.append(np.sort(np.concatenate(reached)))

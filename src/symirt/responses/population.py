@@ -14,7 +14,7 @@ from symirt.reading.words import counted, listed, shown
 
 from .assembly import remarked
 from .contrasts import learn
-from .forms import answered_by_person, separate_forms
+from .forms import answered_by_person, any_of, separate_forms
 from .formula import Term
 from .options import Options
 from .persons import Remarks
@@ -29,7 +29,7 @@ def with_population(
     """`missing` has, by column, the codes that the analyst declared for no answer."""
     options, remarks = Options.of(responses.layout), Remarks()
     answered = answered_by_person(responses)
-    is_fitted = answered.any(axis=0)
+    is_fitted = any_of(answered, slice(None))
     if not options.groups and len(forms := separate_forms(answered)) > 1:
         sets = "; ".join(listed((responses.names[at] for at in form), 4) for form in forms[:5])
         remarks.warnings.append(

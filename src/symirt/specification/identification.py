@@ -17,6 +17,7 @@ from .population import Population
 from .settings import Settings
 from .specification import Specification
 
+MOST_VALUES = 12_000  # tied and fixed ones included; the Hessian by these then takes 1.1 GB
 MOST_PARAMETERS = 6000  # the Hessian then takes about 300 MB, and a step many seconds
 
 
@@ -156,6 +157,11 @@ def require_enough_data(specification: Specification, n_patterns: float, n_answe
         raise InputError(
             f"{name} would have {count:,} parameters here, and the limit is "
             f"{MOST_PARAMETERS:,}; fit fewer items or categories at a time"
+        )
+    if (n_values := len(specification.parameters.offset)) > MOST_VALUES:
+        raise InputError(
+            f"{name} would have {n_values:,} values here, counting those that are shared or fixed, "
+            f"and the limit is {MOST_VALUES:,}; fit fewer items or categories at a time"
         )
     if not count:
         raise InputError(

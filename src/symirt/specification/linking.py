@@ -20,7 +20,7 @@ def require_linked_groups(specification: Specification, responses: Responses) ->
     answered = answered_by_person(responses)
     group_of = predictors.group_of(responses.background, len(responses.persons))
     groups = range(len(predictors.groups))
-    by_group = np.array([answered.compress(group_of == at, axis=1).any(axis=1) for at in groups])
+    by_group = np.array([answered @ (group_of == at) for at in groups])
     is_given = []
     for item_set in specification.item_sets:
         locations = item_set.rows_for(item_set.model.traits[0].shifts)
