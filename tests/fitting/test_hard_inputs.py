@@ -148,6 +148,7 @@ def test_items_that_are_all_very_precise_are_no_spike():
         ("rng.integers(2, size=(20, 2001)), 'rasch'", "2,000"),
         ("rng.integers(150, size=(900, 5)), 'pcm', scale=(0, 149)", "101"),
         ("rng.integers(7, size=(300, 1500)), 'gpcm'", "6,000"),
+        ("rng.integers(9, size=(300, 1500)), 'rating_scale', reverse=[]", "12,000"),
         ("rng.random((50, 1100)), 'baum'", "6,000"),
     ],
 )

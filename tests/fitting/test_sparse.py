@@ -13,11 +13,12 @@ from symirt.errors import InputError
 from symirt.responses import sparse
 
 LONG = {"person": "person", "item": "item", "response": "response"}
+DRAWN = {"graded": "gpcm"}
 
 
 def ragged(model, persons=300, items=12, answers=5):
     """Persons give different numbers of answers, and one gives none."""
-    table, options, *_ = item_bank(model, persons, items, answers, categories=3)
+    table, options, *_ = item_bank(DRAWN.get(model, model), persons, items, answers, categories=3)
     table = table.astype({"response": float})
     is_lost = (np.random.default_rng(1).random(len(table)) < 0.2) | (table.person == 7)
     table.loc[is_lost, "response"] = np.nan
@@ -40,7 +41,7 @@ def results(table, model, options):
     fit = symirt.fit(table, model, **options)
     assert fit.converged
     found = [fit.items, fit.persons, fit.covariance, fit.residuals(), fit.person_fit()]
-    found += [fit.item_fit(0), fit.score_persons(method="wle")]
+    found += [fit.item_fit(), fit.score_persons(method="wle")]
     # Most items have no answers from these persons.
     found.append(fit.score_persons(table[table.person < 2], method="map"))
     return fit, found
@@ -53,12 +54,16 @@ def results(table, model, options):
         ("two_pl", booklets),
         ("gpcm", ragged),
         ("bum", ragged),
+        ("graded", ragged),
         ({"s*": "brm", "*": "pcm"}, mixed),
     ],
-    ids=["rasch", "two_pl", "gpcm", "bum", "mixed"],
+    ids=["rasch", "two_pl", "gpcm", "bum", "graded", "mixed"],
 )
 def test_sparse_and_dense_routes_agree(model, design, monkeypatch):
     table, options = design(model)
+    if model in ("gpcm", "two_pl"):
+        table = table.assign(arm=table.person % 2, w=1 + table.person % 5 // 4)
+        options = options | {"group": "arm", "weights": "w"}
     options = options | {"search": False}
     dense, expected = results(table, model, options)
     assert dense._study.responses.sparse is None

@@ -1,8 +1,8 @@
 """What a person's MAP and WLE scores maximise."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,21 +20,22 @@ from symirt.runtime.types import Array, Values
 from .information import item_information, set_information
 
 CELLS = 100_000  # item × unit, at a time
+ANSWERS = 25_000  # of a sparse sample, each of which brings a copy of its item's values
 SINGULAR = 1e-9  # a determinant, over the product of the diagonal, that is 0 but for rounding
 Units = NDArray[np.intp]
 
 
 class _Tile(NamedTuple):
-    """Items of one set by units: all items for a run of units or, in a sparse sample, one item
-    for the units that answered it."""
+    """Some cells of one item set, as an array (n_items, n_units). In a dense sample they are all
+    items by a run of units. In a sparse one they are a run of answers, each as an item of its own
+    with one unit."""
 
     of_set: int
     items: Values
     """Their positions in the set."""
     places: Values
-    """Of its units, among those that are asked about."""
+    """Each cell's unit, among those that are asked about: a slice, or (n_answers, 1)."""
     statistics: list[Values]
-    """Each is (n_items, n_units) of the tile."""
 
 
 class Objectives:
@@ -89,16 +90,16 @@ class Objectives:
         links = Links(item_set.model, working, traits[item_set.traits])
         family = item_set.family.take(tile.items)
         term = ItemTerm(family, links, statistics.totals[:, tile.items], own != 0)
-        return np.einsum("cjn,cjn->n", own, term.coefficients)
+        return np.einsum("cjn,cjn->jn", own, term.coefficients)
 
-    def _information(self, tile: _Tile, traits: Array) -> Array:
+    def _information(self, tile: _Tile, traits: Array) -> Values:
         item_set = self.sample.by_set[tile.of_set].item_set
         natural, family = self.estimate.natural[tile.of_set][:, tile.items], item_set.family
-        total = np.zeros((traits.shape[1], len(traits), len(traits)))
-        for previous, counts in zip(family.contexts, family.exposure(tile.statistics), strict=True):
-            each = set_information(item_set, natural, traits, previous, tile.items)
-            total += np.einsum("abjn,jn->nab", each, counts)
-        return total
+        pairs = zip(family.contexts, family.exposure(tile.statistics), strict=True)
+        return sum(
+            set_information(item_set, natural, traits, previous, tile.items) * counts
+            for previous, counts in pairs
+        )
 
     def _summed(
         self,
@@ -107,18 +108,18 @@ class Objectives:
         units: Units,
         shape: tuple[int, ...] = (),
     ) -> Array:
-        """Over each unit's tiles. `shape` is that of one unit's result."""
-        is_sparse, total = self.sample.is_sparse, np.zeros((len(units), *shape))
+        """Over each unit's cells, (n_units, *shape). `function` gives (*shape, *tile's shape)."""
+        is_sparse, total = self.sample.is_sparse, np.zeros((math.prod(shape), len(units)))
+
+        def of_tile(tile: _Tile) -> tuple[Values, Array]:
+            cells = function(tile, traits[:, tile.places])
+            return tile.places, cells.sum(axis=-1 if is_sparse else -2).reshape(len(total), -1)
+
         tiles = list(self._sparse_tiles(units) if is_sparse else self._dense_tiles(units))
-        parts = threads.each(
-            lambda tile: function(tile, traits[:, tile.places]),
-            tiles,
-            is_heavy=not is_sparse,
-            result_size=CELLS,
-        )
-        for tile, part in zip(tiles, parts, strict=True):
-            total[tile.places] += part
-        return total
+        for places, part in threads.each(of_tile, tiles, is_heavy=True, result_size=CELLS):
+            for row, own in zip(total, part, strict=True):
+                np.add.at(row, places[:, 0] if is_sparse else places, own)
+        return total.T.reshape(len(units), *shape)
 
     def _dense_tiles(self, units: Units) -> Iterator[_Tile]:
         size = max(CELLS // self.estimate.specification.n_items, 1)
@@ -130,27 +131,25 @@ class Objectives:
     def _sparse_tiles(self, units: Units) -> Iterator[_Tile]:
         place_of = np.full(self.sample.n_units, -1, np.int32)
         place_of[units] = np.arange(len(units))
-        for tile in self._by_item:
-            places = place_of[tile.places]
-            is_asked = places >= 0
-            if is_asked.all():
-                yield tile._replace(places=places)
-            elif is_asked.any():
-                own = [statistic[:, is_asked] for statistic in tile.statistics]
-                yield tile._replace(places=places[is_asked], statistics=own)
+        for of_set, items, owners, statistics in self._answers:
+            places = place_of[owners]
+            for first in range(0, len(places), ANSWERS):
+                run: Values = slice(first, first + ANSWERS)
+                if len(units) < self.sample.n_units:
+                    run = first + np.flatnonzero(places[run] >= 0)
+                if len(items[run]):
+                    own = [statistic[run, None] for statistic in statistics]
+                    yield _Tile(of_set, items[run], places[run, None], own)
 
     @cached_property
-    def _by_item(self) -> list[_Tile]:
-        """The tiles of all units of a sparse sample."""
-        tiles = []
+    def _answers(self) -> list[tuple[int, Values, Values, list[Values]]]:
+        """For each set of a sparse sample: each answer's item, unit and statistics."""
+        answers = []
         for of_set, statistics in enumerate(self.sample.by_set):
-            answered = statistics.exposure[0].tocsr()
-            entries = [statistic[answered.nonzero()] for statistic in statistics.values]
-            for item, (start, stop) in enumerate(pairwise(answered.indptr)):
-                if stop > start:
-                    own = [statistic[None, start:stop] for statistic in entries]
-                    tiles.append(_Tile(of_set, [item], answered.indices[start:stop], own))
-        return tiles
+            items, units = statistics.exposure[0].tocoo().coords
+            if len(items):
+                answers.append((of_set, items, units, [s[items, units] for s in statistics.values]))
+        return answers
 
 
 def _half_log_determinant(matrices: Array) -> Array:

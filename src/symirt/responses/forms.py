@@ -33,7 +33,7 @@ def any_of(answered: Values, rows: NDArray[np.intp] | slice) -> NDArray[np.bool_
 
 def separate_forms(answered: Values) -> list[NDArray[np.intp]]:
     """The connected sets of rows, where a column joins the rows that it is true in."""
-    forms, left = [], np.arange(len(answered))
+    forms, left = [], np.arange(answered.shape[0])
     while len(left):
         reached, newest, left = [left[:1]], left[:1], left[1:]
         while len(newest) and len(left):

@@ -104,13 +104,14 @@ class ItemSet:
     ) -> Law:
         """The law of each answer, (n_items, n_positions), at traits (n_traits, n_positions).
 
+        Each item may have positions of its own, (n_traits, n_items, n_positions).
         With `items`, the columns of `natural` belong to the items at those positions in the set.
         """
         family = self.family if censored else self._uncensored
         family = family if items is None else family.take(items)
         scalars = len(self.model.parameters)
         links = self.model.links(*traits[self.traits], *natural[:scalars, :, None])
-        zeros = np.zeros((natural.shape[1], traits.shape[1]))
+        zeros = np.zeros((natural.shape[1], traits.shape[-1]))
         return family.law([link + zeros for link in links], natural[scalars:], previous)
 
     @cached_property
