@@ -89,6 +89,14 @@ def test_a_planted_pair_is_the_only_one_flagged(model):
     assert pairs["observed"].iloc[0] > pairs["implied"].iloc[0] + 0.1
 
 
+def test_the_excess_is_unbiased_where_posteriors_have_two_modes():
+    items = {"delta": [-0.5, -0.3, 0, 0.3, 0.5], "lambda": 2.5, "tau": 1}
+    known = symirt.from_items("bum", items, scale=(0, 1))
+    table = known.simulate(4000, rng=1)
+    fit = symirt.fit(table, "bum", scale=(0, 1), fixed=known.items, trait_sd=1, search=False)
+    assert fit.dependent_pairs()["excess"].abs().max() < 0.05
+
+
 def test_an_anchor_that_has_drifted_is_too_high():
     table, _, parameters, _ = simulate("rasch", 1000, 12, locations=(-1, 1))
     anchors = pd.DataFrame({"delta": parameters["delta"] + np.eye(12)[4]}, table.columns)

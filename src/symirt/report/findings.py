@@ -107,25 +107,26 @@ def _misfit(study: Study) -> Iterator[Finding]:
 def _dependent_pairs(study: Study) -> Iterator[Finding]:
     if not has_pairs(study) or (flagged := study.checks.pairs.query("flagged")).empty:
         return
-    worst = [
-        f"{' and '.join(names)} correlate {number(observed, '.2f')} where the model implies "
-        f"{number(implied, '.2f')}"
-        for names, observed, implied in flagged[["observed", "implied"]][:MOST_PAIRS].itertuples()
-    ]
-    title = f"In {counted(len(flagged), 'pair')}, the items have more in common than the trait."
+    shown = flagged[["excess", "observed", "implied"]][:MOST_PAIRS]
+    worst = "; ".join(
+        f"{' and '.join(names)}, {excess} (they correlate {observed} where the model "
+        f"implies {implied})"
+        for names, excess, observed, implied in shown.map(number, form=".2f").itertuples()
+    )
+    pairs, text = counted(len(flagged), "pair"), f"The largest residual correlations are: {worst}."
     if study.estimate.specification.is_diary:
         yield Finding(
-            f"In {counted(len(flagged), 'pair')}, the items move at the same moments.",
-            f"The absolute changes of {'; '.join(worst)}.",
+            f"In {pairs}, the items change at the same moments.",
+            text,
             "That is usual in a diary. To sharpen the scores, add occasions rather than items.",
         )
-        return
-    yield Finding(
-        title,
-        f"{'; '.join(worst)}.",
-        "Such a pair counts twice, so scores look more precise than they are. Where two items ask "
-        f"the same, keep one, with {keyword('exclude')}.",
-    )
+    else:
+        yield Finding(
+            f"In {pairs}, the trait does not explain how the items go together.",
+            text,
+            "Items that overlap count twice, so scores look more precise than they are. Where two "
+            f"ask the same, leave one out with {keyword('exclude')}, and check again.",
+        )
 
 
 def _unreliable(reliability: pd.DataFrame) -> Iterator[Finding]:
@@ -155,7 +156,7 @@ def _falling(study: Study) -> str:
     specification = study.estimate.specification
     if specification.is_unfolding or specification.is_diary:
         return ""
-    return _named(study, shapes.directions(study.estimate) < 0)
+    return _named(study, (shapes.directions(study.estimate) < 0) & ~shapes.is_flat(study.estimate))
 
 
 def _named(study: Study, is_chosen: np.ndarray) -> str:

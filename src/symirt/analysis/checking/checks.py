@@ -20,7 +20,7 @@ from . import rmsd
 from .answers import Answers, answers_by_item
 from .clusters import clusters
 from .complete import CompleteRows
-from .dependence import Correlations, Dependence, correlations
+from .dependence import Components, Correlations, Dependence, correlations
 from .lattice import Lattice
 from .m2 import M2, m2, name_of_m2
 from .peaks import falls_on_both_sides
@@ -68,6 +68,7 @@ class Checks:
         return Lattice.of(self.estimate, self.sample.design)
 
     @cached_property
+    @np.errstate(all="ignore")
     def _answers(self) -> list[Answers]:
         return list(answers_by_item(self.estimate, self.sample))
 
@@ -143,9 +144,15 @@ class Checks:
     def dependence(self) -> Dependence:
         if len(self.estimate.names) > MOST_PAIRED_ITEMS:
             raise InputError(f"pairs of items are judged for at most {MOST_PAIRED_ITEMS:,} items")
-        posteriors, by_person = self.posterior.posteriors, self.posterior.sample.by_person
-        moments = by_person(posteriors.mean), by_person(posteriors.sd)
-        return Dependence(self.lattice, self._answers, *moments, self._weights)
+        sample = self.posterior.sample
+        return Dependence(
+            self.lattice,
+            self._answers,
+            Components.of(self.lattice, self._binned.posteriors),
+            scores=sample.by_person(self.posterior.posteriors.mean),
+            unit_of=sample.unit_of,
+            weights=self._weights,
+        )
 
     @cached_property
     def q3(self) -> pd.DataFrame:

@@ -30,6 +30,7 @@ class CompleteRows:
         return Lattice.of(self.estimate, self.design)
 
     @cached_property
+    @np.errstate(all="ignore")
     def moments(self) -> tuple[Array, Array]:
         """The means and the covariance of the answers' measures."""
         law, n_items = self.estimate.law(self.estimate.moments.mean[:, None]), len(self.values)

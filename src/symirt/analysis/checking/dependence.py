@@ -5,10 +5,10 @@ of the same answers, so under a true model it is not 0. With equal slopes it is 
 and is commonly judged against that. Here each pair is judged by its *excess*: the correlation of
 the residuals at the traits themselves, averaged over the posterior,
 
-    Σᵢ E[(x_ij − μ_j(θ))·(x_ik − μ_k(θ)) | i's answers] ≈ Σᵢ (d_ij·d_ik + Σ_traits s_ij·s_ik),
+    Σᵢ E[(x_ij − μ_j(θ))·(x_ik − μ_k(θ)) | i's answers] = Σᵢ [d_ij·d_ik + Covᵢ(μ_j, μ_k)],
 
-where d is the posterior mean of a residual, and s its change over one posterior SD. That is 0 under
-the model whatever the slopes and their signs, and with answers missing at random.
+where d is the posterior mean of a residual. That is 0 under the model whatever the curves' slopes
+and shapes, and with answers missing at random.
 """
 
 from collections.abc import Sequence
@@ -25,6 +25,8 @@ from .complete import CompleteRows
 from .lattice import Lattice
 
 FEWEST_ROWS = 30  # with both answers, for a pair to be judged
+UNEXPLAINED = 1e-3  # the share of the curves' variance that their components may leave
+MOST_COMPONENTS = 8
 DENSE = 0.1  # the share of filled cells above which dense products are faster than sparse ones
 
 
@@ -35,42 +37,72 @@ class Correlations(NamedTuple):
     implied: Array
 
 
+class Components(NamedTuple):
+    """The curves as sums of a few shapes: μ_j(θ) ≈ level_j + Σ_c loading_jc · shape_c(θ).
+
+    Then Covᵢ(μ_j, μ_k) needs only the small posterior covariance of the shapes.
+    """
+
+    levels: Array
+    """(n_contexts, n_items)."""
+    loadings: Array
+    """(n_contexts, n_items, n_shapes)."""
+    means: Array
+    """(n_units, n_shapes): of the shapes, over each posterior."""
+    covariances: Array
+    """(n_shapes, n_units, n_shapes)."""
+
+    @classmethod
+    def of(cls, lattice: Lattice, posteriors: np.ndarray) -> "Components":
+        levels = lattice.moments[0] @ lattice.weights
+        curves = (lattice.moments[0] - levels[..., None]).reshape(levels.size, -1)
+        vectors, sizes, _ = np.linalg.svd(curves * np.sqrt(lattice.weights), full_matrices=False)
+        left = np.cumsum(sizes[::-1] ** 2)
+        loadings = vectors[:, left[::-1] >= UNEXPLAINED * left[-1]][:, :MOST_COMPONENTS]
+        shapes = (loadings.T @ curves).astype(posteriors.dtype)
+        means = (posteriors @ shapes.T).astype(float)
+        covariances = posteriors @ (shapes[:, None] * shapes).mT - means.T[..., None] * means
+        return cls(levels, loadings.reshape(*levels.shape, -1), means, covariances)
+
+
 class Dependence:
     """Its matrices are (n_items, n_items), over the rows that have both answers.
 
-    `scores` and `errors` are the posteriors' means and SDs, (n_traits, n_persons). `weights` are by
-    person. Vectors named after answers have one entry for each, item after item.
+    `scores` (n_traits, n_persons), `unit_of` and `weights` are by person. The vectors that it holds
+    have an entry for each answer, item after item.
     """
 
     def __init__(
         self,
         lattice: Lattice,
         answers: Sequence[Answers],
+        components: Components,
+        *,
         scores: Array,
-        errors: Array,
+        unit_of: np.ndarray,
         weights: Array,
     ) -> None:
+        self._lattice, self._answers, self._components = lattice, answers, components
+        self._scores, self._unit_of = scores, unit_of
         self._sizes = np.array([len(own.rows) for own in answers])
-        self._rows, persons, contexts, self._measures = map(
-            np.concatenate, zip(*answers, strict=True)
-        )
+        self._rows = np.concatenate([own.rows for own in answers])
+        self._measures = np.concatenate([own.measures for own in answers])
+        self._weights = np.concatenate([weights[own.persons] for own in answers])
         self._items = np.repeat(np.arange(len(answers)), self._sizes)
-        self._weights, self._score = weights[persons], scores[:, persons]
-        table = lattice.moments[0]
-        offsets = np.ravel_multi_index((contexts, self._items, 0), table.shape)
 
-        def expected(traits: Array) -> Array:
-            pairs = zip(*lattice.around(traits), strict=True)
-            terms = (table.take(offsets + at[persons]) * share[persons] for at, share in pairs)
-            return np.asarray(sum(terms))
+    def _with_loadings(self, by_unit: Array) -> Array:
+        """For each answer, its loadings times its unit's row of (n_units, n_shapes)."""
+        parts = [
+            np.einsum("ac,ac->a", loadings[own.contexts], by_unit[self._unit_of[own.persons]])
+            for own, loadings in zip(
+                self._answers, self._components.loadings.swapaxes(0, 1), strict=True
+            )
+        ]
+        return np.concatenate(parts)
 
-        at_score = expected(scores)
-        self._residuals = self._measures - at_score
-        self._mean_residuals, self._changes = self._residuals, []
-        for is_moved in np.eye(len(scores))[..., None]:
-            up, down = expected(scores + is_moved * errors), expected(scores - is_moved * errors)
-            self._mean_residuals = self._mean_residuals - (up + down - 2 * at_score) / 2
-            self._changes.append((up - down) / 2)
+    def _looked_up(self, table: Array) -> Array:
+        """For each answer, its entry in (n_contexts, n_items)."""
+        return np.concatenate([table[own.contexts, at] for at, own in enumerate(self._answers)])
 
     def _sums(self, left: Array, right: Array | float = 1.0, is_weighted: bool = True) -> Array:
         """Σ weight·left_j·right_k. With only `left`, the sum of item j's values where k has one."""
@@ -80,6 +112,8 @@ class Dependence:
         if len(left) < DENSE * shape[0] * shape[1]:
             first, second = (sparse.csr_array((f, self._rows, starts), shape) for f in factors)
             return (first @ second.T).toarray()
+        if len(left) == shape[0] * shape[1]:
+            return factors[0].reshape(shape) @ factors[1].reshape(shape).T
         dense = np.zeros((2, *shape))
         dense[:, self._items, self._rows] = factors
         return dense[0] @ dense[1].T
@@ -102,24 +136,36 @@ class Dependence:
 
     @cached_property
     def q3(self) -> Array:
-        return _correlation(*self._covariance(self._residuals))
+        corners, shares = self._lattice.around(self._scores)
+        expected = [
+            (means[own.contexts, corners[:, own.persons]] * shares[:, own.persons]).sum(axis=0)
+            for own, means in zip(
+                self._answers, self._lattice.moments[0].swapaxes(0, 1), strict=True
+            )
+        ]
+        return _correlation(*self._covariance(self._measures - np.concatenate(expected)))
 
     @cached_property
-    def _excess(self) -> tuple[Array, Array]:
-        covariance, variance = self._covariance(self._mean_residuals)
-        for change in self._changes:
-            covariance += self._sums(change, change) / self._total
-            variance += self._sums(change**2) / self._total
-        return covariance, variance
+    def _excess(self) -> tuple[Array, Array, Array]:
+        """The covariance and the variance, and for each answer its residual's expected square."""
+        levels, loadings, means, covariances = self._components
+        residuals = self._measures - self._looked_up(levels) - self._with_loadings(means)
+        covariance, variance = self._covariance(residuals)
+        spread = np.zeros(len(residuals))
+        for shape, with_shape in enumerate(covariances):
+            left, right = self._with_loadings(with_shape), self._looked_up(loadings[..., shape])
+            covariance += self._sums(left, right) / self._total
+            spread += left * right
+        return covariance, variance + self._sums(spread) / self._total, residuals**2 + spread
 
     @cached_property
     def excess(self) -> Array:
-        return _correlation(*self._excess)
+        return _correlation(*self._excess[:2])
 
     @cached_property
     def excess_errors(self) -> Array:
         """Its standard errors, from the spread of the products that it sums."""
-        squares = sum((change**2 for change in self._changes), self._mean_residuals**2)
+        squares = self._excess[2]
         spread = np.sqrt(self._sums(squares * self._weights, squares)) / self._total
         return _correlation(spread, self._excess[1])
 
@@ -132,8 +178,7 @@ class Dependence:
 
     def loadings(self, trait: int) -> Array:
         """(n_items,): the correlation of each item's answers with the persons' scores."""
-        cuts = self._sizes.cumsum()[:-1]
-        pairs = zip(np.split(self._measures, cuts), np.split(self._score[trait], cuts), strict=True)
+        pairs = ((own.measures, self._scores[trait, own.persons]) for own in self._answers)
         with np.errstate(all="ignore"):
             return np.nan_to_num([np.corrcoef(x, y)[0, 1] if len(x) > 1 else 0 for x, y in pairs])
 
