@@ -26,7 +26,7 @@ def answers_of(table):
     return table.filter(like="item").to_numpy(float)
 
 
-def by_node(model, parameters, table, nodes, censor=0.005):
+def by_node(model, parameters, table, nodes, censor=0.05):
     """Each person's log likelihood (person × node), at nodes that are node × trait."""
     log_likelihood = import_module(f"symirt.generated.{model}").log_likelihood
     x, traits = answers_of(table), dict(zip(MODELS[model].traits, nodes.T, strict=True))
@@ -59,7 +59,7 @@ def normal_grid(trait, size, reach=12):
     return nodes, density - logsumexp(density)
 
 
-def rebuilt(fit, table, size=1201, censor=0.005, reach=12):
+def rebuilt(fit, table, size=1201, censor=0.05, reach=12):
     """The log likelihood, the nodes, and each person's posterior weights on them."""
     nodes, weights = normal_grid(fit.trait, size, reach)
     joint = by_node(fit.model, fit.parameters, table, nodes, censor) + weights

@@ -8,6 +8,8 @@ import numpy as np
 
 from .types import Values
 
+BINS = 21
+
 
 @dataclass(frozen=True)
 class Support:
@@ -33,6 +35,11 @@ class Support:
     def categories(self) -> int:
         """0 where answers are not in categories."""
         return 0
+
+    @property
+    def step(self) -> float:
+        """What a difference of 1 between values is, in a model's formula."""
+        return 1.0
 
     def uncensored(self) -> Self:
         return replace(self, censor=0.0)
@@ -73,3 +80,19 @@ class Ordinal(Support):
     @staticmethod
     def stored(values: Values) -> Values:
         return values if values.dtype == np.int8 else np.fmax(values, -1).astype(np.int8)
+
+
+class Binned(Ordinal):
+    """A slider taken at `BINS` even points. In a formula they are shares of the scale."""
+
+    @property
+    def categories(self) -> int:
+        return BINS
+
+    @property
+    def unit(self) -> float:
+        return (self.high - self.low) / self.top
+
+    @property
+    def step(self) -> float:
+        return 1 / self.top

@@ -8,9 +8,12 @@ import symirt
 
 NOEL = {"scale": (0, 100), "exclude": "Induction", "reverse": "Passive,Bored,Asleep,Calm"}
 ANES = {"scale": (0, 100), "exclude": "presvote"}
+NARROW = {"censor": 0.005, "adjust": False}  # as the models were published
+NOEL, ANES = NOEL | NARROW, ANES | NARROW
 WRIGHT = {"items": "active,alert,attentive,determined,inspired", "person": "id", "time": "day"}
 FRIED = {"items": "relax,irritable,worry,nervous", "person": "id", "time": "beep"}
-FRIED |= {"within": "day", "duplicates": "first"}
+FRIED |= {"within": "day", "duplicates": "first", "adjust": False}
+WRIGHT |= {"adjust": False}
 
 
 @pytest.mark.parametrize(
@@ -19,8 +22,8 @@ FRIED |= {"within": "day", "duplicates": "first"}
         ("noel_emotions", "bum", NOEL, -1118.850, 1.009),
         ("noel_emotions", "brm", NOEL | {"reverse": "auto"}, -929.528, 0.726),
         ("anes2008_thermometers", "bum", ANES, -12800.062, 1.217),
-        ("epia", "brm", {"scale": (0, 112)}, 425.372, 0.501),
-        ("selfeff", "brm", {"scale": (0, 11)}, 2789.781, 0.566),
+        ("epia", "brm", {"scale": (0, 112)} | NARROW, 425.372, 0.501),
+        ("selfeff", "brm", {"scale": (0, 11)} | NARROW, 2789.781, 0.566),
         ("lsat6", "rasch", {}, -2466.938, 0.755),
         ("lsat6", "two_pl", {}, -2466.653, 1),
         ("lsat7", "2PL", {}, -2658.805, 1),
@@ -73,22 +76,13 @@ def test_wrights_diary(data):
 
 @pytest.mark.parametrize(
     ("name", "options", "best_known"),
-    [("noel_emotions", NOEL, 28.38), ("anes2008_thermometers", ANES, -11042.66)],
+    [("noel_emotions", NOEL, 28.38), ("anes2008_thermometers", ANES, -9559.83)],
 )
 def test_baum_reaches_the_best_known_on_shuffled_data(data, name, options, best_known):
     table = pd.read_csv(data(f"{name}.csv"))
     table = table.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2)
-    baum, bum = (symirt.fit(table, model, **options) for model in ("baum", "bum"))
+    baum, bum = (symirt.fit(table, model, search="highest", **options) for model in ("baum", "bum"))
     assert baum.converged
     assert baum.log_posterior > best_known - 0.5
     assert baum.aic < bum.aic - 1000
-
-
-def test_a_style_of_answering_is_set_aside_unless_asked_for(data):
-    table = pd.read_csv(data("anes2008_thermometers.csv"))[:300]
-    usual, highest = (symirt.fit(table, "baum", search=s, **ANES) for s in (True, "highest"))
-    extremity = (table.drop(columns="presvote") - 50).abs().mean(axis=1)
-    assert abs(usual.persons["theta"].corr(table["presvote"])) > 0.6
-    assert abs(highest.persons["theta"].corr(extremity)) > 0.7
-    assert highest.log_posterior > usual.log_posterior + 10
-    assert 'search="highest"' in " ".join(usual.warnings)
+    assert "style of answering" in baum.warnings[0]

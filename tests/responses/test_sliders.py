@@ -19,18 +19,29 @@ def test_the_ends_are_never_guessed():
         read(with_cell(sliders(), 4, "b", -9), SLIDER, scale=(0, 100))
 
 
+CARD = np.array([0, 15, 30, 40, 50, 60, 70, 85, 100])
+
+
 @pytest.mark.parametrize(
-    ("answers", "scale", "point"),
+    ("values", "scale", "point"),
     [
-        ([1, 2, 7], (0, 10), 0.05),
-        ([1, 2.5, 7], (0, 10), 0.005),
-        ([1, 2, 7], (0, 100), 0.005),
-        ([0, 2, 100], (-1, 101), 0.005),
-        ([0, 1, 1], (0, 1), 0.005),
+        (np.arange(101), (0, 100), 0.055),
+        (np.arange(30, 71), (0, 100), 0.055),
+        (np.arange(0, 101, 5), (0, 100), 0.075),
+        (np.arange(0, 101, 10), (0, 100), 0.05),
+        (CARD, (0, 100), 0.075),
+        (np.array([0, 20, 35, 50, 65, 80, 100]), (0, 100), 0.1),
+        (np.arange(1, 8), (1, 7), 1 / 12),
+        (np.arange(101) / 100, (0, 1), 0.055),
+        (np.arange(8) / 7, (0, 1), 1 / 14),
+        (np.sqrt(np.arange(1000) / 10), (0, 10), 0.05),
     ],
 )
-def test_the_default_censoring_point(answers, scale, point):
-    assert read({"a": answers}, SLIDER, scale=scale).layout.items[0].censor == point
+def test_an_end_stops_midway_between_common_values(values, scale, point):
+    answers = np.random.default_rng(0).choice(values, (2, 500)).astype(float)
+    answers[0, :4] = scale[0] + np.ptp(scale) * np.array([0.03, 0.07, 0.41, 0.98])  # strays
+    items = read(dict(zip("ab", answers, strict=True)), SLIDER, scale=scale).layout.items
+    assert [item.censor for item in items] == pytest.approx([point, point], rel=1e-5)
 
 
 @pytest.mark.parametrize("reverse", [[], ["a"]])
@@ -44,7 +55,7 @@ def test_an_answer_on_the_censoring_point_is_censored(percent, dtype, reverse):
 
 def test_censoring_is_reported_and_may_be_off_only_without_ends():
     table = {"a": [0, 30, 60, 70]}
-    assert "c = 0.005 of an end are censored: 25.0%" in read(table, SLIDER, scale=(0, 100)).notes[0]
+    assert "c = 0.05 of an end are censored: 25.0%" in read(table, SLIDER, scale=(0, 100)).notes[0]
     assert read(table, SLIDER, scale=(-1, 101), censor=0).layout.items[0].censor == 0
     with pytest.raises(InputError, match=r"'a' has 0 in row 0.*censor="):
         read(table, SLIDER, scale=(0, 100), censor={"a": 0})

@@ -71,6 +71,7 @@ def _criteria(study: Study) -> dict[str, Any]:
         "aic": study.aic,
         "bic": study.bic,
         "converged": not study.estimate.faults,
+        "adjustment": getattr(study.estimate.specification.adjustment, "name", ""),
     }
 
 

@@ -7,6 +7,10 @@ from symirt.estimation.estimate import Estimate
 
 def obstacle_to_chi2(null: Estimate, other: Estimate) -> str:
     """Why twice the log likelihood ratio need not be χ², if there is a reason."""
+    if bool(null.specification.adjustment) != bool(other.specification.adjustment):
+        return "adjusted differently"
+    if null.settings.flat or other.settings.flat:
+        return "an SD is at 0"
     pairs = [(null.settings.models[name], other.settings.models[name]) for name in null.names]
     different = [(small, large) for small, large in pairs if small.digest != large.digest]
     if any(large.digest not in small.nested_in for small, large in different):

@@ -1,9 +1,14 @@
 """How well scores tell persons apart."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from symirt.estimation.estimate import Estimate
+from symirt.responses import Responses
+
+from .scores import score
 
 
 def andrich(score_variance: float, error_variance: float) -> float:
@@ -17,17 +22,25 @@ def latent(score_variance: float, trait_variance: float) -> float:
 
 
 @np.errstate(all="ignore")
-def reliability(estimate: Estimate, eap: pd.DataFrame, wle: pd.DataFrame) -> pd.DataFrame:
-    """A row for each trait."""
-    rows = {}
-    for name in (trait.name for trait in estimate.specification.traits):
+def reliability(estimate: Estimate, responses: Responses, eap: pd.DataFrame) -> pd.DataFrame:
+    """A row for each trait that was asked for. `eap` has the fit's own scores.
+
+    Through their correlation, a score on one trait would borrow from the answers on the other. So
+    it is taken as 0 here. A design effect D multiplies the unreliable share.
+    """
+    specification, effects = estimate.specification, estimate.design_effects
+    if effects or estimate.moments.correlation:
+        point = estimate.point.copy()
+        specification.population.split(point).fisher_z[:] = 0
+        eap = score(replace(estimate, point=point, design_effects=()), responses, "eap")
+    wle, rows = score(estimate, responses, "wle"), {}
+    for at, name in enumerate(trait.name for trait in specification.own_traits):
         spread, error = _variances(eap, name)
         # The sum is the trait's variance at a maximum of the likelihood. Where a fixed SD restricts
         # the model it is still that of these persons, and so keeps the ratio below 1.
-        rows[name] = {
-            "andrich": andrich(*_variances(wle, name)),
-            "latent": latent(spread, spread + error),
-        }
+        unreliable = (1 - latent(spread, spread + error)) * (effects[at] if effects else 1)
+        row = {"andrich": andrich(*_variances(wle, name)), "latent": max(1 - unreliable, 0.0)}
+        rows[name] = dict.fromkeys(row, 0.0) if name in estimate.settings.flat else row
     return pd.DataFrame.from_dict(rows, orient="index")
 
 

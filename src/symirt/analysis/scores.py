@@ -7,7 +7,7 @@ import pandas as pd
 
 from symirt.errors import InputError
 from symirt.estimation.estimate import Estimate
-from symirt.estimation.persons import Scores, scores_of
+from symirt.estimation.persons import Scores, inflation, scores_of
 from symirt.keywords import keyword
 from symirt.likelihood import threads
 from symirt.likelihood.integration import on_verified_grid
@@ -48,7 +48,11 @@ def score(estimate: Estimate, responses: Responses, method: str) -> pd.DataFrame
         raise InputError(f"{keyword('method')} must be one of {', '.join(METHODS)}, not {method!r}")
     marginal = posterior(estimate, responses)
     nothing = np.full((len(estimate.specification.traits), len(responses.persons)), np.nan)
-    scores = scores_of(marginal) if marginal else Scores(nothing, nothing, nothing[0])
+    scores = (
+        scores_of(marginal, estimate.design_effects)
+        if marginal
+        else Scores(nothing, nothing, nothing[0])
+    )
     is_map = nothing[0]
     if marginal and method != "eap":
         mode, errors, is_map = map(marginal.sample.by_person, _modes(estimate, marginal, method))
@@ -66,7 +70,7 @@ def _modes(estimate: Estimate, marginal: Marginal, method: str) -> tuple[Array, 
     is_map = np.ones(n_units)
     objectives = Objectives(estimate, marginal)
     mode, curvature, _ = person_maxima(objectives.log_posterior, start, widths)
-    errors = _errors(curvature)
+    errors = _errors(curvature) * inflation(marginal, estimate.design_effects)
     if method == "wle":
         start, is_inside = mode, np.ones(n_units, bool)
         if not all(model.linear for model in specification.models):
@@ -76,6 +80,7 @@ def _modes(estimate: Estimate, marginal: Marginal, method: str) -> tuple[Array, 
         units = np.flatnonzero(is_found & is_inside)
         mode[:, units] = weighted[:, units]
         errors[:, units] = _errors(objectives.information(weighted[:, units], units))
+        errors[:, units] *= np.sqrt(estimate.design_effects or [1.0])[:, None]
         is_map[units] = 0
     return mode, errors, is_map
 

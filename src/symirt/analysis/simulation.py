@@ -23,6 +23,16 @@ def _draw(estimate: Estimate, traits: Array, previous: Values, rng: np.random.Ge
     return values
 
 
+def with_adjustment(estimate: Estimate, traits: Array, rng: np.random.Generator) -> Array:
+    """Where `traits` (n_given, n_persons) lacks the adjustment, it is drawn given the first."""
+    if len(traits) != 1 or not estimate.specification.adjustment:
+        return traits
+    mean, sd, correlation = estimate.specification.population.overall(estimate.point)
+    expected = correlation * (traits[0] - mean[0]) / sd[0]
+    standard = rng.normal(expected, np.sqrt(1 - correlation**2))
+    return np.array([traits[0], mean[1] + sd[1] * standard])
+
+
 def simulate(
     estimate: Estimate, traits: Array, occasions: int, rng: np.random.Generator
 ) -> Responses:

@@ -45,6 +45,11 @@ class Study:
         return [trait.name for trait in self.estimate.specification.traits]
 
     @property
+    def own_traits(self) -> list[str]:
+        """Without any adjustment."""
+        return [trait.name for trait in self.estimate.specification.own_traits]
+
+    @property
     def parameter_count(self) -> int:
         return len(self.estimate.specification.parameters)
 
@@ -108,15 +113,15 @@ class Study:
 
     @cached_property
     def groups(self) -> pd.DataFrame | None:
-        return regression.group_table(self.grouped, self.traits)
+        return regression.group_table(self.grouped, self.own_traits)
 
     @cached_property
     def regression(self) -> pd.DataFrame | None:
-        return regression.regression(self.estimate, self.traits)
+        return regression.regression(self.estimate, self.own_traits)
 
     @cached_property
     def term_tests(self) -> pd.DataFrame | None:
-        return regression.term_tests(self.estimate, self.traits)
+        return regression.term_tests(self.estimate, self.own_traits)
 
     @cached_property
     def residuals(self) -> residuals.Residuals:
@@ -128,8 +133,7 @@ class Study:
 
     @cached_property
     def reliability(self) -> pd.DataFrame:
-        weighted = scores.score(self.estimate, self.responses, "wle")
-        return reliability(self.estimate, self.persons, weighted)
+        return reliability(self.estimate, self.responses, self.persons)
 
     @cached_property
     def checks(self) -> Checks:

@@ -28,18 +28,49 @@ class TraitDistribution:
     correlation_se: float | None = None
 
 
-def trait_distribution(estimate: Estimate) -> TraitDistribution:
+@dataclass(frozen=True)
+class Adjustment:
+    """The second trait that was added to protect the model's own."""
+
+    name: str
+    sd: float
+    sd_se: float
+    correlation: float
+    """With the model's own trait."""
+    bic_gain: float
+    """Over the published model."""
+
+
+def _of_all_traits(estimate: Estimate) -> tuple[Array, float, float]:
+    """The means, SDs and their errors (4, n_traits); the correlation, and its error."""
     population, parameters = estimate.specification.population, estimate.specification.parameters
-    names = tuple(trait.name for trait in population.traits)
     mean, sd, correlation = estimate.moments
+    sd = sd * [trait.name not in estimate.settings.flat for trait in population.traits]
     own = np.arange(len(estimate.point))[-population.size :]
     variances = parameters.covariance_blocks(estimate.covariance, own[None])[0].diagonal()
     errors = population.split(np.where(parameters.is_fixed[own], np.nan, np.sqrt(abs(variances))))
-    values = mean, sd, errors.means[:, 0], errors.log_sds[:, 0] * sd
+    return (
+        np.array([mean, sd, errors.means[:, 0], errors.log_sds[:, 0] * sd]),
+        np.nan if estimate.settings.flat else correlation,
+        float(errors.fisher_z.sum() * (1 - correlation**2)),
+    )
+
+
+def trait_distribution(estimate: Estimate) -> TraitDistribution:
+    names = tuple(trait.name for trait in estimate.specification.own_traits)
+    values, correlation, correlation_se = _of_all_traits(estimate)
     if len(names) == 1:
-        return TraitDistribution(names, *(float(value[0]) for value in values))
-    correlation_se = float(errors.fisher_z[0] * (1 - correlation**2))
-    return TraitDistribution(names, *values, correlation, correlation_se)
+        return TraitDistribution(names, *values[:, 0].tolist())
+    mean, sd, mean_se, sd_se = values
+    return TraitDistribution(names, mean, sd, mean_se, sd_se, correlation, correlation_se)
+
+
+def adjustment(estimate: Estimate) -> Adjustment | None:
+    if (trait := estimate.specification.adjustment) is None:
+        return None
+    values, correlation, _ = _of_all_traits(estimate)
+    _, sd, _, sd_se = values[:, -1].tolist()
+    return Adjustment(trait.name, sd, sd_se, correlation, estimate.bic_gain)
 
 
 def parameters(estimate: Estimate) -> dict[str, dict[str, Array]]:

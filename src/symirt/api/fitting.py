@@ -69,6 +69,7 @@ def fit(
     decimal: Literal[".", ","] | None = None,
     encoding: str | None = None,
     # The model
+    adjust: bool | Literal["auto"] = "auto",
     shared: Names | None = None,
     explain: Mapping[str, pd.DataFrame | FilePath] | None = None,
     fixed: ItemValues | None = None,
@@ -104,7 +105,8 @@ def fit(
         The right answers to multiple choice: `{"q1": "B", "q2": "D"}`, "BD" in the order of the
         items, or a file. They are marked 1, and any other choice 0.
     censor
-        The share of a slider's scale that counts as an end.
+        The share of a slider's scale that counts as an end. By default it is the first midpoint
+        between commonly used values that is at least 0.05.
     person
         The column of ids.
     group
@@ -133,6 +135,10 @@ def fit(
         The decimal mark of a text file, where it is ambiguous.
     encoding
         A text file's encoding, such as "cp1252".
+    adjust
+        Whether to add the second trait that protects the model's own: precision for sliders, and
+        level for `variability`. "auto" adds it where BIC says that the data has it. False gives
+        the published model.
     shared
         Parameters that have one value for all items, such as "alpha".
     explain
@@ -151,8 +157,8 @@ def fit(
     start
         Starting values, laid out like `fixed`. They replace the global search.
     search
-        False for one local fit from the default start. "highest" takes the highest optimum even
-        if its trait is a style of answering, which is otherwise set aside.
+        False for one local fit from the default start. "highest" starts from the data's lesser
+        dimensions too, and takes the highest optimum whatever its trait measures.
     progress
         Called with a short message now and then.
 
@@ -175,6 +181,8 @@ def fit(
     """
     if search not in (True, False, "highest"):
         raise InputError(f'{keyword("search")} must be True, False or "highest", not {search!r}')
+    if adjust not in (True, False, "auto"):
+        raise InputError(f'{keyword("adjust")} must be True, False or "auto", not {adjust!r}')
     by_pattern = models_by_pattern(model)
     by_name = {each.name: each for each in by_pattern.values()}
     stale = [message for each in by_name.values() for message in registry.staleness(each)]
@@ -220,6 +228,7 @@ def fit(
         start=None if start is None else item_values(models, start, fitted, "start", columns),
         shared=shared_labels(used, shared),
         explain=item_features(models, explain),
+        adjust=adjust,
         search=search,
         high=None if high is None else find(high, responses.names, "high", "fitted item"),
     )

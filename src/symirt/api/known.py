@@ -9,6 +9,7 @@ import pandas as pd
 
 from symirt.analysis.study import Study
 from symirt.errors import InputError
+from symirt.estimation.adjustment import require_adjusted
 from symirt.estimation.estimate import Estimate
 from symirt.keywords import keyword
 from symirt.reading.names import as_list, by_item, first_match, select
@@ -41,6 +42,7 @@ def from_items(
     scale: Ends | Mapping[str, Ends] | None = None,
     censor: float = 0.005,
     reverse: Names | None = None,
+    adjust: bool = False,
     trait_mean: float | Sequence[float] = 0.0,
     trait_sd: float | Sequence[float] = 1.0,
     correlation: float = 0.0,
@@ -70,6 +72,8 @@ def from_items(
         The lowest and highest answer. By default sliders run 0-1 and ratings count from 0.
     censor, reverse
         As in `fit`.
+    adjust
+        Whether the model has its adjustment, such as precision, as a second trait.
     trait_mean, trait_sd, correlation
         The persons' distribution. With two traits the first two may be pairs.
     person, group, item, response, time, within, max_gap, duplicates, sheet, decimal, encoding
@@ -83,6 +87,8 @@ def from_items(
     models = first_match(by_pattern, names, "model")
     if unmatched := [name for name in names if name not in models]:
         raise InputError(f"{keyword('model')} gives no model for {listed(unmatched)}")
+    if adjust:
+        models = dict(require_adjusted(Settings(models=models)).models)
     frame = with_summaries_undone(frame, models)
     has_beta = any(each.intercepts and each.intercepts.label == "beta" for each in models.values())
     if has_beta and "beta_0" not in frame.columns:

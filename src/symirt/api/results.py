@@ -101,7 +101,7 @@ class Fit:
         """Draws from each person's posterior, a column each. `table` has new people."""
         estimate, generator = self._study.estimate, np.random.default_rng(rng)
         responses = self._answers(table)
-        return plausible_values(estimate, responses, self._study.traits, draws, generator)
+        return plausible_values(estimate, responses, self._study.own_traits, draws, generator)
 
     @property
     def parameters(self) -> dict[str, Array] | dict[str, dict[str, Array]]:
@@ -129,6 +129,11 @@ class Fit:
     @property
     def trait(self) -> tables.TraitDistribution:
         return tables.trait_distribution(self._study.estimate)
+
+    @property
+    def adjustment(self) -> tables.Adjustment | None:
+        """The second trait that `adjust=` added, if any. `trait` stays the one asked for."""
+        return tables.adjustment(self._study.estimate)
 
     @property
     def plot(self) -> "Plots":
@@ -229,11 +234,13 @@ class Fit:
         """New persons' answers, in the data's own codes. A diary has `occasions` rows for each.
 
         `traits` (a value or a row per person) places them; else they come from the fitted normal.
+        So does an adjustment that it leaves out.
         """
         estimate, generator = self._study.estimate, np.random.default_rng(rng)
         count = estimate.n_persons if persons is None else persons
         if traits is not None:
             places = np.atleast_2d(np.asarray(traits, float).T)
+            places = simulation.with_adjustment(estimate, places, generator)
         else:
             places = estimate.specification.population.draw(
                 estimate.point, max(count, 0), generator

@@ -44,7 +44,7 @@ def _models(arguments: Namespace) -> dict[str, str]:
 
 def _options(arguments: Namespace) -> dict[str, Any]:
     given = vars(arguments)
-    names = (*READING, "shared", "high", "trait_sd", "fixed", "start")
+    names = (*READING, "adjust", "shared", "high", "trait_sd", "fixed", "start")
     options = {name: given[name] for name in names} | {"explain": dict(arguments.explain or ())}
     for name in ("missing", "within"):
         options[name] = options[name] and [p.strip() for p in ",".join(options[name]).split(",")]
@@ -91,6 +91,7 @@ def _record(result: Fit) -> dict[str, Any]:
         "clusters": _if_valid(result.clusters),
         "disordered_thresholds": result.disordered_thresholds(),
         "trait": asdict(result.trait),
+        "adjustment": result.adjustment and asdict(result.adjustment),
         **{
             name: table.reset_index().to_dict("records")
             for name, table in tables.items()

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -147,6 +147,8 @@ def _fit(parser: ArgumentParser) -> None:
         add(flag(name), metavar=metavar, help=text, **several)
 
     add = parser.add_argument_group("fitting").add_argument
+    text = "always, or never, add precision or level; by default BIC decides"
+    add("--adjust", action=BooleanOptionalAction, default="auto", help=text)
     text = "parameters with one value for all items"
     add("--shared", nargs="+", action="extend", metavar="NAME", help=text)
     text = "make a parameter linear in the item features of a table"
@@ -158,7 +160,11 @@ def _fit(parser: ArgumentParser) -> None:
     add("--fixed", type=Path, metavar="TABLE", help="anchor these items; laid out like items.csv")
     add("--start", type=Path, metavar="TABLE", help="starting values, laid out the same way")
     add("--no-search", action="store_true", help="one local fit, without the global search")
-    add("--search", choices=["highest"], help="take the highest optimum, even a response style")
+    add(
+        "--search",
+        choices=["highest"],
+        help="search widely for the highest optimum, whatever it measures",
+    )
 
 
 def _number_or_word(text: str) -> float | str:

@@ -28,6 +28,10 @@ class Estimate:
     log_likelihood: float = np.nan
     log_posterior: float = np.nan
     gradient_norm: float = np.nan
+    bic_gain: float = np.nan
+    """What the adjustment, if there is one, gained over the published model."""
+    design_effects: tuple[float, ...] = ()
+    """In a diary, for each trait: see `dependence`. Empty where the model's own errors stand."""
     n_persons: int = 0
     """Those with something to fit, each counted once however many waves they have."""
     n_clusters: int = 0

@@ -1,5 +1,6 @@
 """The last stages of a fit: reach the optimum, point the trait, and check on a finer grid."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from symirt.likelihood.marginal import Marginal
 
 from . import starts
 from .direction import is_conventional, is_symmetric, item_rises, mirrored
-from .newton import FAR, NewtonResult, Stop, maximise
+from .newton import FAR, FLAT_STEP, SMALL_GAIN, NewtonResult, Stop, maximise
 from .problem import Problem
 
 USUAL_STEPS = 25  # nearly every fit arrives in fewer
@@ -109,7 +110,12 @@ def checked(result: NewtonResult, should_stop: Stop) -> Checked:
             break
         # Where the likelihood is flat, a grid's own small error can pass for a maximum.
         agrees = abs(final.value - expected) < AGREEMENT
-        if agrees and (not result.is_optimum or result.holds_at(final)):
+        there = result.moved_to(final)
+        if agrees and (not result.is_optimum or there.is_within(FLAT_STEP)):
             return Checked(result, final, [])
-        result = maximise(final, USUAL_STEPS, should_stop=should_stop)
+        is_as_near = result.is_optimum and there.gain < SMALL_GAIN and there.is_within(FLAT_STEP)
+        if is_as_near:  # only the value was off, so the information need not be computed again
+            result = replace(there, is_confirmed=True)
+        else:
+            result = maximise(final, USUAL_STEPS, should_stop=should_stop)
     return Checked(result, result.marginal, ["no grid is fine enough to integrate over the trait"])

@@ -1,12 +1,9 @@
-"""A fit from start to finish: start or search, maximise, orient, and check."""
+"""A fit from start to finish: the published model, its adjustment, and what to say of it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
-from symirt.errors import InputError
 from symirt.likelihood import threads
 from symirt.likelihood.marginal import Marginal
 from symirt.progress import Progress, quiet
@@ -14,18 +11,17 @@ from symirt.reading.words import listed
 from symirt.responses import Responses
 from symirt.specification.settings import Settings
 
-from . import starts
+from .adjustment import WORTH_FITTING, adjusted_settings, promise_of, require_adjusted
+from .boundary import flat_warnings
+from .dependence import design_effects
 from .estimate import Estimate
-from .faults import covariance_and_faults, is_degenerate
-from .finish import checked, local_optimum, oriented
-from .newton import NewtonResult
+from .optimum import Optimum, find_optimum, needs_search
 from .persons import Scores, scores_of
-from .problem import Problem, set_up
+from .problem import set_up
 from .sandwich import robust_covariance
-from .search.solutions import SET_ASIDE, solutions
-from .spikes import spike
+from .style import style_warnings
 
-RUNNERS_UP = 4  # solutions tried, if the best turns out to be a spike
+SMALLEST_START = 0.1  # of an adjustment's SD; from nearer to 0 the way up is slow
 
 
 @threads.engine()
@@ -38,73 +34,61 @@ def estimate(
 ) -> tuple[Estimate, Scores]:
     """With `near`, a fit of similar data, the result is the local optimum that it leads to."""
     problem = set_up(responses, settings)
-    specification = problem.specification
-
-    def should_stop(marginal: Marginal) -> bool:
-        progress(f"Fitting: log posterior {marginal.value:.3f}")
-        return is_degenerate(marginal, responses)
-
-    def optimum_from(start: Marginal) -> NewtonResult:
-        if not np.isfinite(start.value):
-            raise InputError(
-                f"these answers are impossible under {specification.name} at its start"
-            )
-        return local_optimum(problem, start, should_stop)
-
-    is_searched = near is None and _needs_search(problem)
-    notes: list[str] = []
-    if near is not None:
-        result = optimum_from(problem.at(problem.carried_from(near.specification, near.point)))
-    elif settings.start is not None:
-        result = optimum_from(problem.at(starts.given_start(problem, settings.start)))
-    elif is_searched:
-        found = solutions(problem, progress)
-        optima = ((optimum_from(problem.at(point)), said) for point, said in found)
-        result, notes = _first_sound(optima, responses)
-    else:
-        result = optimum_from(starts.monotone_start(problem))
-    if near is None:
-        result = oriented(problem, result, is_searched, should_stop)
-    result, final, grid_faults = checked(result, should_stop)
-    covariance, faults = covariance_and_faults(result, responses)
-    covariance, n_clusters = robust_covariance(covariance, final, responses)
+    adjusted = (
+        require_adjusted(settings) if settings.adjust is True else adjusted_settings(settings)
+    )
+    start = None if near is None else problem.carried_from(near.specification, near.point)
+    optimum, bic_gain = find_optimum(problem, progress, start, orients=near is None), np.nan
+    if settings.adjust and adjusted and (other := _adjusted(optimum, adjusted, progress)):
+        # An SD at 0 is no free parameter, but it was estimated all the same.
+        is_idle = other.problem.specification.traits[-1].name in other.problem.settings.flat
+        gain = optimum.bic - other.bic - is_idle * np.log(problem.n_persons)
+        if settings.adjust is True or gain > 0:
+            optimum, bic_gain = other, gain
+    problem, final = optimum.problem, optimum.final
+    covariance, n_clusters = robust_covariance(optimum.covariance, final, responses)
+    allows_dependence = settings.adjust and problem.specification.is_diary and not optimum.faults
     fitted = Estimate(
-        specification=specification,
+        specification=problem.specification,
         layout=responses.layout,
-        settings=replace(settings, start=None),
+        settings=replace(problem.settings, start=None, adjust=False),
         point=final.point,
         covariance=covariance,
         log_likelihood=final.log_likelihood,
         log_posterior=final.value,
-        gradient_norm=float(abs(final.gradient()).max()),
+        gradient_norm=optimum.gradient_norm,
+        bic_gain=bic_gain,
+        design_effects=tuple(
+            design_effects(final, responses).tolist() if allows_dependence else ()
+        ),
         n_persons=problem.n_persons,
         n_clusters=n_clusters,
-        faults=tuple(faults or grid_faults),
+        faults=tuple(optimum.faults),
         notes=responses.notes,
-        warnings=(*responses.warnings, *_unused_categories(final), *notes),
+        warnings=(
+            *style_warnings(problem, final),
+            *flat_warnings(problem, final.point, covariance),
+            *responses.warnings,
+            *_unused_categories(final),
+            *optimum.notes,
+        ),
     )
-    return fitted, scores_of(final)
+    return fitted, scores_of(final, fitted.design_effects)
 
 
-def _needs_search(problem: Problem) -> bool:
-    specification = problem.specification
-    if specification.is_diary or problem.settings.start is not None:
-        return False
-    is_fixed = specification.parameters.is_fixed
-    return any(s.model.unfolding and not s.table(is_fixed).all() for s in specification.item_sets)
-
-
-def _first_sound(
-    optima: Iterator[tuple[NewtonResult, list[str]]], responses: Responses
-) -> tuple[NewtonResult, list[str]]:
-    """The best solution may turn into a spike only on its last steps; then the next one serves."""
-    best, best_notes = next(optima)
-    if found := spike(best.marginal, responses):
-        for result, notes in islice(optima, RUNNERS_UP):
-            if not spike(result.marginal, responses):
-                gain = best.marginal.value - result.marginal.value
-                return result, notes + [SET_ASIDE.format(gain, found)] * (gain > 0)
-    return best, best_notes
+def _adjusted(published: Optimum, settings: Settings, progress: Progress) -> Optimum | None:
+    """The optimum with the second trait; None if it is plain that BIC would not take it."""
+    problem = set_up(published.problem.responses, settings)
+    specification, promise = problem.specification, promise_of(problem, published.final)
+    needed = np.log(problem.n_persons) / 2
+    if settings.adjust is not True and promise.gain < WORTH_FITTING * needed:
+        return None
+    if needs_search(problem) or problem.sample.is_unimodal:
+        # The published model's trait may have taken the second one's place, so it is no start.
+        return find_optimum(problem, progress)
+    start = problem.carried_from(published.problem.specification, published.final.point)
+    specification.population.split(start).log_sds[-1, 0] = np.log(max(promise.sd, SMALLEST_START))
+    return find_optimum(problem, progress, start)
 
 
 def _unused_categories(marginal: Marginal) -> list[str]:

@@ -13,13 +13,13 @@ optimum: it confirms the optimum, and gives the standard errors.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
 
 from symirt.likelihood.grid import GridLimit
-from symirt.likelihood.integration import integrate
+from symirt.likelihood.integration import integrate, on_planned_grid, trial_limit
 from symirt.likelihood.louis import sampled_share
 from symirt.likelihood.marginal import Marginal
 from symirt.runtime.types import Array
@@ -45,6 +45,7 @@ STALLED_GAIN, STALLED_STEPS = 1e-4, 10  # less than this, over so many steps
 SLOW_GAIN, SLOW_STEPS = 0.1, 5  # this near, after so many steps, the rough information is to blame
 UPDATE_SHRINKS = 0.1  # an updated information must leave under this share of the last gain
 
+OFF_THE_GRID = 3.0  # SDs by which a step moves a trait's mean, beyond which it needs a new grid
 SMALLEST_DAMPING = 1e-5
 MOST_TRIALS = 50  # of one step; each triples the damping
 
@@ -65,19 +66,23 @@ class NewtonResult:
     n_steps: int
     """Those taken to come here."""
     is_exact: bool
+    is_confirmed: bool = False
+    """Whether it was an optimum on a coarser grid, and has hardly moved."""
 
     @property
     def is_optimum(self) -> bool:
-        longest = FLAT_STEP if self.gain < NO_GAIN else SHORT_STEP
+        longest = FLAT_STEP if self.gain < NO_GAIN or self.is_confirmed else SHORT_STEP
         return self.gain < SMALL_GAIN and self.is_within(longest)
 
     def is_within(self, length: float) -> bool:
         return self.step is not None and bool(abs(self.step).max() < length)
 
-    def holds_at(self, other: Marginal) -> bool:
-        """Whether the optimum is as near on another grid."""
-        step = solve(self.information, other.gradient())
-        return step is not None and abs(step).max() < FLAT_STEP
+    def moved_to(self, other: Marginal) -> "NewtonResult":
+        """The approximation at a point nearby, or on another grid, with the same information."""
+        gradient = other.gradient()
+        step = solve(self.information, gradient)
+        gain = np.inf if step is None else 0.5 * float(gradient @ step)
+        return replace(self, marginal=other, gradient=gradient, step=step, gain=gain)
 
 
 def solve(matrix: Array, vector: Array, added: Array | float = 0.0) -> Array | None:
@@ -166,7 +171,8 @@ def _approximation(
 ) -> NewtonResult:
     gradient = marginal.gradient(2)
     if information is None:
-        exact = EXACT if _is_costly(marginal) else EXACT_WHEN_CHEAP
+        is_cheap = not _is_costly(marginal) and len(marginal.grid.nodes) == 1
+        exact = EXACT_WHEN_CHEAP if is_cheap else EXACT
         information = marginal.information(exact if is_exact else ROUGH)
     step = solve(information, gradient)
     return NewtonResult(
@@ -223,9 +229,14 @@ def _damped_step(here: NewtonResult, damping: float) -> tuple[Marginal | None, f
 
 def _trial(marginal: Marginal, step: Array, promised: float) -> Marginal | None:
     """A point that is plainly worse is not worth a better grid. One that has none fails."""
-    hopeless = marginal.value - 1 - promised
+    specification, sample, grid = marginal.specification, marginal.sample, marginal.grid
+    point, hopeless = marginal.after(step), marginal.value - 1 - promised
+    before, after = (specification.population.moments(p) for p in (marginal.point, point))
     try:
-        return integrate(marginal.specification, marginal.grid, marginal.after(step), hopeless)
+        if (abs(after.mean - before.mean) > OFF_THE_GRID * before.sd).any():
+            return on_planned_grid(specification, sample, point, grid.coarseness)
+        most_nodes = trial_limit(specification, grid)
+        return integrate(specification, grid, point, hopeless, most_nodes=most_nodes)
     except GridLimit:
         return None
 

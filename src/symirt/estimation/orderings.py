@@ -35,22 +35,34 @@ def answers_of(responses: Responses) -> Answers:
 
 
 class MainOrderings(NamedTuple):
-    first_axis: Array
-    """Of a correspondence analysis, which recovers the order of single-peaked items (Hill 1974)."""
-    first_component: Array
-    """The principal component, which recovers it where items only rise or fall."""
-    second_axis: Array
+    """Two readings of the data's main dimension."""
+
+    of_profiles: Array
+    """The first principal component once each person's own mean is taken out. It recovers the
+    order of single-peaked items (Ross & Cliff 1964), and is blind to answering low throughout."""
+    of_answers: Array
+    """The plain first principal component, which recovers it where items only rise or fall."""
 
 
 def main_orderings(problem: Problem) -> MainOrderings:
+    deviations = answers_of(problem.responses).deviations
+    profiles = deviations - deviations.mean(axis=0)
+    found = _principal_axes(profiles)[:, 0] @ profiles, _components(deviations)[0]
+    return MainOrderings(*(normal_scores(problem, scores) for scores in found))
+
+
+def correspondence_orderings(problem: Problem) -> list[Array]:
+    """The first two axes of a correspondence analysis (Hill 1974).
+
+    They are the principal axes of (p − c)/√c, where p is a person's answers as shares of their
+    total and c is everyone's, with each person weighted by their total.
+    """
     deviations, means = answers_of(problem.responses)
     table = deviations + means + SMALLEST_SHARE
-    profiles = table / table.sum(axis=0)
-    masses = table.sum(axis=1, keepdims=True) / table.sum()
-    departures = (profiles - masses) / np.sqrt(masses)
+    overall = table.sum(axis=1, keepdims=True) / table.sum()
+    departures = (table / table.sum(axis=0) - overall) / np.sqrt(overall)
     axes = _principal_axes(departures * np.sqrt(table.sum(axis=0))).T @ departures
-    found = axes[0], _components(deviations)[0], axes[-1]
-    return MainOrderings(*(_normal_scores(problem, scores) for scores in found))
+    return [normal_scores(problem, scores) for scores in axes]
 
 
 def lesser_orderings(problem: Problem) -> list[Array]:
@@ -62,13 +74,7 @@ def lesser_orderings(problem: Problem) -> list[Array]:
     first, second = _components(deviations)[[0, -1]]
     extremity = _standard(abs(deviations + means - 0.5).mean(axis=0))
     found = extremity, first - second, first + second, second, first + extremity, first - extremity
-    return [_normal_scores(problem, scores) for scores in found]
-
-
-def strength(problem: Problem, scores: Array) -> float:
-    """The answers' sum of squares that a cubic in the units' scores explains."""
-    basis = np.linalg.qr(np.vander(scores[problem.sample.unit_of], 4))[0]
-    return float(((answers_of(problem.responses).deviations @ basis) ** 2).sum())
+    return [normal_scores(problem, scores) for scores in found]
 
 
 def _principal_axes(table: Array) -> Array:
@@ -87,7 +93,8 @@ def _components(deviations: Array) -> Array:
     return _standard((np.copysign(1, loadings.sum(axis=0)) * loadings).T @ _standard(deviations))
 
 
-def _normal_scores(problem: Problem, scores: Array) -> Array:
+def normal_scores(problem: Problem, scores: Array) -> Array:
+    """From any numbers for the persons to the units' normal scores, by rank."""
     unit_of = problem.sample.unit_of
     has_unit = unit_of >= 0
     ranks = scores[has_unit].argsort(kind="stable").argsort()

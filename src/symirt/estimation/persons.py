@@ -1,5 +1,6 @@
 """What the posteriors say of each person."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,9 +22,23 @@ class Scores:
     """(n_persons,): 1 where the posterior has a second mode that matters."""
 
 
-def scores_of(marginal: Marginal) -> Scores:
+def scores_of(marginal: Marginal, design_effects: Sequence[float] = ()) -> Scores:
     sample, posteriors = marginal.sample, marginal.posteriors
     is_ambiguous = np.zeros(sample.n_units, bool)
     if marginal.specification.is_unfolding:
         is_ambiguous = modes_of(marginal).lead < AMBIGUOUS_LEAD
-    return Scores(*map(sample.by_person, (posteriors.mean, posteriors.sd, is_ambiguous)))
+    errors = posteriors.sd * inflation(marginal, design_effects)
+    return Scores(*map(sample.by_person, (posteriors.mean, errors, is_ambiguous)))
+
+
+def inflation(marginal: Marginal, design_effects: Sequence[float]) -> Array | float:
+    """What a design effect D multiplies the errors of shrunken scores by, (n_traits, n_units).
+
+    The share k = 1 − posterior variance/prior variance of a squared error is noise in the answers,
+    and the rest is shrinkage. Only the noise grows, so the factor is √(1 + (D − 1)·k).
+    """
+    if not design_effects:
+        return 1.0
+    sd, stratum_of = marginal.population.sd, marginal.sample.design.stratum_of
+    share = 1 - (marginal.posteriors.sd / (sd if stratum_of is None else sd[:, stratum_of])) ** 2
+    return np.sqrt(1 + (np.array(design_effects)[:, None] - 1) * share.clip(0))

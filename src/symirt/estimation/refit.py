@@ -4,6 +4,7 @@ It maximises Q (see `item_term`) plus the log prior. Items do not interact in Q,
 all their starts are stepped at once, as the columns of one array.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -59,15 +60,22 @@ class ItemRefit:
             prior_precision=table(parameters.move(parameters.prior_precision)) * is_movable,
         )
 
-    def binned(self, n_nodes: int) -> "ItemRefit":
-        """On fewer nodes of one trait, keeping each count's total and mean."""
-        live = np.flatnonzero(abs(self.counts).sum(axis=(0, 1)) > EMPTY_NODE)
-        if len(self.nodes) > 1 or len(live) <= n_nodes:
+    def binned(self, n_nodes: Sequence[int]) -> "ItemRefit":
+        """On a few nodes along each trait, keeping each count's total and mean."""
+        sizes = abs(self.counts).sum(axis=(0, 1))
+        live = np.flatnonzero(sizes > EMPTY_NODE)
+        if len(live) <= np.prod(n_nodes[: len(self.nodes)]):
             return self
-        nodes = np.linspace(self.nodes[0, live[0]], self.nodes[0, live[-1]], n_nodes)
-        distance = self.nodes[0, live, None] - nodes
-        shares = np.maximum(1 - abs(distance) / (nodes[1] - nodes[0]), 0)
-        return replace(self, nodes=nodes[None], counts=self.counts[..., live] @ shares)
+        axes, shares = [], np.ones((len(live), 1))
+        for positions, count in zip(self.nodes[:, live], n_nodes, strict=False):
+            axis, step = np.linspace(positions.min(), positions.max(), count, retstep=True)
+            own = np.maximum(1 - abs(positions[:, None] - axis) / step, 0)
+            axes.append(axis)
+            shares = (shares[:, :, None] * own[:, None]).reshape(len(live), -1)
+        nodes = np.array(np.meshgrid(*axes, indexing="ij")).reshape(len(axes), -1)
+        is_used = sizes[live] @ shares > EMPTY_NODE
+        counts = self.counts[..., live] @ shares[:, is_used]
+        return replace(self, nodes=nodes[:, is_used], counts=counts)
 
     def best_of(self, starts: Array, most_steps: int) -> Array:
         """From every start (n_starts, n_rows, n_items), each item's highest maximum."""

@@ -1,88 +1,98 @@
-"""Degenerate fits of sliders, which gain likelihood from densities that have all but no width."""
+"""Degenerate fits of sliders, in which a density has all but no width.
+
+A density has no upper bound. So where an item's law can shrink onto some answers, the likelihood
+rises for as long as it shrinks, as in a mixture of normals. Such a *spike* describes those answers
+and nobody else's. It comes in three forms, each with a function below.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symirt.likelihood.marginal import Marginal
 from symirt.reading.words import listed
 from symirt.responses import Responses
-from symirt.runtime.types import Array
 
 from .direction import answer_moments
 
-FEWEST = 5  # persons
-# An answer's information on a trait of unit SD. Real questionnaires give up to about 50.
-SUSPECT, INCREDIBLE = 2000.0, 20_000.0
+FEWEST = 5  # persons; fewer make no heap, and are alone at an end of the trait
+HALF_POINT = 0.005  # of a scale from 0 to 100. A law with half this SD is narrower than any hand.
+END_WIDTH = 0.05  # near an end all laws are narrow, so a spike's SD is under this share of the way
+INCREDIBLE = 20_000.0  # information in an answer, on a trait of SD 1; real ones give up to 50
+MANY = 0.05  # the share of persons who must be placed that well
+ONE_ITEM = 0.9  # the share of their information from which one item is to blame
+OUTLYING = 5.0  # SDs on the second trait, which one person in three million exceeds
+NARROWER = 8.0  # than the median posterior
+COSTLY_NODES = {1: 400, 2: 1500}  # by the number of traits; sound fits seldom need more
 
 
 def spike(marginal: Marginal, responses: Responses) -> str:
     """What is degenerate about the fit; empty if nothing is."""
     if all(item_set.is_discrete for item_set in marginal.specification.item_sets):
         return ""
-    mean, variance = answer_moments(marginal)
-    heaps = _sharp_heaps(marginal, responses, mean, variance)
-    suspect, pinned = _pinned(marginal)
-    heaps = heaps or _shared(responses, suspect)
-    if heaps:
-        where = [
-            f"{responses.names[at]} at {responses.layout.items[at].decoded(x):g}"
-            for at, x in heaps.items()
-        ]
-        return f"a spike of density fits a heap of equal answers ({listed(where)})"
-    if pinned.any() and len(marginal.grid.nodes) == 1:
-        places = marginal.sample.by_person(marginal.posteriors.mean[0])[pinned]
-        nodes = np.searchsorted(marginal.grid.nodes[0], places).clip(0, mean.shape[1] - 1)
-        information = (np.gradient(mean, marginal.grid.nodes[0], axis=1) ** 2 / variance)[:, nodes]
-        shares = np.nan_to_num(information / information.sum(axis=0)).mean(axis=1)
-        if shares.max() > 0.9 or pinned.sum() < FEWEST:
-            name = responses.names[shares.argmax()]
-            return f"a spike of density fits answers to {name} with no error at all"
-    return ""
-
-
-def _pinned(marginal: Marginal) -> list[np.ndarray]:
-    """The persons placed suspiciously well, and incredibly well; nobody if under one in twenty."""
-    sample = marginal.sample
-    unit = marginal.population.sd[0].mean()
-    answers = sample.answers_by_unit
-    information = sample.by_person((unit / marginal.posteriors.sd[0]) ** 2 / answers)
-    groups = information > SUSPECT, information > INCREDIBLE
-    return [group & (group.sum() >= 0.05 * sample.n_units) for group in groups]
-
-
-def _shared(responses: Responses, persons: np.ndarray) -> dict[int, float]:
-    """The items to which most of these persons gave one and the same answer."""
-    heaps = {}
-    for index, answers in enumerate(responses.values[:, persons] if persons.any() else ()):
-        values, counts = np.unique(answers[(answers > 0) & (answers < 1)], return_counts=True)
-        if counts.max(initial=0) >= max(FEWEST, 0.7 * len(answers)):
-            heaps[index] = values[counts.argmax()]
-    return heaps
-
-
-def _sharp_heaps(
-    marginal: Marginal, responses: Responses, mean: Array, variance: Array
-) -> dict[int, float]:
-    """The items that fit a heap of equal answers by a density far narrower than a scale point."""
-    specification, items, heaps = marginal.specification, responses.layout.items, {}
-    half_point = np.maximum([[item.censor] for item in items], 0.005)
-    # Near an end every beta law is narrow, so there a spike must be narrow for its distance too.
-    widest = np.minimum(half_point / 2, 0.05 * (0.5 - abs(mean - 0.5)))
-    is_sharp = (variance < widest**2) & (abs(mean - 0.5) < 0.5 - half_point)
-    pairs = zip(specification.item_sets, marginal.counts, strict=True)
-    answered = [np.sum(s.family.exposure(list(c)), axis=0) * (not s.is_discrete) for s, c in pairs]
-    held = is_sharp * specification.by_item(answered)
-    for index in np.flatnonzero(held.sum(axis=1) >= FEWEST).tolist():
-        centre, reach = mean[index, held[index].argmax()], half_point[index]
-        answers = responses.values[index]
-        near = answers[abs(answers - centre) <= reach]
-        values, counts = np.unique(near, return_counts=True)
-        # A precise item passes through many values as the trait moves; a spike stays on one.
-        stays = held[index] @ (abs(mean[index] - centre) <= reach) >= held[index].sum() / 2
-        if stays and counts.max(initial=0) >= max(FEWEST, len(near) / 2):
-            heaps[index] = values[counts.argmax()]
-    return heaps
+    if interpolated_units(marginal).size:
+        return "a spike of density fits every answer of one person at an end of the trait"
+    return _on_heaps(marginal, responses) or _on_one_item(marginal, responses)
 
 
 def is_lost_to_spike(marginal: Marginal, responses: Responses) -> bool:
     """For use at every step. Only a spike that has made the grid costly is looked for."""
-    return marginal.grid.nodes.shape[1] > 400 and bool(spike(marginal, responses))
+    n_traits, n_nodes = marginal.grid.nodes.shape
+    return n_nodes > COSTLY_NODES[n_traits] and bool(spike(marginal, responses))
+
+
+def interpolated_units(marginal: Marginal) -> NDArray[np.intp]:
+    """Alone at an end of the trait, a person can have every curve bent through their answers. Their
+    precision then rises far past what its distribution allows."""
+    posteriors = marginal.posteriors
+    if len(posteriors.mean) == 1 or marginal.sample.is_unimodal:
+        return np.empty(0, np.intp)
+    mean, sd, _ = marginal.specification.population.overall(marginal.point)
+    order, widths = posteriors.mean[0].argsort(), posteriors.conditional_sd[0]
+    alone = np.concatenate([order[:FEWEST], order[-FEWEST:]])
+    is_outlying = posteriors.mean[1, alone] > mean[1] + OUTLYING * sd[1]
+    return alone[is_outlying & (NARROWER * widths[alone] < np.median(widths))]
+
+
+def _on_heaps(marginal: Marginal, responses: Responses) -> str:
+    """An item's law stands still on one value that many persons gave."""
+    specification, items = marginal.specification, responses.layout.items
+    mean, variance = answer_moments(marginal)
+    to_end = 0.5 - abs(mean - 0.5)
+    is_sharp = variance < np.minimum(HALF_POINT / 2, END_WIDTH * to_end) ** 2
+    is_sharp &= to_end > np.maximum([[item.censor] for item in items], HALF_POINT)
+    answered = [
+        np.sum(item_set.family.exposure(list(counts)), axis=0) * (not item_set.is_discrete)
+        for item_set, counts in zip(specification.item_sets, marginal.counts, strict=True)
+    ]
+    sharp_answers = is_sharp * specification.by_item(answered)  # (n_items, n_nodes)
+    heaps = []
+    for at in np.flatnonzero(sharp_answers.sum(axis=1) >= FEWEST).tolist():
+        centre, answers = mean[at, sharp_answers[at].argmax()], responses.values[at]
+        near = answers[abs(answers - centre) <= HALF_POINT]
+        values, counts = np.unique(near, return_counts=True)
+        # A precise item passes through many values as the trait moves; a spike stays on one.
+        stays = np.average(abs(mean[at] - centre) <= HALF_POINT, weights=sharp_answers[at]) >= 0.5
+        if stays and counts.max(initial=0) >= max(FEWEST, len(near) / 2):
+            heaps.append(f"{items[at].name} at {items[at].decoded(values[counts.argmax()]):g}")
+    return f"a spike of density fits a heap of equal answers ({listed(heaps)})" if heaps else ""
+
+
+def _on_one_item(marginal: Marginal, responses: Responses) -> str:
+    """The trait becomes one item's answer."""
+    sample, posteriors = marginal.sample, marginal.posteriors
+    relative_sd = posteriors.sd[0] / marginal.population.sd[0].mean()
+    is_pinned = 1 / (relative_sd**2 * sample.answers_by_unit) > INCREDIBLE
+    if is_pinned.mean() < MANY:
+        return ""
+    here = posteriors.mean[:, is_pinned]
+    beside = here + posteriors.sd[:, is_pinned] * (np.arange(len(here)) == 0)[:, None]
+    (mean, variance), (moved, _) = (
+        marginal.specification.law(marginal.point, traits, censored=False).moments()
+        for traits in (here, beside)
+    )
+    information = (moved - mean) ** 2 / variance
+    shares = np.nan_to_num(information / information.sum(axis=0)).mean(axis=1)
+    if shares.max() > ONE_ITEM or is_pinned.sum() < FEWEST:
+        name = responses.names[shares.argmax()]
+        return f"a spike of density fits answers to {name} with no error at all"
+    return ""

@@ -21,6 +21,7 @@ from .problem import Problem
 from .refit import ItemRefit
 
 SCREENING_NODES = 28  # along the first trait; enough to tell an item's maxima apart
+SECOND_NODES = 4  # along a second trait, which moves an item's maxima but seldom reorders them
 SCREENING_STEPS, QUICK_STEPS = 20, 8  # of an item's refit: from far off, and from nearby
 SCORE_ERROR = 0.2  # in SDs: how far a person is taken to lie from a rough score
 LOCATION_REACH = 3.0  # SDs of the trait, over which starts for an item's location are spread
@@ -111,7 +112,7 @@ def with_better_items(marginal: Marginal, starts: Array) -> Marginal | None:
         item_set = refit.statistics.item_set
         current = item_set.table(point)
         own_starts = np.where(refit.is_movable, _tables(item_set, starts), current)
-        rivals = refit.binned(SCREENING_NODES).best_of(own_starts, SCREENING_STEPS)
+        rivals = refit.binned((SCREENING_NODES, SECOND_NODES)).best_of(own_starts, SCREENING_STEPS)
         distance = np.where(refit.is_movable, abs(rivals - current), 0).max(axis=0)
         items = np.flatnonzero(distance > SAME_VALUES)
         if items.size:
@@ -169,7 +170,7 @@ def monotone_start(problem: Problem) -> Marginal:
         refits = refits_of(marginal, keeps_ties=False)
         if np.ptp(marginal.posteriors.mean[0]) < 1e-6 and not specification.is_diary:
             # The default items are flat, and so say nothing of the persons.
-            refits = refits_near(problem, main_orderings(problem).first_component)
+            refits = refits_near(problem, main_orderings(problem).of_answers)
         point = fitted_items(problem, refits, starts, QUICK_STEPS)
     if has_scalars or specification.is_diary:
         point = with_moments_of(marginal, point)

@@ -8,14 +8,20 @@ from symirt.runtime.types import Array
 from symirt.specification.specification import Specification
 
 from .boxes import BoxGrid
-from .grid import Grid
+from .grid import Grid, GridLimit
 from .marginal import Marginal
+from .rows import RowGrid
 from .statistics import Sample
 
 AGREEMENT = 0.002  # between the log likelihoods on a grid and on a finer one
 AGREEMENT_BY_UNIT = 1e-5  # the same for each unit, which matters when a few persons are scored
 MOST_REFINEMENTS = 6
 MANY_UNITS = 10_000  # from which single precision saves time worth having
+MOST_GRIDS = 40  # tried at one point
+
+# Multiples of a grid's spacing and of its extent. The error falls as exp(−1/spacing²).
+FINER = 0.7, 1.1
+FINER_AND_WIDER = {1: (0.6, 1.4), 2: (0.75, 1.1)}  # by the number of traits
 
 # In SDs of the population:
 PRIOR_REACH = 6.0  # of the first grid
@@ -51,28 +57,52 @@ def planned_grid(marginal: Marginal, coarseness: float) -> Grid:
         sd=np.maximum(seen.sd, narrowest),
         conditional_sd=np.minimum(np.maximum(seen.conditional_sd, narrowest), widest),
     )
+    if len(seen.sd) == 2 and not marginal.sample.is_unimodal:
+        return RowGrid.planned(marginal.sample, needs, coarseness)
     cover = _range(population.mean, population.sd, HIDDEN_MODES)
     return BoxGrid.planned(marginal.sample, needs, cover, coarseness)
 
 
 def finer(grid: Grid) -> Grid:
     """To check a grid against. Where modes could hide outside it, this one is wider too."""
-    return grid.scaled(0.7, 1.1) if grid.sample.is_unimodal else grid.scaled(0.6, 1.4)
+    if grid.sample.is_unimodal:
+        return grid.scaled(*FINER)
+    return grid.scaled(*FINER_AND_WIDER[len(grid.nodes)])
 
 
 def integrate(
-    specification: Specification, grid: Grid, point: Array, hopeless: float = -np.inf
+    specification: Specification,
+    grid: Grid,
+    point: Array,
+    hopeless: float = -np.inf,
+    *,
+    most_nodes: float = np.inf,
 ) -> Marginal:
     """Widen and refine the grid until it holds, unless the value is below `hopeless` anyway."""
-    marginal = Marginal(specification, grid, point)
-    while marginal.value > hopeless:
-        better = marginal.grid.widened(marginal.posteriors)
-        if better is None:
-            if marginal.grid.resolves(marginal.posteriors):
-                break
-            better = planned_grid(marginal, marginal.grid.coarseness)
-        marginal = Marginal(specification, better, point)
-    return marginal
+    for _ in range(MOST_GRIDS):
+        marginal = Marginal(specification, grid, point)
+        if not marginal.value > hopeless:
+            return marginal
+        wider = grid.widened(marginal.posteriors)
+        if wider is None and grid.resolves(marginal.posteriors):
+            return marginal
+        grid = wider or planned_grid(marginal, grid.coarseness)
+        if grid.nodes.shape[1] > most_nodes:
+            break
+    raise GridLimit("the posteriors are too narrow, for their range, to be integrated")
+
+
+def trial_limit(specification: Specification, grid: Grid) -> float:
+    """The most nodes that a trial point may need, where a start can run away towards a spike.
+
+    Posteriors narrow as 1/√n_items in each trait. These limits are several times what real
+    questionnaires need.
+    """
+    if grid.sample.is_unimodal:
+        return np.inf
+    if len(specification.traits) == 1:
+        return 1000 * np.sqrt(specification.n_items) / grid.coarseness
+    return (200 * specification.n_items + 12_000) / grid.coarseness**2
 
 
 def on_prior_grid(specification: Specification, sample: Sample, point: Array) -> Marginal:

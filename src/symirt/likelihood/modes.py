@@ -50,9 +50,13 @@ def modes_of(joint: Joint, added: Callable[[Block], Array] | None = None) -> Mod
         heights = joint.log_joint(block, block.units.statistics())
         if added:
             heights = np.nan_to_num(heights + added(block), nan=-np.inf)
-        found = two_best_modes(heights)
-        position[:, block.units.indices] = nodes[:, block.nodes][:, found.best]
-        if len(nodes) == 1:
-            lead[block.units.indices] = found.lead
+        own, units = nodes[:, block.nodes], block.units.indices
+        position[:, units] = own[:, heights.argmax(axis=0)]
+        # With two traits, a unit's second mode is looked for at the level of its first.
+        levels = own[1:].sum(axis=0)
+        best_levels = position[1:, units].sum(axis=0)
+        for level in np.unique(best_levels):
+            here = best_levels == level
+            lead[units[here]] = two_best_modes(heights[levels == level][:, here]).lead
     is_inside = (position > nodes.min(axis=1)[:, None]) & (position < nodes.max(axis=1)[:, None])
     return Modes(position, is_inside.all(axis=0), lead)

@@ -97,11 +97,11 @@ def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
             which = f"{most} of the {len(suited):,} items"
             which += ", those that fit worst" if study.data else ""
             caption += f" Shown: {which}. fit.plot.{name}(items=…) draws any others."
-        if trait and len(study.traits) > 1:
+        if trait and len(study.own_traits) > 1:
             heading, options["trait"] = f"{heading}: {symbol(trait)}", trait
         return Plan(heading, caption, partial(getattr(plots, name), **options))
 
-    yield from (plan("curves", "Item curves", MOST_ITEMS, trait) for trait in study.traits)
+    yield from (plan("curves", "Item curves", MOST_ITEMS, trait) for trait in study.own_traits)
     if study.data:
         # An item with a parameter for each category matches its shares, and so shows little.
         most = MOST_DETAILED if all(item.categories for item in items) else MOST_ITEMS
@@ -109,11 +109,11 @@ def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
     if has_pairs(study) and len(items) > 2:
         yield plan("dependence", "Pairs of items")
     if study.data and study.groups is not None and not study.groups.empty:
-        yield from (plan("groups", "Persons by group", trait=trait) for trait in study.traits)
-    if any(trait.shifts for trait in specification.traits):
+        yield from (plan("groups", "Persons by group", trait=trait) for trait in study.own_traits)
+    if any(trait.shifts for trait in specification.own_traits):
         yield plan("person_item_map", "Persons and items")
-    yield from (plan("information", "Information", trait=trait) for trait in study.traits)
-    yield from (plan("standard_error", "Standard error", trait=trait) for trait in study.traits)
+    yield from (plan("information", "Information", trait=trait) for trait in study.own_traits)
+    yield from (plan("standard_error", "Standard error", trait=trait) for trait in study.own_traits)
     if study.data:
         yield plan("residuals", "Residuals", MOST_ITEMS)
     if specification.is_diary:

@@ -50,7 +50,7 @@ def page(study: Study, diagnosis: Diagnosis | None, progress: Progress) -> str:
         methods=methods(study, diagnosis),
         caveats=diagnosis.caveats if diagnosis else [NO_DATA],
         formula="\n".join(summary.formulas(estimate)),
-        facts=summary.facts(study),
+        facts=[*map(spelled, summary.adjustment_lines(estimate)), *summary.facts(study)],
         notes=[spelled(note) for note in estimate.notes],
         tables=_tables(study, diagnosis),
         pictures=pictures(study, ranked, progress),

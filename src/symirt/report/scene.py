@@ -30,12 +30,12 @@ class Scene:
 
     @classmethod
     def of(cls, study: Study, items: Any = None, trait: Any = None, span: Any = None) -> "Scene":
-        """From a plot's arguments. With two traits the default is the last."""
+        """From a plot's arguments. With two traits of a model's own, the default is the last."""
         names, traits = study.estimate.names, study.traits
         chosen = names if items is None else select(items, names, "items", "fitted item")
         if not chosen:
             raise InputError("items= chooses no item; leave it out to plot them all")
-        along = traits[-1] if trait is None else find(trait, traits, "trait", "trait")
+        along = study.own_traits[-1] if trait is None else find(trait, traits, "trait", "trait")
         indices = np.array([names.index(name) for name in chosen])
         return cls(study, indices, traits.index(along), None if span is None else _span(span))
 

@@ -10,9 +10,9 @@ import pandas as pd
 from symirt.analysis.inference import item_effects
 from symirt.analysis.shapes import directions
 from symirt.analysis.study import Study
-from symirt.analysis.tables import trait_distribution
+from symirt.analysis.tables import adjustment, trait_distribution
 from symirt.estimation.estimate import Estimate
-from symirt.keywords import Spelling, spelled
+from symirt.keywords import Spelling, keyword, spelled
 from symirt.reading.words import counted, listed, shown
 from symirt.specification.scales import BY_DOMAIN
 
@@ -40,7 +40,13 @@ def summary(study: Study, spelling: Spelling) -> Summary:
         )
 
     sections = [
-        wrapped([headline(study), *(f"  {line}" for line in formulas(estimate))]),
+        wrapped(
+            [
+                headline(study),
+                *adjustment_lines(estimate),
+                *(f"  {line}" for line in formulas(estimate)),
+            ]
+        ),
         wrapped([*attention(estimate), *map(str, findings.dimensions(study))], "! "),
         wrapped(facts(study)),
         with_errors(study.items, estimate).to_string(line_width=width),
@@ -61,6 +67,23 @@ def headline(study: Study) -> str:
         return f"{title} with known parameters"
     state = "NOT CONVERGED" if estimate.faults else "converged"
     return f"{title}, {estimate.n_persons:,} persons, {study.parameter_count:,} parameters; {state}"
+
+
+def adjustment_lines(estimate: Estimate) -> list[str]:
+    """That the fit is adjusted, and why."""
+    found, trait = adjustment(estimate), estimate.specification.adjustment
+    if found is None or trait is None:
+        return []
+    line = (
+        f"Adjusted for {found.name}, {trait.description}, with SD {_cell(found.sd, found.sd_se)}."
+    )
+    if found.bic_gain > 0:
+        own = estimate.specification.own_traits[0].name
+        line += f" People differ in it (BIC falls by {found.bic_gain:,.1f}), and that could "
+        line += f"otherwise pass for {own}. {keyword('adjust', False)} fits the published model."
+    elif found.bic_gain <= 0:
+        line += f" It was asked for; BIC prefers the published model by {-found.bic_gain:,.1f}."
+    return [line]
 
 
 def formulas(estimate: Estimate) -> list[str]:
@@ -91,7 +114,14 @@ def facts(study: Study) -> list[str]:
     moments = map(np.atleast_1d, (trait.mean, trait.mean_se, trait.sd, trait.sd_se))
     for name, mean, mean_se, sd, sd_se in zip(trait.names, *moments, strict=True):
         lines.append(f"Trait {name}: mean {_cell(mean, mean_se)}, SD {_cell(sd, sd_se)}")
-    if trait.correlation is not None:
+    if max(effects := estimate.design_effects, default=1) > 1:
+        factors = (
+            f"{effect:.2f} for {name}" for name, effect in zip(study.traits, effects, strict=True)
+        )
+        lines.append(
+            f"Answers move together, so scores' error variances are multiplied by {listed(factors)}"
+        )
+    if trait.correlation is not None and not np.isnan(trait.correlation):
         lines.append(f"Correlation of the traits: {_cell(trait.correlation, trait.correlation_se)}")
     lines += meaning_of_high(estimate)
     if estimate.specification.population.mean_terms:
@@ -136,13 +166,17 @@ def priors_of(estimate: Estimate) -> str:
 
 def with_errors(items: pd.DataFrame, estimate: Estimate) -> pd.DataFrame:
     """Cells of "estimate (standard error)". Categories are headed by the user's own codes too."""
-    scales = {(item.low, item.reversed) for item in estimate.layout.items if item.categories}
-    low, is_reversed = next(iter(scales), (0, False))
+    scales = {
+        (item.low, item.support.unit, item.reversed)
+        for item in estimate.layout.items
+        if item.categories
+    }
+    low, unit, is_reversed = next(iter(scales), (0, 1, False))
     items, columns = _with_shown_turns(items), {}
     for name in (name for name in items.columns if f"{name}_se" in items):
         heading, (stem, _, k) = name, name.rpartition("_")
         if stem == "beta" and len(scales) == 1 and not is_reversed:
-            code = low + int(k)
+            code = low + unit * int(k)
             words = {item.word(code) for item in estimate.layout.items if code <= item.high}
             is_worded = len(words) == 1 and words != {shown(code)}
             heading = f"{name} [{words.pop()}]" if is_worded else f"{name} [code {code:g}]"

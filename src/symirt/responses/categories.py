@@ -122,7 +122,8 @@ def _refuse_long_scales(ratings: Ratings, observed: dict[int, tuple[int, int]]) 
         if size > most:
             raise InputError(
                 f"{ratings.cell(position, max(observed[position], key=abs))}, which would give "
-                f"it {size} categories. {_ADVICE} Sliders need a beta model."
+                f"it {size} categories. {_ADVICE} Sliders need their ends, and outside a diary a "
+                "beta model."
             )
 
 

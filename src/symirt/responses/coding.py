@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.reading.table import Table
-from symirt.responses import categories, ratings, sliders
+from symirt.responses import bins, categories, ratings, sliders
 from symirt.responses.options import Options
 from symirt.responses.persons import Remarks
 from symirt.responses.types import MISSING, Demands, Item
-from symirt.runtime.supports import Interval, Ordinal, Support
+from symirt.runtime.supports import Binned, Interval, Ordinal, Support
 
 Key = TypeVar("Key", bound=Hashable)
 Answers = NDArray[Any]
@@ -73,6 +73,12 @@ def _read_ratings(
     table: Table, names: list[str], demands: Demands, request: Request, remarks: Remarks
 ) -> tuple[Answers, list[Item]]:
     scales = request.scales
+    if demands.series and not demands.categories:
+        columns = zip(names, _numbers(table, names, request.options, np.float64), strict=True)
+        if long := [name for name, column in columns if bins.needs_bins(column, scales.get(name))]:
+            bins.refuse_mixture(long, names)
+            items = [Item(name, Binned(*scales[name])) for name in names]
+            return _reread_bins(table, items, request.options), items
     for name in names:
         if name in scales:
             categories.check_scale(name, scales[name], demands)
@@ -88,9 +94,17 @@ def _reread_ratings(table: Table, items: list[Item], options: Options) -> Answer
     return ratings.categorize(packed, items)
 
 
+def _reread_bins(table: Table, items: list[Item], options: Options) -> Answers:
+    scales = _ends(items)
+    names = list(scales)
+    answers = sliders.gather(table, names, _numbers(table, names, options, np.float64), scales)
+    return bins.binned(answers, items)
+
+
 CODERS: dict[type[Support], Coder] = {
     Interval: Coder(_read_sliders, _reread_sliders, sliders.shares, sliders.describe_ends),
     Ordinal: Coder(_read_ratings, _reread_ratings, ratings.keyed, categories.describe_codes),
+    Binned: Coder(_read_ratings, _reread_bins, ratings.keyed, bins.describe_bins),
 }
 SUPPORTS = {support.__name__: support for support in CODERS}
 """Generated modules carry their own copy of the runtime, so their supports are matched by name."""

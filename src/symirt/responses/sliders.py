@@ -10,12 +10,11 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.table import Table
 from symirt.reading.words import CHOOSE, listed, shown, span
+from symirt.responses.ends import default_censor
 from symirt.responses.persons import Remarks
 from symirt.responses.ratings import refuse_outside
 from symirt.responses.types import Item
 from symirt.runtime.supports import Interval
-
-CENSOR = 0.005
 
 _SAMPLE = 1000
 _HEAP_SHARE = 0.2
@@ -49,14 +48,16 @@ def slider_items(
     scales: dict[str, Any],
     censors: dict[str, float],
 ) -> list[Item]:
-    items = []
-    for name, row in zip(names, answers, strict=True):
-        low, high = scales.get(name, (0.0, 1.0))
-        # On a scale one point long, half a point from either end would censor every answer.
-        coarse = 1 < high - low < 0.5 / CENSOR and not (np.floor(row) < row).any()
-        censor = censors.get(name, 0.5 / (high - low) if coarse else CENSOR)
-        items.append(Item(name, Interval(low, high, censor)))
-    return items
+    """Unless `censors` says otherwise, the items of one scale share its censoring."""
+    ends = [scales.get(name, (0.0, 1.0)) for name in names]
+    defaults = {
+        scale: default_censor(answers[[each == scale for each in ends]], *scale)
+        for scale in {scale for name, scale in zip(names, ends, strict=True) if name not in censors}
+    }
+    return [
+        Item(name, Interval(*scale, censors[name] if name in censors else defaults[scale]))
+        for name, scale in zip(names, ends, strict=True)
+    ]
 
 
 def shares(answers: NDArray[np.float64], item: Item) -> NDArray[np.float64]:

@@ -47,7 +47,7 @@ def _column(item: Item, values: NDArray[Any]) -> "NDArray[Any] | pd.Categorical[
         # 57 comes back as 57.00000000000001, and both are read as the same share.
         rounded = answers.round(10)
         return np.where(keyed_values(rounded, item) == values, rounded, answers)
-    return answers if np.isnan(answers).any() else answers.astype(np.int64)
+    return answers if (np.floor(answers) != answers).any() else answers.astype(np.int64)
 
 
 def _diary(

@@ -107,18 +107,23 @@ class CategoricalLaw(DiscreteLaw):
 
 
 class CategoricalItems:
-    def __init__(self, family: "Categorical", top: Array, size: int) -> None:
-        """`top` (n_items, 1) is each item's highest category. Tables have `size` categories."""
-        self.family, self.top, self.size = family, top, size
+    def __init__(self, family: "Categorical", top: Array, step: Array, size: int) -> None:
+        """`top` and `step` (n_items, 1) are the supports'. Tables have `size` categories."""
+        self.family, self.top, self.step, self.size = family, top, step, size
         self.contexts: Sequence[int | None] = range(size) if family.series else (None,)
         category = np.arange(self.size, dtype=float)
         contexts = category if family.series else category[:1]
-        f = family.statistics(category[:, None, None, None], contexts[:, None, None], self.top)
+        f = self._statistics(category[:, None, None, None], contexts[:, None, None])
         shape = (self.size, len(contexts), *self.top.shape)
         self.f = np.array([np.broadcast_to(statistic, shape) for statistic in f], dtype=float)
 
+    def _statistics(self, category: Values, previous: Values) -> list[Values]:
+        if (self.step == 1).all():
+            return self.family.statistics(category, previous, self.top)
+        return self.family.statistics(*(self.step * x for x in (category, previous, self.top)))
+
     def take(self, items: Values) -> "CategoricalItems":
-        return CategoricalItems(self.family, self.top[items], self.size)
+        return CategoricalItems(self.family, self.top[items], self.step[items], self.size)
 
     def statistics(self, x: Values, series: Series | None) -> tuple[list[Values], Array]:
         if series is not None:
@@ -160,7 +165,7 @@ class CategoricalItems:
         return CategoricalCoefficients(self.f, links, self._or_zeros(intercepts))
 
     def law(self, links: Sequence[Values], intercepts: Array, previous: Values) -> CategoricalLaw:
-        f = self.family.statistics(support(self.size, self.top), previous, self.top)
+        f = self._statistics(support(self.size, self.top), previous)
         return CategoricalLaw(f, links, self._or_zeros(intercepts), previous)
 
     def _or_zeros(self, intercepts: Array) -> Array:
@@ -177,5 +182,5 @@ class Categorical:
     steps: None = None
 
     def items(self, supports: Sequence[Support]) -> CategoricalItems:
-        top = np.array([[each.top] for each in supports])
-        return CategoricalItems(self, top, int(top.max()) + 1)
+        top, step = np.array([[each.top, each.step] for each in supports]).T[..., None]
+        return CategoricalItems(self, top, step, int(top.max()) + 1)

@@ -106,7 +106,10 @@ def identify_population(
             log_sds[0, 0] = _chosen_log_sd(settings.trait_sd, is_identified, item_sets[0].model)
         elif all(each.unit for each in found):
             log_sds[index, 0] = 0
-    if any(trait.independent for trait in population.traits):
+        if name in settings.flat:
+            log_sds[index] = 0
+            log_sds[index, 0] = math.log(settings.flat[name])
+    if settings.flat or any(trait.independent for trait in population.traits):
         fisher_z[:] = 0
     return fixed
 

@@ -30,6 +30,10 @@ class Settings:
     """The parameters that have one value for all items."""
     explain: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """By parameter: the features (item × feature) that its working value is linear in."""
+    adjust: bool | Literal["auto"] = False
+    """Whether to add the models' adjustment. Once a fit has decided, `models` shows how."""
+    flat: Mapping[str, float] = field(default_factory=dict)
+    """The traits on which nobody differs, each with the negligible SD that stands for 0."""
     search: bool | Literal["highest"] = True
     high: str | None = None
     """The item that must rise with the trait."""

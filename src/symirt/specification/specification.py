@@ -32,6 +32,16 @@ class Specification:
         return self.population.traits
 
     @property
+    def adjustment(self) -> Trait | None:
+        """The second trait, if it is there only to protect the first."""
+        return self.traits[-1] if self.traits[-1].description else None
+
+    @property
+    def own_traits(self) -> tuple[Trait, ...]:
+        """Those that the analyst asked for."""
+        return self.traits[:-1] if self.adjustment else self.traits
+
+    @property
     def name(self) -> str:
         return name_of(self.item_sets)
 

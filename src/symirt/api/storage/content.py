@@ -29,7 +29,7 @@ from .formulas import listed_numbers, record_of
 
 Content = dict[str, Any]
 
-NUMBERS = ("log_likelihood", "log_posterior", "gradient_norm")
+NUMBERS = ("log_likelihood", "log_posterior", "gradient_norm", "bic_gain")
 SENTENCES = ("faults", "notes", "warnings")
 MOST_LISTED = 500  # parameters whose covariance is written as numbers; more would be slow to write
 
@@ -59,11 +59,13 @@ def content_of(study: Study) -> Content:
             "fixed": None if settings.fixed is None else _by_column(settings.fixed),
             "shared": settings.shared,
             "explain": {name: _by_column(table) for name, table in settings.explain.items()},
+            "flat": settings.flat,
             "search": settings.search,
         },
         "values": dict(zip(names, listed_numbers(estimate.point), strict=True)),
         "free": _free_records(specification.parameters, names),
         "covariance": _lower_triangle(estimate.covariance),
+        "design_effects": estimate.design_effects,
         "persons": estimate.n_persons,
         "clusters": estimate.n_clusters,
         "data": study.fingerprint,
@@ -115,6 +117,7 @@ def study_of(content: Content, by_name: Mapping[str, Model]) -> Study:
         settings=_settings(content["settings"], models, by_name),
         point=point,
         covariance=_symmetric(content["covariance"], len(content["free"])),
+        design_effects=tuple(content["design_effects"]),
         n_persons=content["persons"],
         n_clusters=content["clusters"],
         **figures,
@@ -164,6 +167,7 @@ def _settings(saved: Content, models: dict[str, Model], by_name: Mapping[str, Mo
             name: pd.DataFrame(table, list(models)).astype(float).dropna()
             for name, table in saved["explain"].items()
         },
+        flat=saved["flat"],
         search=saved["search"],
     )
 

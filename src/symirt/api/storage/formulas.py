@@ -41,6 +41,7 @@ def record_of(model: Model) -> dict[str, Any]:
     return {
         "model": model.name,
         "built_in": not isinstance(model, registry.OwnModel),
+        "adjusted": bool(model.traits[-1].description),
         "parameters": [[p.label, p.domain] for p in model.parameters],
         "probes": listed_numbers(probes(model)),
     }
@@ -63,6 +64,8 @@ def _matching(record: dict[str, Any], given: Model | None, path: Path) -> Model:
             f"so name its file with {keyword('model')}"
         )
     model = given or registry.built_in(record["model"])
+    if record.get("adjusted"):
+        model = model.adjusted or model
     saved, now = np.array(record["probes"], float), probes(model)
     is_same = record["parameters"] == [[p.label, p.domain] for p in model.parameters]
     if not (is_same and saved.shape == now.shape and np.allclose(saved, now, 1e-9, 1e-9, True)):

@@ -12,8 +12,9 @@ from symirt.specification.item_sets import group_items
 from symirt.specification.population import Population
 from symirt.specification.specification import value_labels
 
-from .content import NUMBERS, SENTENCES, Content
+from .content import SENTENCES, Content
 
+FIGURES = ("log_likelihood", "log_posterior", "gradient_norm")
 SUPPORT_OF_KIND = {"slider": "Interval", "rating": "Ordinal"}
 
 
@@ -60,9 +61,12 @@ def from_format_1(old: Content, model: Model) -> Content:
             "fixed": fixed,
             "shared": [],
             "explain": {},
+            "flat": {},
             "search": old["search"],
         },
         "values": dict(zip((label.name for label in labels), old["point"], strict=True)),
         "free": [free_record(position) for position in old["free"]],
-        **{key: old[key] for key in ("covariance", "persons", "data", *NUMBERS, *SENTENCES)},
+        "design_effects": [],
+        "bic_gain": "nan",
+        **{key: old[key] for key in ("covariance", "persons", "data", *FIGURES, *SENTENCES)},
     }
