@@ -79,5 +79,5 @@ def test_a_written_item_table_brings_its_scales_and_keying(tmp_path, style):
     for name in ("items.csv", "edited.csv"):
         scores = symirt.from_items("gpcm", tmp_path / name).score_persons(table)
         pd.testing.assert_frame_equal(scores, fit.persons, atol=1e-4)
-    with pytest.raises(symirt.InputError, match="item_02 is reversed"):
-        symirt.fit(table, "gpcm", fixed=tmp_path / "edited.csv")
+    with pytest.raises(symirt.InputError, match="item_03 is reversed"):
+        symirt.fit(table, "gpcm", fixed=tmp_path / "edited.csv", reverse="item_03")

@@ -43,8 +43,8 @@ def test_anchors_put_a_new_group_on_the_old_scale(table):
 def test_anchors_keep_a_category_that_the_new_group_never_chose(table):
     old, high = symirt.fit(table, "pcm"), table[table.min(axis=1) > 1]
     with pytest.raises(InputError, match="run from 2 to 5; give its ends with scale="):
-        symirt.fit(high, "pcm", fixed=old.items)
-    new = symirt.fit(high, "pcm", fixed=old.items, scale=(1, 5))
+        symirt.fit(high, "pcm", fixed=old.items.filter(like="beta"))
+    new = symirt.fit(high, "pcm", fixed=old.items)
     np.testing.assert_array_equal(new.parameters["beta"], old.parameters["beta"])
     assert not new.warnings
 

@@ -92,6 +92,17 @@ class Study:
             if self.data is None or self.checks.shows_turn(item, top)
         ]
 
+    @property
+    def coded_items(self) -> pd.DataFrame:
+        """With all that the parameters presuppose, so that it serves whole as anchors."""
+        items = self.estimate.layout.items
+        return self.items.assign(
+            lowest=[item.low for item in items],
+            highest=[item.high for item in items],
+            reversed=[item.reversed for item in items],
+            censor=[item.censor for item in items],
+        )
+
     @cached_property
     def persons(self) -> pd.DataFrame:
         if self.fitted_scores is None:

@@ -13,16 +13,18 @@ from symirt.estimation.fitting import estimate
 from symirt.keywords import keyword, spelled
 from symirt.progress import Progress, quiet
 from symirt.responses import find, read
+from symirt.responses.assembly import remarked
+from symirt.responses.persons import Remarks
 from symirt.specification.settings import Settings
 
 from . import registry
+from .anchors import KnownItems, anchors_of
 from .arguments import (
     Codes,
     Data,
     Ends,
     FilePath,
     Gap,
-    ItemValues,
     Key,
     ModelLike,
     Names,
@@ -72,12 +74,12 @@ def fit(
     adjust: bool | Literal["auto"] = "auto",
     shared: Names | None = None,
     explain: Mapping[str, pd.DataFrame | FilePath] | None = None,
-    fixed: ItemValues | None = None,
+    fixed: KnownItems | None = None,
     priors: bool | Mapping[str, tuple[float, float] | None] | None = None,
     trait_sd: float | Literal["estimate"] | None = None,
     high: str | None = None,
     # The estimation
-    start: ItemValues | None = None,
+    start: KnownItems | None = None,
     search: bool | Literal["highest"] = True,
     progress: Progress = quiet,
 ) -> Fit:
@@ -145,8 +147,9 @@ def fit(
         By parameter, a table of features with a row per item. The parameter's working value is
         linear in them, with an intercept, as in the LLTM. See `Fit.item_effects`.
     fixed
-        Parameters to anchor: a table or file with rows like those of `fit.items`,
-        `{item: {parameter: value}}`, or `{parameter: value}` for every item.
+        Parameters to anchor: a fit, a saved fit, a table or file with rows like those of
+        `fit.items`, `{item: {parameter: value}}`, or `{parameter: value}` for every item. Anchors
+        bring their keying, scale and censoring, and thresholds may stand in for `beta`.
     priors
         False for none, or changes to the model's own: `{"delta": (0, 2), "tau": None}`.
         The name "*" stands for every parameter.
@@ -188,6 +191,7 @@ def fit(
     stale = [message for each in by_name.values() for message in registry.staleness(each)]
     for message in stale:
         warnings.warn(message, stacklevel=CALLER)
+    anchors = None if fixed is None else anchors_of(fixed, by_name.values(), "fixed")
     responses = read(
         table,
         {pattern: demands_of(each) for pattern, each in by_pattern.items()},
@@ -215,17 +219,25 @@ def fit(
         decimal=decimal,
         encoding=encoding,
         high=high,
+        anchors=anchors and anchors.codings,
     )
     models = {name: by_name[responses.demands[name].model] for name in responses.names}
     used = list({each.name: each for each in models.values()}.values())
     fitted, columns = responses.layout.items, responses.layout.options.get("columns", ())
+    held = begun = None
+    if anchors is not None:
+        held = item_values(models, anchors.values, fitted, "fixed", remarks := Remarks(), columns)
+        responses = remarked(responses, remarks)
+    if start is not None:
+        values = anchors_of(start, by_name.values(), "start").values
+        begun = item_values(models, values, fitted, "start", Remarks(), columns)
     settings = Settings(
         models=models,
         priors=priors_for(used, priors),
         simpler=registry.simpler_models(used),
         trait_sd=trait_sd,
-        fixed=None if fixed is None else item_values(models, fixed, fitted, "fixed", columns),
-        start=None if start is None else item_values(models, start, fitted, "start", columns),
+        fixed=held,
+        start=begun,
         shared=shared_labels(used, shared),
         explain=item_features(models, explain),
         adjust=adjust,

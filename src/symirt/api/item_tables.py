@@ -15,7 +15,11 @@ from symirt.reading.cells import is_number
 from symirt.reading.files import read_file
 from symirt.reading.names import fold, lookup, tidy
 from symirt.reading.options import FileOptions
+from symirt.reading.words import listed
 from symirt.responses import Item, find
+from symirt.responses.matching import match, respelt
+from symirt.responses.persons import Remarks
+from symirt.responses.wording.labels import text
 from symirt.runtime import domains
 from symirt.runtime.model import Model
 from symirt.runtime.types import Array
@@ -23,10 +27,12 @@ from symirt.specification.item_sets import ItemSet, group_items
 from symirt.specification.vectors import lowest_entry, parts_of, vectors_of
 
 from .arguments import FilePath, ItemValues
-from .item_vectors import entries_to_intercepts, with_summaries_undone
+from .item_vectors import entries_to_intercepts
+from .thresholds import with_thresholds_undone
 
-CODING = ("lowest", "highest", "reversed")  # columns of the written item table
-_SHARED = re.compile("|".join([*CODING, r"beta_\d+"]))
+CODING = ("lowest", "highest", "reversed", "censor")  # the last columns of `fit.items`
+_SHARED = re.compile("|".join([*CODING, r"(beta|threshold)_\d+"]))
+_ADVICE = "Other cells of its column are numbers; mend it, or leave it empty."
 
 
 def label_of(models: Sequence[Model], name: str, option: str, others: Sequence[str] = ()) -> str:
@@ -49,21 +55,23 @@ def numbers_of(values: Any, option: str) -> Array:
         raise InputError(f"{keyword(option)} must hold numbers: {error}") from error
 
 
-def read_item_file(path: FilePath, *, keeps_text: bool = False) -> pd.DataFrame:
+def read_item_file(path: FilePath) -> pd.DataFrame:
     """The items' names are in the column `item`, or else in the first."""
-    table = read_file(Path(path), FileOptions())
+    table = read_file(Path(os.path.expanduser(path)), FileOptions(ids=("item",)))
     key = lookup("item", table.names) or table.names[0]
     columns = {}
     for name in table.names:
         column = table.column(name)
         if name == key:
             continue
-        if fold(name) == "reversed" or column.dropna().map(is_number).any():
-            columns[name] = table.numbers(name, ())
-        elif keeps_text:
-            columns[name] = column.to_numpy()
-    names = [tidy(name) for name in table.column(key)]
+        has_numbers = column.dropna().map(is_number).any()
+        columns[name] = table.numbers(name, advice=_ADVICE) if has_numbers else column.to_numpy()
+    names = [text(name) for name in table.column(key)]
     return pd.DataFrame(columns, names).dropna(how="all")
+
+
+def is_by_item(given: Mapping[str, Any]) -> bool:
+    return all(isinstance(value, Mapping) for value in given.values())
 
 
 def item_frame(
@@ -73,10 +81,11 @@ def item_frame(
     if isinstance(given, str | os.PathLike):
         given = read_item_file(given)
     if isinstance(given, pd.DataFrame):
-        frame = given.set_index("item") if "item" in given.columns else given
+        key = next((column for column in given.columns if fold(column) == "item"), None)
+        frame = given if key is None else given.set_index(key)
     elif not isinstance(given, Mapping):
         raise InputError(f"{option} takes a table with a row per item, or a dict")
-    elif all(isinstance(value, Mapping) for value in given.values()):
+    elif is_by_item(given):
         frame = pd.DataFrame.from_dict(dict(given), orient="index")
     else:
         columns = dict(given)
@@ -91,6 +100,7 @@ def item_frame(
     if isinstance(frame.index, pd.RangeIndex):
         frame = frame.set_axis(list(names or [f"item{k + 1}" for k in frame.index])[: len(frame)])
     frame = frame.rename(columns=lambda c: h if _SHARED.fullmatch(h := _heading(c)) else c)
+    frame = frame.rename(index=tidy)
     if frame.index.has_duplicates:
         raise InputError(f"{option} has two rows for {frame.index[frame.index.duplicated()][0]}")
     return frame
@@ -101,28 +111,84 @@ def item_values(
     given: ItemValues,
     items: Sequence[Item],
     option: str,
+    remarks: Remarks,
     columns: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Natural values, item × parameter, with NaN where none is given. `models` is by item.
 
-    Values for those of the data's `columns` that are not fitted are ignored.
+    `columns` has all the names in the data, fitted or not.
     """
-    names, item_sets = [item.name for item in items], group_items(items, models)
-    frame = item_frame(given, names, keyword(option), models.values())
-    frame = frame[~frame.index.isin(set(columns) - set(names))]
-    fitted = [find(str(name), names, option, "fitted item") for name in frame.index]
-    by_name = dict(zip(names, items, strict=True))
-    frame = with_summaries_undone(frame.set_axis(fitted), models)
+    by_name, item_sets = {item.name: item for item in items}, group_items(items, models)
+    frame = item_frame(given, list(by_name), keyword(option), models.values())
+    frame = _rows_of_fitted(frame, list(by_name), columns, option, remarks)
+    frame = with_parameters(frame, models, option, remarks)
     used = [item_set.model for item_set in item_sets]
-    _require_same_coding(frame, [by_name[name] for name in fitted], used, option)
+    _require_same_coding(frame, [by_name[name] for name in frame.index], used, option)
     rows = [row.label for item_set in item_sets for row in item_set.rows]
     labelled = {
         label_of(used, str(name), option, rows): numbers_of(column, option)
         for name, column in frame.items()
-        if (name in rows or not _is_derived(used, str(name))) and column.notna().any()
+        if name not in CODING and column.notna().any()
     }
-    values = pd.DataFrame(labelled, fitted)
+    values = pd.DataFrame(labelled, frame.index)
     return pd.concat([_checked(s, values, "beta_0" in frame.columns, option) for s in item_sets])
+
+
+def _rows_of_fitted(
+    frame: pd.DataFrame, names: list[str], columns: Sequence[str], option: str, remarks: Remarks
+) -> pd.DataFrame:
+    """Under the data's names. An item bank has items that one form lacks."""
+    matched = match(list(frame.index), names)
+    absent = [name for name in frame.index if name not in matched]
+    unknown = [name for name in absent if name not in columns]
+    mistyped = respelt(unknown, [name for name in names if name not in matched.values()])
+    for name in mistyped or ([] if matched else absent):
+        find(name, names, option, "fitted item")  # which refuses, and suggests the likely ones
+    if absent:
+        remarks.notes.append(
+            f"{keyword(option)} has items that were not fitted here: {listed(absent, 10)}."
+        )
+    return frame.loc[list(matched)].rename(index=matched)
+
+
+def with_parameters(
+    frame: pd.DataFrame, models: Mapping[str, Model], option: str, remarks: Remarks
+) -> pd.DataFrame:
+    """The coding, and the columns that must be parameters. Any other column is accounted for."""
+    used = list({model.name: model for model in models.values()}.values())
+    labels = {name: p.label for m in used for p in m.parameters for name in (p.name, p.label)}
+    frame = frame.rename(columns=lambda c: labels.get(c) or lookup(c, list(labels.values())) or c)
+    if frame.columns.has_duplicates:
+        twice = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(f"{keyword(option)} has two columns for {twice}")
+    is_entry = frame.columns.astype(str).str.fullmatch(r".+_\d+")
+    for name in frame.columns[is_entry | frame.columns.isin(labels.values())]:
+        frame[name] = numbers_of(frame[name], option)
+    frame = with_thresholds_undone(frame, models, remarks)
+    others = [
+        name
+        for name, column in frame.items()
+        if name not in CODING and (_is_derived(used, str(name)) or _is_text(column))
+    ]
+    unused = [
+        str(n) for n in others if frame[n].notna().any() and not str(n).lower().endswith("_se")
+    ]
+    frame = frame.drop(columns=others)
+    if unused and frame.drop(columns=list(CODING), errors="ignore").isna().all(axis=None):
+        raise InputError(
+            f"{keyword(option)} has no parameter of the model, and none follows from "
+            f"{listed(unused)}"
+        )
+    if unused:
+        remarks.notes.append(
+            f"These columns of {keyword(option)} are not parameters, and were not used: "
+            f"{listed(unused)}."
+        )
+    return frame
+
+
+def _is_text(column: pd.Series) -> bool:
+    return column.dtype.kind not in "biuf" and not column.dropna().map(is_number).any()
 
 
 def _checked(item_set: ItemSet, given: pd.DataFrame, has_lowest: bool, option: str) -> pd.DataFrame:
@@ -184,7 +250,9 @@ def _is_derived(models: Sequence[Model], column: str) -> bool:
         *(*summaries, "has_peak", "has_trough", "outfit", "infit", "chi2", "df", "p"),
         *("p_simulated", "rmsd", "rmsd_p", "s_x2", "s_x2_df", "s_x2_p", "misfit", "how"),
     )
+    vectors = tuple(f"{vector.label}_" for model in models for vector in vectors_of(model))
     is_own = any(column == p.label for model in models for p in model.parameters)
+    is_own |= column.startswith(vectors) and column[-1].isdigit()
     name = _heading(column)
-    is_extra = name in (*map(_heading, others), *CODING)
+    is_extra = name in map(_heading, others)
     return not is_own and (is_extra or name.endswith("_se") or name.startswith(of_steps))

@@ -1,6 +1,7 @@
 """A `Fit` from known item parameters."""
 
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -14,8 +15,11 @@ from symirt.estimation.estimate import Estimate
 from symirt.keywords import keyword
 from symirt.reading.names import as_list, by_item, first_match, select
 from symirt.reading.words import listed
-from symirt.responses import Item, Layout
-from symirt.responses.options import Options, parse_censor, parse_gap, parse_scale
+from symirt.responses import Coding, Item, Layout
+from symirt.responses.options import Options, parse_censor, parse_gap, parse_missing, parse_scale
+from symirt.responses.persons import Remarks
+from symirt.responses.wording.deciding import on_scale
+from symirt.responses.wording.options import key_by_item, labels_by_item
 from symirt.runtime.model import Model
 from symirt.runtime.supports import Support
 from symirt.runtime.types import Array
@@ -27,21 +31,35 @@ from symirt.specification.settings import Settings
 from symirt.specification.specification import Specification
 from symirt.specification.vectors import is_idle, parts_of
 
-from .arguments import Ends, Gap, ItemValues, ModelLike, Names, suggesting_options
-from .item_tables import highest_categories, item_frame, item_values
-from .item_vectors import with_summaries_undone
+from .anchors import KnownItems, anchors_of
+from .arguments import (
+    Codes,
+    Ends,
+    Gap,
+    Key,
+    ModelLike,
+    Names,
+    Words,
+    suggesting_options,
+)
+from .item_tables import highest_categories, item_frame, item_values, with_parameters
 from .options import demands_of, models_by_pattern
 from .results import Fit
+
+CENSOR = 0.005  # of a slider, where neither the items nor the user say
 
 
 @suggesting_options
 def from_items(
     model: "ModelLike | Mapping[str, ModelLike]",
-    items: ItemValues,
+    items: KnownItems,
     *,
     scale: Ends | Mapping[str, Ends] | None = None,
-    censor: float = 0.005,
+    censor: float | Mapping[str, float] | None = None,
     reverse: Names | None = None,
+    missing: Codes | Mapping[str, Codes] | None = None,
+    labels: Words | Mapping[str, Words] | None = None,
+    key: Key | None = None,
     adjust: bool = False,
     trait_mean: float | Sequence[float] = 0.0,
     trait_sd: float | Sequence[float] = 1.0,
@@ -65,12 +83,13 @@ def from_items(
     model
         As in `fit`.
     items
-        A table or file like `fit.items`, or a dict like `fit.parameters`. An empty category
-        parameter means a category of probability 0; an absent `beta_0` is 0. The columns
-        `lowest`, `highest` and `reversed` of items.csv stand in for `scale` and `reverse`.
+        A table or file like `fit.items`, a dict like `fit.parameters`, a fit or a saved fit. An
+        empty category parameter means a category of probability 0; an absent `beta_0` is 0.
+        Thresholds may stand in for `beta`, and the columns `lowest`, `highest`, `reversed` and
+        `censor` for the options.
     scale
         The lowest and highest answer. By default sliders run 0-1 and ratings count from 0.
-    censor, reverse
+    censor, reverse, missing, labels, key
         As in `fit`.
     adjust
         Whether the model has its adjustment, such as precision, as a second trait.
@@ -80,7 +99,8 @@ def from_items(
         How to read the tables that will be scored, as in `fit`.
     """
     by_pattern = models_by_pattern(model)
-    frame = item_frame(items, None, "items", by_pattern.values())
+    anchors, remarks = anchors_of(items, by_pattern.values(), "items"), Remarks()
+    frame = item_frame(anchors.values, None, "items", by_pattern.values())
     if frame.empty:
         raise InputError("items holds no item parameters")
     names = [str(name) for name in frame.index]
@@ -89,23 +109,28 @@ def from_items(
         raise InputError(f"{keyword('model')} gives no model for {listed(unmatched)}")
     if adjust:
         models = dict(require_adjusted(Settings(models=models)).models)
-    frame = with_summaries_undone(frame, models)
+    frame = with_parameters(frame, models, "items", remarks)
     has_beta = any(each.intercepts and each.intercepts.label == "beta" for each in models.values())
     if has_beta and "beta_0" not in frame.columns:
         frame = frame.assign(beta_0=0.0)
-    if reverse is None and "reversed" in frame.columns:
-        reverse = list(frame.index[frame["reversed"] == 1])
-    if scale is None and {"lowest", "highest"} <= set(frame.columns):
-        scale = dict(zip(names, frame[["lowest", "highest"]].to_numpy(), strict=True))
     flipped = select(reverse, names, "reverse", "item")
-    ends, margin = by_item(scale, names, "scale", parse_scale), parse_censor(censor)
-    known = tuple(
-        Item(name, _support(models[name], name, top, ends.get(name), margin), name in flipped)
-        for name, top in zip(names, highest_categories(frame, models.values()), strict=True)
+    ends, censors = (
+        by_item(scale, names, "scale", parse_scale),
+        by_item(censor, names, "censor", parse_censor),
     )
+    words = {**labels_by_item(labels, names), **key_by_item(key, names, names)}
+    known: tuple[Item, ...] = ()
+    for name, top in zip(names, highest_categories(frame, models.values()), strict=True):
+        own = anchors.codings.get(name, Coding())
+        margin = censors.get(name, CENSOR if own.censor is None else own.censor)
+        support = _support(models[name], name, top, ends.get(name, own.ends), margin)
+        given = words.get(name, own.labels)
+        if isinstance(given, list):
+            given = on_scale(name, given, (support.low, support.high))
+        known += (Item(name, support, name in flipped or bool(own.reversed), given),)
     item_sets = group_items(known, models)
     population = Population(traits=traits_of([item_set.model for item_set in item_sets]))
-    natural = item_values(models, frame, known, "items")
+    natural = item_values(models, frame, known, "items", remarks)
     tables = [_working_table(item_set, natural).ravel() for item_set in item_sets]
     moments = _moments(len(population.traits), trait_mean, trait_sd, correlation)
     point = np.concatenate([*tables, moments])
@@ -118,6 +143,7 @@ def from_items(
         within=as_list(within),
         max_gap=parse_gap(max_gap),
         duplicates=duplicates,
+        missing=by_item(missing, names, "missing", parse_missing),
         sheet=sheet,
         decimal=decimal,
         encoding=encoding,
@@ -129,7 +155,11 @@ def from_items(
         settings=Settings(models=models),
         point=point,
         covariance=np.empty((0, 0)),
+        notes=tuple(remarks.notes),
+        warnings=tuple(remarks.warnings),
     )
+    for message in remarks.warnings:
+        warnings.warn(message, stacklevel=3)
     return Fit(Study(estimate))
 
 

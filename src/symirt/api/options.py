@@ -113,7 +113,7 @@ def item_features(
 
 def _rows_for(given: pd.DataFrame | FilePath, items: list[str]) -> pd.DataFrame:
     if isinstance(given, str | os.PathLike):
-        given = read_item_file(given, keeps_text=True)
+        given = read_item_file(given)
     if not isinstance(given, pd.DataFrame | pd.Series):
         raise InputError(
             f"{keyword('explain')} takes a DataFrame or a file, with a row for each item"

@@ -72,8 +72,8 @@ class Fit:
 
     @property
     def items(self) -> pd.DataFrame:
-        """A row per item: each parameter and its standard error, then any derived quantities."""
-        return self._study.items.copy()
+        """A row per item: each parameter and its standard error, derived quantities, its coding."""
+        return self._study.coded_items
 
     @property
     def persons(self) -> pd.DataFrame:

@@ -20,6 +20,7 @@ def run(arguments: Namespace) -> int:
         features = [Path(table) for _, table in arguments.explain or ()]
         inputs = arguments.file, arguments.fixed, arguments.start, *features
         inputs += (Path(arguments.key),) if arguments.key else ()
+        inputs += tuple(path / "fit.json" for path in inputs if path and path.is_dir())
         protect(inputs, (arguments.out / name for name in FILES))
     # Whatever the library warns of is in the summary too.
     with showing_progress("Reading") as progress, warnings.catch_warnings(action="ignore"):

@@ -157,7 +157,12 @@ def _fit(parser: ArgumentParser) -> None:
     add("--trait-sd", type=_number_or_word, metavar="SD", help="a number, or estimate")
     add("--prior", nargs=3, action="append", metavar=("NAME", "MEAN", "SD"), help="set one prior")
     add("--no-priors", action="store_true", help="plain maximum likelihood")
-    add("--fixed", type=Path, metavar="TABLE", help="anchor these items; laid out like items.csv")
+    add(
+        "--fixed",
+        type=Path,
+        metavar="TABLE",
+        help="anchor these items: a table like items.csv, or a saved fit",
+    )
     add("--start", type=Path, metavar="TABLE", help="starting values, laid out the same way")
     add("--no-search", action="store_true", help="one local fit, without the global search")
     add(

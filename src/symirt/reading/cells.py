@@ -16,6 +16,7 @@ NO_LABEL = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL", "#NULL
 NO_ANSWER = {*map(fold, NO_LABEL), "n.a.", "missing", "-", "--", "–", "—", "?"}
 """All of these are in docs/data.md. "None" is not among them: it is often the lowest answer."""
 
+_MOST_DECIMALS = 6
 _TRUTH = {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = {
@@ -51,6 +52,13 @@ def ambiguous(cells: Sequence[object]) -> object | None:
 def _bare(cell: object) -> str:
     text = unicodedata.normalize("NFKC", str(cell)).replace("−", "-").strip().casefold()
     return text.removesuffix("%").rstrip() or text
+
+
+def rounding(values: NDArray[np.float64]) -> float:
+    """Half of the last decimal place that any of the values shows."""
+    shown = values[~np.isnan(values)]
+    exact = (d for d in range(_MOST_DECIMALS) if (shown.round(d) == shown).all())
+    return 0.5001 * 10.0 ** -next(exact, _MOST_DECIMALS)
 
 
 def distinct(column: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:

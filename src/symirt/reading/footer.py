@@ -14,7 +14,6 @@ _MOST_COLUMNS = 9
 """A summary shows in this many columns as well as in all, at a fixed cost."""
 _FEWEST_CELLS = 8
 """Among fewer numbers, one is too often the sum of the others."""
-_MOST_DECIMALS = 6
 _FINE = 0.05
 """Within this many SDs of a statistic in each of three columns is not chance: 1 in 15,000."""
 
@@ -87,16 +86,9 @@ def _moments(power_sums: Numbers) -> dict[str, Numbers]:
     }
 
 
-def _rounding(values: Numbers) -> float:
-    """Half of the last decimal place that any of the values shows."""
-    shown = values[~np.isnan(values)]
-    exact = (d for d in range(_MOST_DECIMALS) if (shown.round(d) == shown).all())
-    return 0.5001 * 10.0 ** -next(exact, _MOST_DECIMALS)
-
-
 def _matches(row: Numbers, statistic: Numbers) -> NDArray[np.bool_]:
     """The columns in which the row shows the statistic; none, unless most of them do."""
-    equal = np.abs(row - statistic) <= _rounding(row)
+    equal = np.abs(row - statistic) <= cells.rounding(row)
     return equal & (2 * equal.sum() > np.count_nonzero(~np.isnan(row)))
 
 
@@ -108,8 +100,8 @@ def _is_no_answer(row: Numbers, moments: dict[str, Numbers], above: Numbers) -> 
             continue
         shown, answers = row[equal], above[equal]
         outside = (shown < np.nanmin(answers, axis=1)) | (shown > np.nanmax(answers, axis=1))
-        fine = _rounding(row) < _FINE * moments["sd"][equal]
-        if outside.any() or fine.sum() >= 3 or _rounding(shown) < _rounding(answers):
+        fine = cells.rounding(row) < _FINE * moments["sd"][equal]
+        if outside.any() or fine.sum() >= 3 or cells.rounding(shown) < cells.rounding(answers):
             return True
     return False
 

@@ -35,12 +35,7 @@ def _checks(diagnosis: Diagnosis) -> dict[str, pd.DataFrame]:
 
 
 def _items(study: Study, diagnosis: Diagnosis | None) -> pd.DataFrame:
-    items = study.estimate.layout.items
-    table = study.items.assign(
-        lowest=[item.low for item in items],
-        highest=[item.high for item in items],
-        reversed=[item.reversed for item in items],
-    )
+    table = study.coded_items
     return pd.concat([table, diagnosis.item_fit], axis=1) if diagnosis else table
 
 

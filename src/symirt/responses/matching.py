@@ -17,7 +17,7 @@ _PROBED_CELLS = 100
 _MOST_HINTS = 5
 
 
-def match(wanted: Sequence[str], offered: Sequence[str]) -> dict[str, str]:
+def match(wanted: Collection[str], offered: Sequence[str]) -> dict[str, str]:
     """For each wanted name, the same one, or else the only one that differs in case or spacing."""
     exact, spare = set(offered).intersection(wanted), dict[str, list[str]]()
     for name in offered:

@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import compress
 from typing import Any
 
 from symirt.errors import InputError
 from symirt.keywords import keyword
-from symirt.reading.names import as_list, by_item, find, first_match, select
+from symirt.reading.names import as_list, by_item, first_match
 from symirt.reading.table import default_names
 from symirt.reading.words import listed
-from symirt.responses import coding, columns, formula, keying, limits, long, redundancy
-from symirt.responses.assembly import arrange_usable, keyed, remarked
+from symirt.responses import coding, columns, formula, limits, long, redundancy
+from symirt.responses.assembly import arrange_usable, remarked
+from symirt.responses.matching import match
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_missing, parse_scale
 from symirt.responses.persons import Remarks
 from symirt.responses.population import with_population
-from symirt.responses.types import Demands, Responses
+from symirt.responses.reversing import with_keying
+from symirt.responses.types import Coding, Demands, Responses
 from symirt.responses.wording.options import key_by_item, labels_by_item
 from symirt.responses.wording.reading import in_codes
 
@@ -45,6 +46,7 @@ def read(
     item: str | None = None,
     response: str | None = None,
     high: str | None = None,
+    anchors: Mapping[str, Coding] | None = None,
     sheet: str | int | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
@@ -89,9 +91,13 @@ def read(
     remarks = Remarks(list(source.notes))
     if items is None:
         columns.refuse_background(source, names, series)
-    scales = by_item(scale, offered, "scale", parse_scale)
+    known = (
+        {ours: anchors[theirs] for theirs, ours in match(anchors, names).items()} if anchors else {}
+    )
+    scales = {name: each.ends for name, each in known.items() if each.ends}
+    scales |= by_item(scale, offered, "scale", parse_scale)
     given = {**labels_by_item(labels, offered), **key_by_item(key, offered, names)}
-    coded = in_codes(source, names, given, scales, options)
+    coded = in_codes(source, names, given, scales, options, known)
     remarks.notes += coded.notes
     wide = coded.table
     if options.item is not None:
@@ -103,10 +109,11 @@ def read(
             f'{keyword("model")} gives no model for {listed(unmatched)}. End it with "*" for '
             f"all the other items, or leave these out with {keyword('exclude')}."
         )
+    censors = {name: each.censor for name, each in known.items() if each.censor is not None}
     request = coding.Request(
         options=coded.options,
         scales=coded.scales(asked) | scales,
-        censors=by_item(censor, offered, "censor", parse_censor),
+        censors=censors | by_item(censor, offered, "censor", parse_censor),
         are_chosen=items is not None,
     )
     values, found = coding.read_answers(wide, {n: asked[n] for n in names}, request, remarks)
@@ -116,31 +123,7 @@ def read(
     responses = replace(arrange_usable(wide, values, found, series, options), demands=asked)
     if responses.names != source.names:
         responses.layout.options["columns"] = source.names
-    responses = _key(remarked(responses, remarks), names, reverse, high)
+    turns = {name: each.reversed for name, each in known.items() if each.reversed is not None}
+    responses = with_keying(remarked(responses, remarks), names, reverse, high, turns)
     described = coding.descriptions(responses.values, responses.layout.items)
     return with_population(remarked(responses, Remarks(described)), terms, codes)
-
-
-def _key(responses: Responses, chosen: list[str], reverse: Any, high: str | None) -> Responses:
-    """Reverse the items asked for, which may be among the `chosen` that were left out."""
-    names, layout = responses.names, responses.layout
-    high = None if high is None else find(high, names, "high", "fitted item")
-    automatic = isinstance(reverse, str) and reverse == "auto" and "auto" not in chosen
-    if automatic:
-        found = keying.directions(responses, [high] if high else [])
-        flipped = list(compress(names, found.loadings < 0))
-        if flipped and (doubtful := list(compress(names, found.is_doubtful))):
-            warning = (
-                "With so many answers missing, the data say little about the direction of "
-                f"{listed(doubtful)}. Check their keying, and list it with {keyword('reverse')}."
-            )
-            responses = remarked(responses, Remarks([], [warning]))
-    else:
-        flipped = [name for name in select(reverse, chosen, "reverse", "item") if name in names]
-    must_rise = [responses.demands[name].rising for name in names]
-    if reverse is None and any(must_rise):
-        keying.refuse_falling(responses, must_rise, ())
-    items = [replace(i, reversed=True) if i.name in flipped else i for i in layout.items]
-    how = " by the first principal component" if automatic else ""
-    note = f"Reversed{how}: {listed(flipped, limits.ITEMS) or 'no item'}."
-    return remarked(keyed(responses, items), Remarks([note] if flipped or automatic else []))

@@ -77,6 +77,16 @@ class Item:
         return np.asarray(self.high - steps if self.reversed else self.low + steps, np.float64)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Coding:
+    """What is known of an item before its data is read, because it is an anchor."""
+
+    ends: tuple[float, float] | None = None
+    reversed: bool | None = None
+    censor: float | None = None
+    labels: Labels | None = None
+
+
 @dataclass(frozen=True)
 class Layout:
     """All that a fit must remember to read new data. It holds no answers and no person ids."""

@@ -48,6 +48,17 @@ def decide(
     return found
 
 
+def on_scale(name: str, words: list[str], scale: Ends | None) -> Labels:
+    """With a word too few, every other might be given the wrong code."""
+    if scale and scale[1] - scale[0] + 1 != len(words):
+        raise InputError(
+            f"{name!r} is given {counted(len(words), 'answer')}, but its scale runs from "
+            f"{span(*scale)}. List every answer with {keyword('labels')}, or mend "
+            f"{keyword('scale')}."
+        )
+    return Labels.in_order(words, scale[0] if scale else 0.0)
+
+
 def _covers(labels: Labels, own: Answers) -> bool:
     """Whether an item of numbers may be on the labels' scale. One label says nothing against it."""
     low, high = min(labels.codes.values()), max(labels.codes.values())
@@ -65,15 +76,10 @@ def _from_list(
     labels = Labels.in_order(words, scale[0] if scale else 0.0)
     has_own_words = any(cell.number is None for cell in own.given)
     if has_own_words or not own.given or all(labels.code(c) is not None for c in own.given):
-        if scale and scale[1] - scale[0] + 1 != len(words):
-            raise InputError(
-                f"{keyword('labels')} gives {own.name!r} {counted(len(words), 'answer')}, but its "
-                f"scale runs from {span(*scale)}. List every answer, or mend {keyword('scale')}."
-            )
-        return labels
+        return on_scale(own.name, words, scale)
     if own.has_words:
         is_meant = any(labels.code(cell) is not None for cell in own.given if cell.word)
-        return labels if is_meant else None
+        return on_scale(own.name, words, scale) if is_meant else None
     if scale is None:
         alike = (a for name, a in answers.items() if given.get(name) == words and not a.has_words)
         numbers = [cell.number or 0 for each in alike for cell in each.given]
@@ -97,7 +103,7 @@ def stated(own: Answers, scale: Ends | None) -> Labels | None:
         return _by_number(_without_non_answers(own, cells))
     if is_ordered:
         words = [cell.text for cell in _without_non_answers(own, cells)]
-        return Labels.in_order(words, scale[0] if scale else 0.0)
+        return on_scale(own.name, words, scale)
     return None
 
 

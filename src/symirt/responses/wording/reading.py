@@ -9,7 +9,7 @@ from symirt.reading.table import Table
 from symirt.reading.words import counted, listed
 from symirt.responses.categories import Ends
 from symirt.responses.options import Options
-from symirt.responses.types import Demands
+from symirt.responses.types import Coding, Demands
 
 from .deciding import decide, stated
 from .labels import Labels
@@ -51,12 +51,17 @@ def in_codes(
     given: Mapping[str, Given],
     scales: Mapping[str, Ends],
     options: Options,
+    anchors: Mapping[str, Coding],
 ) -> Coded:
+    asked = [name for name in names if name in given]
+    known = {
+        name: each.labels for name, each in anchors.items() if each.labels and each.labels.codes
+    }
+    given = {**known, **given}
     if not (given or may_have_words(table, names, options)):
         return Coded(table, options)
     answers = answers_by_item(table, names, options)
     labels = decide(answers, given, scales)
-    asked = [name for name in names if name in given]
     if asked and not any(name in labels for name in asked):
         raise InputError(
             f"{keyword('labels')} fits no item: the answers are numbers, and do not span as many "

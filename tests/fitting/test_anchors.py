@@ -1,0 +1,109 @@
+"""Anchors bring their coding, and may be given as thresholds. All the data is simulated."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit, softmax
+
+import symirt
+from symirt import InputError
+from tests.responses.support import ratings
+
+WORDS = list("abcde")
+TABLE = ratings(400, 5).assign(q1=lambda t: 6 - t["q1"], q2=lambda t: 6 - t["q2"])
+BANK = pd.DataFrame(
+    {"alpha": [0.8, 1.5, 2.0], "threshold_1": [-1.0, -0.2, 0.3], "threshold_2": [0.5, 1.1, np.nan]},
+    ["q1", "q2", "q3"],
+)
+
+
+@pytest.fixture(scope="module")
+def old():
+    return symirt.fit(TABLE, "gpcm", reverse="q1,q2")
+
+
+def test_every_form_of_anchors_brings_its_keying(old, tmp_path):
+    old.save(tmp_path / "fit.json")
+    old.items.to_csv(tmp_path / "items.csv")
+    files = tmp_path, tmp_path / "fit.json", tmp_path / "items.csv"
+    for anchors in (old, old.items, old.items[:3], old.items.to_dict("index"), *files):
+        new = symirt.fit(TABLE, "gpcm", fixed=anchors)
+        assert new.log_likelihood == pytest.approx(old.log_likelihood, abs=1e-3)
+        assert (new.trait.mean, new.trait.sd) == pytest.approx((0, 1), abs=1e-3)
+        assert list(new.items["reversed"]) == [True, True, False, False, False]
+        assert not new.warnings
+
+
+def test_new_items_are_keyed_by_the_anchors_even_if_they_outnumber_them():
+    anchors = symirt.fit(TABLE, "pcm", reverse="q3:q5").items[2:3]
+    with pytest.raises(InputError, match=r"against the rest: q4, q5\."):
+        symirt.fit(TABLE.drop(columns="q1"), "pcm", fixed=anchors)
+    new = symirt.fit(TABLE.drop(columns="q1"), "pcm", fixed=anchors, reverse="auto")
+    assert list(new.items["reversed"]) == [False, True, True, True]
+
+
+def test_sliders_bring_their_scale_and_censoring():
+    table = (
+        100 * expit(ratings(200, 4) - 3 + np.random.default_rng(0).normal(size=(200, 4)))
+    ).round()
+    old = symirt.fit(table, "brm", scale=(0, 100), censor=0.125)
+    new = symirt.fit(table, "brm", fixed=old.items)
+    assert new.log_likelihood == pytest.approx(old.log_likelihood, abs=1e-3)
+    known = symirt.from_items("brm", old.items)
+    assert known.items.loc["q1", "lowest":].tolist() == [0, 100, False, 0.125]
+
+
+def test_a_fit_brings_its_words():
+    words = ratings(200).map(lambda code: WORDS[code - 1])
+    old = symirt.fit(words, "pcm", labels=WORDS)
+    assert symirt.fit(words, "pcm", fixed=old).log_likelihood == pytest.approx(old.log_likelihood)
+    known = symirt.from_items("pcm", old.items, labels=WORDS, trait_sd=old.trait.sd)
+    pd.testing.assert_frame_equal(known.score_persons(words), old.persons, atol=1e-4)
+
+
+def test_a_bank_may_have_items_that_the_form_lacks_but_not_misspelt_ones(old):
+    new = symirt.fit(TABLE[["q1", "q3", "q4"]], "gpcm", fixed=old.items.assign(text="How often?"))
+    assert "not fitted here: q2, q5." in new.notes[-2] and "not used: text." in new.notes[-1]
+    with pytest.raises(InputError, match="names 'q2'"):
+        symirt.fit(TABLE.rename(columns={"q2": "q_02"}), "gpcm", fixed=old)
+
+
+@pytest.mark.parametrize("model", ["gpcm", "graded"])
+def test_thresholds_give_the_textbook_probabilities(model):
+    answers = symirt.from_items(model, BANK).simulate(traits=np.full(40_000, 0.4), rng=0)
+    for name, row in BANK.iterrows():
+        logits = row["alpha"] * (0.4 - row.iloc[1:].dropna().to_numpy())
+        adjacent, cumulative = (
+            softmax(np.r_[0, logits.cumsum()]),
+            -np.diff(np.r_[1, expit(logits), 0]),
+        )
+        expected = adjacent if model == "gpcm" else cumulative
+        np.testing.assert_allclose(np.bincount(answers[name]) / 40_000, expected, atol=0.008)
+
+
+@pytest.mark.parametrize("model", ["pcm", "gpcm", "graded", "rating_scale"])
+def test_thresholds_anchor_as_the_parameters_do(model):
+    old = symirt.fit(table := ratings(300), model)
+    anchors = old.items.drop(columns=old.items.filter(like="beta").columns)
+    new = symirt.fit(table, model, fixed=anchors[:2])
+    assert new.log_likelihood == pytest.approx(old.log_likelihood, abs=1e-3)
+    assert new.items["threshold_2_se"].isna().iloc[0]
+    assert not symirt.fit(table, model, fixed=old.items[:2].round(2)).warnings
+
+
+def test_a_binary_items_threshold_is_its_location():
+    known = symirt.from_items("two_pl", BANK.drop(columns="threshold_2"))
+    assert list(known.items["delta"]) == list(BANK["threshold_1"])
+
+
+def test_no_column_is_ignored_in_silence(old):
+    with pytest.warns(UserWarning, match="thresholds of q2 do not follow"):
+        symirt.from_items("gpcm", old.items.replace(old.items.loc["q2", "threshold_2"], 2.0))
+    for anchors, message in [
+        (BANK.drop(columns="alpha"), "threshold_1 of q1 needs its alpha"),
+        (BANK.assign(reversed="maybe"), "'maybe' as reversed of q1"),
+        (BANK.assign(lowest=1), "both lowest and highest"),
+        (pd.DataFrame({"outfit": 1.0}, ["q1"]), "no parameter of the model"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            symirt.fit(TABLE, "gpcm", fixed=anchors)
