@@ -29,7 +29,8 @@ def test_any_run_of_codes_gives_the_same_fit(model, shift):
     table, fit, options = small_fit(model)
     recoded = table.assign(**{name: table[name] + shift for name in items_of(table)})
     other = symirt.fit(recoded, model, **options)
-    pd.testing.assert_frame_equal(other.items, fit.items)
+    ends = {end: fit.items[end] + shift for end in ("lowest", "highest")}
+    pd.testing.assert_frame_equal(other.items, fit.items.assign(**ends))
     assert f"[code {shift + 1}]" in other.summary()
     assert answers_of(other.simulate(300, rng=1)).min() == shift
 

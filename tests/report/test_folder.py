@@ -55,7 +55,7 @@ def folder(awkward, tmp_path_factory):
 def test_the_item_table_has_scales_keying_and_fit(folder, awkward):
     items = pd.read_csv(folder / "items.csv", index_col="item")
     assert list(items.index) == ["$x$", r"$\a$b", "<b>", "'=1+1"]
-    assert_allclose(items[awkward.items.columns], awkward.items)
+    assert_allclose(items[awkward.items.columns].astype(float), awkward.items.astype(float))
     assert items[["lowest", "highest"]].drop_duplicates().to_numpy().tolist() == [[3, 6]]
     assert list(items["reversed"]) == [False, True, False, False]
     assert_allclose(items["outfit"], (awkward.residuals() ** 2).mean())

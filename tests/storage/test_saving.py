@@ -36,7 +36,9 @@ def test_a_fit_in_format_1_opens_whole(model):
     expected = json.loads((RELEASED / "expected.json").read_text())[model]
     fit = symirt.load(RELEASED / f"{model}.json")
     assert (fit.log_likelihood, fit.aic) == pytest.approx(expected["criteria"])
-    items = fit.items.drop(columns=["has_peak", "has_trough"], errors="ignore")
+    items = fit.items.loc[:, :"lowest"].drop(
+        columns=["has_peak", "has_trough", "lowest"], errors="ignore"
+    )
     np.testing.assert_allclose(items, np.array(expected["items"], float), rtol=1e-6, atol=1e-9)
     scores = fit.score_persons(pd.DataFrame(expected["answers"], dtype=float)).select_dtypes(float)
     np.testing.assert_allclose(scores, expected["scores"], atol=1e-4)
