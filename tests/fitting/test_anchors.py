@@ -61,6 +61,13 @@ def test_a_fit_brings_its_words():
     pd.testing.assert_frame_equal(known.score_persons(words), old.persons, atol=1e-4)
 
 
+def test_a_saved_fit_of_a_simpler_model_anchors_the_parameters_that_it_has(tmp_path):
+    (old := symirt.fit(ratings(200), "pcm")).save(tmp_path / "fit.json")
+    new = symirt.fit(ratings(200), "gpcm", fixed=tmp_path)
+    np.testing.assert_allclose(new.parameters["beta"], old.parameters["beta"])
+    assert new.items["alpha_se"].notna().all()
+
+
 def test_a_bank_may_have_items_that_the_form_lacks_but_not_misspelt_ones(old):
     new = symirt.fit(TABLE[["q1", "q3", "q4"]], "gpcm", fixed=old.items.assign(text="How often?"))
     assert "not fitted here: q2, q5." in new.notes[-2] and "not used: text." in new.notes[-1]

@@ -16,7 +16,7 @@ from symirt.responses import Coding
 from symirt.responses.options import parse_censor, parse_scale
 from symirt.runtime.model import Model
 
-from . import storage
+from . import registry, storage
 from .arguments import ItemValues
 from .item_tables import CODING, is_by_item, item_frame
 from .results import Fit
@@ -36,10 +36,9 @@ def anchors_of(given: KnownItems, models: Iterable[Model], option: str) -> Ancho
     """`models` has any model of the user's own that a saved fit needs."""
     if isinstance(given, str | os.PathLike):
         path = Path(os.path.expanduser(given))
+        own = [model for model in models if isinstance(model, registry.OwnModel)]
         path = path / "fit.json" if path.is_dir() else path
-        given = (
-            Fit(storage.from_file(path, list(models))) if path.suffix.lower() == ".json" else path
-        )
+        given = Fit(storage.from_file(path, own)) if path.suffix.lower() == ".json" else path
     if isinstance(given, Fit):
         return _of_fit(given, option)
     if isinstance(given, Mapping) and not is_by_item(given):
