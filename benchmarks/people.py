@@ -38,3 +38,15 @@ def study(model, persons, items, seed):
     people = people.assign(w=rng.choice([1.0, 2.0, 5.0], persons), school=np.arange(persons) // 5)
     owner = table.get("person", table.index)
     return table.join(people.iloc[owner].set_axis(table.index)), options | {"items": "item_*"}
+
+
+def two_groups(model, size, items, seed, gap=0.8, shifted=0, shift=0.7):
+    """Groups a and b. The first `shifted` items lie higher on the trait for group b."""
+    rng = np.random.default_rng(seed)
+    is_b = np.arange(2 * size) >= size
+    parameters = item_parameters(model, items, CATEGORIES, rng, locations=(-1.2, 1.2))
+    traits = rng.normal(gap * (is_b - 0.5), 1)
+    moved = traits[:, None] - shift * np.outer(is_b, np.arange(items) < shifted)
+    table = pd.DataFrame(draw(model, {"theta": moved} | as_point(model, parameters), rng))
+    options = {"scale": (0, 1)} if MODELS[model].family == "beta" else {}
+    return table.add_prefix("item_").assign(arm=np.where(is_b, "b", "a")), options

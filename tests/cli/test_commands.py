@@ -32,7 +32,7 @@ def test_fit_then_score(run):
     status, out, _ = run("fit ratings.csv --model gpcm --items item_01:item_04 --group arm --out o")
     fit = symirt.fit("ratings.csv", "gpcm", items="item_01:item_04", group="arm")
     assert status == 0 and f"{fit.log_likelihood:.3f}" in out
-    assert len(list(Path("o").iterdir())) == 8
+    assert len(list(Path("o").iterdir())) == 11
     scores = pd.read_csv(io.StringIO(run("score o ratings.csv --method wle")[1]))
     np.testing.assert_allclose(scores["theta"], fit.score_persons(method="wle")["theta"], atol=1e-6)
     assert len(json.loads(run("score o/fit.json ratings.csv --json")[1])) == 200

@@ -20,13 +20,15 @@ WITH_ITEM_NAMES = [
 ]
 
 
-@pytest.mark.parametrize("name", [*WITH_ITEM_NAMES, "groups", "dependence"])
+@pytest.mark.parametrize("name", [*WITH_ITEM_NAMES, "groups", "dependence", "dif"])
 def test_names_stay_text_and_the_style_stays_the_users(awkward, name):
     style = dict(matplotlib.rcParams)
     figure = np.ravel(getattr(awkward.plot, name)())[0].figure
     figure.draw_without_rendering()  # as mathematics, two of the names would raise
     texts = {text.get_text().split(" (n")[0]: text for text in figure.findobj(Text)}
-    expected = [r"$\g$", "<script>"] if name == "groups" else ["$x$", r"$\a$b (reversed)", "=1+1"]
+    expected = (
+        [r"$\g$", "<script>"] if name in ("groups", "dif") else ["$x$", r"$\a$b (reversed)", "=1+1"]
+    )
     assert not any(texts[label].get_parse_math() for label in expected)
     assert dict(matplotlib.rcParams) == style
 
@@ -73,7 +75,7 @@ def test_long_names_keep_their_ends_and_do_not_run_into_each_other():
         ("ratings", "processes", {}, "differential equations"),
         ("diary", "person_item_map", {}, "no location"),
         ("ratings", "residuals", {}, "holds no responses"),
-        ("ratings", "groups", {}, "holds no responses"),
+        ("ratings", "dif", {}, "holds no responses"),
         ("ratings", "curves", {"items": "zebra"}, "no such fitted item"),
         ("ratings", "curves", {"items": []}, "chooses no item"),
         ("ratings", "curves", {"trait": "eta"}, "no such trait"),

@@ -44,6 +44,7 @@ def _title(estimate: Estimate) -> str:
     ties += [f"{name} explained" for name in estimate.settings.explain]
     if predictors := estimate.layout.predictors:
         ties += dict.fromkeys(":".join(column.term) for column in predictors.columns)
+    ties += [f"{name} split" for name in estimate.layout.split]
     return f"{estimate.name} ({', '.join(ties)})" if ties else estimate.name
 
 
@@ -57,7 +58,8 @@ def _require_same_data(one: Study, other: Study) -> None:
             f"{one.estimate.name} and {other.estimate.name} were fitted to different "
             "answers, items, scales or weights, so their likelihoods cannot be compared"
         )
-    censors = [{i.name: i.censor for i in s.estimate.layout.items} for s in (one, other)]
+    layouts = one.estimate.layout, other.estimate.layout
+    censors = [{each.source_of(i.name): i.censor for i in each.items} for each in layouts]
     if censors[0] != censors[1]:
         raise InputError(
             f"the fits censor the ends differently; refit them with the same {keyword('censor')}"
@@ -88,6 +90,8 @@ def _test(
         return row | {"test": "none: weights, clusters or waves; use term_tests"}
     if not (obstacle := obstacle_to_chi2(null, other)):
         return row | {"p": chdtrc(df, max(statistic, 0)), "test": "likelihood ratio"}
+    if null.layout.split != other.layout.split:
+        return row | {"test": f"none: {obstacle}; use dif"}
     if not bootstrap:
         return row | {"test": f"none: {obstacle}; use bootstrap="}
     task = partial(_simulated_statistic, null, other, smaller.responses, larger.responses)

@@ -40,7 +40,7 @@ def _digest(responses: Responses, described: list[Array]) -> str:
             values, top = table[index][seen].astype(float), item.support.top
             # An odd scale keeps common answers away from the points where rounding turns.
             code = code * 1e7 + np.rint((top - values if item.reversed else values) * 30_011.37)
-        name = hash_array(np.array([item.name], dtype=object))[0]
+        name = hash_array(np.array([layout.source_of(item.name)], dtype=object))[0]
         rows[seen] += hash_array(code.astype(np.uint64) ^ name)
     if responses.owner is not None:
         persons = np.zeros(len(responses.persons), np.uint64)

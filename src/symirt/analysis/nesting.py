@@ -3,6 +3,9 @@
 import numpy as np
 
 from symirt.estimation.estimate import Estimate
+from symirt.responses import Layout
+from symirt.runtime.types import Array
+from symirt.specification.specification import Specification
 
 
 def obstacle_to_chi2(null: Estimate, other: Estimate) -> str:
@@ -11,7 +14,9 @@ def obstacle_to_chi2(null: Estimate, other: Estimate) -> str:
         return "adjusted differently"
     if null.settings.flat or other.settings.flat:
         return "an SD is at 0"
-    pairs = [(null.settings.models[name], other.settings.models[name]) for name in null.names]
+    if not (counterparts := _counterparts(null, other)):
+        return "not nested, given what is split"
+    pairs = [(null.settings.models[a], other.settings.models[b]) for b, a in counterparts.items()]
     different = [(small, large) for small, large in pairs if small.digest != large.digest]
     if any(large.digest not in small.nested_in for small, large in different):
         return "not proved nested"
@@ -29,8 +34,29 @@ def obstacle_to_chi2(null: Estimate, other: Estimate) -> str:
     return "" if holds and len(more) > len(fewer) else "not nested, given what is fixed"
 
 
+def _counterparts(null: Estimate, other: Estimate) -> dict[str, str]:
+    """For each item of the other fit, the null's that it is or is a part of; or nothing."""
+    own = set(null.names)
+    found = {name: name if name in own else other.layout.source_of(name) for name in other.names}
+    return found if set(found.values()) == own else {}
+
+
+def carried_to_parts(null: Estimate, point: Array, other: Specification, layout: Layout) -> Array:
+    """A point of the null fit, as one of a specification that may split more of its items."""
+    known = dict(zip((label.name for label in null.specification.value_labels), point, strict=True))
+    own = set(null.names)
+    names = [
+        f"{row.label}[{name if name in own else layout.source_of(name)}]"
+        for item_set in other.item_sets
+        for row in item_set.rows
+        for name in item_set.names
+    ]
+    names += [label.name for label in other.population.labels]
+    return np.array([known.get(name, 0.0) for name in names])
+
+
 def _reversed(estimate: Estimate) -> set[str]:
-    return {item.name for item in estimate.layout.items if item.reversed}
+    return {estimate.layout.source_of(i.name) for i in estimate.layout.items if i.reversed}
 
 
 def _is_restricted(estimate: Estimate) -> bool:
@@ -64,8 +90,7 @@ def _contains(other: Estimate, null: Estimate) -> bool:
     """
     fewer, more = null.specification.parameters, other.specification.parameters
     random = null.point + fewer.move(np.random.default_rng(0).normal(size=len(fewer)))
-    known = dict(zip(null.specification.value_labels, random, strict=True))
-    point = np.array([known.get(label, 0.0) for label in other.specification.value_labels])
+    point = carried_to_parts(null, random, other.specification, other.layout)
     is_possible = np.isfinite(more.offset)  # a category that nobody chose restricts nothing
     with np.errstate(invalid="ignore"):
         keeps = np.allclose(more.nearest(point)[is_possible], point[is_possible])

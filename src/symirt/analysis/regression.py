@@ -81,6 +81,16 @@ def group_table(estimate: Estimate, traits: list[str]) -> pd.DataFrame | None:
     return pd.DataFrame(columns).iloc[named].set_axis(_index(predictors))
 
 
+def overall_sds(estimate: Estimate, trait: int) -> Array:
+    """Of each group, with what covariates explain within a group, on average over the groups."""
+    predictors, (b, s) = estimate.layout.predictors, values_of(estimate, trait)
+    assert predictors
+    effects, shares = b.estimates[1:], [group.share for group in predictors.groups]
+    between = shares @ np.array([effects @ group.mean_terms for group in predictors.groups]) ** 2
+    explained = effects @ np.reshape(predictors.covariance, (len(effects),) * 2) @ effects
+    return np.sqrt(np.exp(2 * s.estimates @ predictors.sd_terms_by_group) + explained - between)
+
+
 def _index(predictors: Predictors) -> pd.Index:
     labels = [group.label for group in predictors.groups if group.label is not None]
     if len(predictors.group_names) > 1:

@@ -17,6 +17,7 @@ from symirt.seeds import Seed
 from . import misfit, regression, residuals, scores, shapes, tables
 from .checking.checks import Checks
 from .checking.sum_scores import score_table
+from .dif import SMALLEST_EFFECT, Dif, dif
 from .fingerprint import background_fingerprint, fingerprint
 from .parallel import replicate
 from .reliability import reliability
@@ -133,6 +134,10 @@ class Study:
     @cached_property
     def term_tests(self) -> pd.DataFrame | None:
         return regression.term_tests(self.estimate, self.own_traits)
+
+    @cached_property
+    def dif(self) -> Dif:
+        return dif(self.estimate, self.responses, SMALLEST_EFFECT)
 
     @cached_property
     def residuals(self) -> residuals.Residuals:

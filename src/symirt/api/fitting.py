@@ -12,7 +12,7 @@ from symirt.errors import ConvergenceWarning, InputError
 from symirt.estimation.fitting import estimate
 from symirt.keywords import keyword, spelled
 from symirt.progress import Progress, quiet
-from symirt.responses import find, read
+from symirt.responses import Responses, find, read
 from symirt.responses.assembly import remarked
 from symirt.responses.persons import Remarks
 from symirt.specification.settings import Settings
@@ -38,6 +38,12 @@ from .results import Fit
 CALLER = 3  # the stack level of whoever called `fit`
 
 
+def _item_named(high: str, responses: Responses) -> str:
+    """Of a split item, the first part."""
+    parts = {responses.layout.source_of(name): name for name in reversed(responses.names)}
+    return parts[find(high, list(parts), "high", "fitted item")]
+
+
 @suggesting_options
 def fit(
     table: Data,
@@ -59,6 +65,7 @@ def fit(
     wave: str | None = None,
     weights: str | None = None,
     cluster: str | None = None,
+    split: Names | None = None,
     duplicates: Literal["first"] | None = None,
     # Long tables and diaries
     item: str | None = None,
@@ -121,6 +128,8 @@ def fit(
         The column of sampling weights.
     cluster
         The column of schools, families or the like, whose members are not independent.
+    split
+        Items that get parameters of their own in each group. See `Fit.dif`.
     duplicates
         "first" keeps the first of repeated rows, which are otherwise refused.
     item, response
@@ -209,6 +218,7 @@ def fit(
         wave=wave,
         weights=weights,
         cluster=cluster,
+        split=split,
         duplicates=duplicates,
         item=item,
         response=response,
@@ -242,7 +252,7 @@ def fit(
         explain=item_features(models, explain),
         adjust=adjust,
         search=search,
-        high=None if high is None else find(high, responses.names, "high", "fitted item"),
+        high=None if high is None else _item_named(high, responses),
     )
     result, scores = estimate(responses, settings, progress)
     for fault in result.faults:

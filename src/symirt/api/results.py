@@ -10,7 +10,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from symirt.analysis import comparison, inference, residuals, scores, shapes, simulation, tables
+from symirt.analysis import (
+    comparison,
+    dif,
+    inference,
+    residuals,
+    scores,
+    shapes,
+    simulation,
+    tables,
+)
 from symirt.analysis.fingerprint import background_fingerprint, fingerprint
 from symirt.analysis.plausible_values import plausible_values
 from symirt.analysis.study import Study
@@ -41,6 +50,9 @@ __all__ = ["FILES", "Fit", "compare", "csv_text", "load"]
 
 # The files that not every fit has, each with a part of its first line by which it is known.
 OPTIONAL_FILES = {
+    "regression.csv": b"coefficient,estimate,se",
+    "term_tests.csv": b"term,chi2,df",
+    "dif.csv": b",p_adjusted,effect,flagged",
     "groups.csv": b",size,median,low,high",
     "model_fit.csv": b"measure,value",
     "item_pairs.csv": b",observed,implied,q3,",
@@ -94,6 +106,16 @@ class Fit:
     def term_tests(self) -> pd.DataFrame | None:
         """A joint test of each term, such as "wave:arm"."""
         return _copy(self._study.term_tests)
+
+    def dif(self, smallest_effect: float = dif.SMALLEST_EFFECT) -> pd.DataFrame:
+        """A row per item: does it work differently between the groups?
+
+        `effect` is in points of the answer scale. An item is `flagged` if `p_adjusted` is under
+        0.05, and its effect is at least `smallest_effect` of its range.
+        """
+        if smallest_effect == dif.SMALLEST_EFFECT:
+            return self._study.dif.table.copy()
+        return dif.dif(self._study.estimate, self._study.responses, smallest_effect).table
 
     def plausible_values(
         self, draws: int = 10, rng: Seed = None, *, table: Data | None = None

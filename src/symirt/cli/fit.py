@@ -7,30 +7,45 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from symirt.api.fitting import fit
-from symirt.api.results import FILES, Fit
+from symirt.api.results import FILES, Fit, csv_text
 from symirt.errors import InputError
+from symirt.files import write_all
 
 from .parser import READING, as_flag
 from .terminal import print_json, protect, showing_progress
 
+DRAWS = "plausible_values.csv"
+
 
 def run(arguments: Namespace) -> int:
+    if arguments.plausible_values is not None and not arguments.out:
+        raise InputError("--plausible-values needs --out, the folder to write them to")
     if arguments.out:
         features = [Path(table) for _, table in arguments.explain or ()]
         inputs = arguments.file, arguments.fixed, arguments.start, *features
         inputs += (Path(arguments.key),) if arguments.key else ()
         inputs += tuple(path / "fit.json" for path in inputs if path and path.is_dir())
-        protect(inputs, (arguments.out / name for name in FILES))
+        protect(inputs, (arguments.out / name for name in (*FILES, DRAWS)))
     # Whatever the library warns of is in the summary too.
     with showing_progress("Reading") as progress, warnings.catch_warnings(action="ignore"):
         result = fit(arguments.file, _models(arguments), progress=progress, **_options(arguments))
+        dif = result.dif() if arguments.dif and result.converged else None
+        count, draws = arguments.plausible_values, None
+        if count is not None:
+            draws = csv_text(result.plausible_values(count, rng=0))
         if arguments.out:
             result.write(arguments.out, progress=progress)
+        if draws:
+            write_all({arguments.out / DRAWS: draws})
     if arguments.json:
-        print_json(_record(result))
+        print_json(_record(result, dif))
     else:
         print(result.summary(spelling=as_flag))
+        if dif is not None:
+            print(f"\n{dif.to_string(float_format='{:.3f}'.format)}")
         if arguments.out:
             print(f"\nThe report is {arguments.out / 'report.html'}")
     return not result.converged
@@ -73,7 +88,7 @@ def _if_valid(measure: Callable[[], Any]) -> Any:
         return None
 
 
-def _record(result: Fit) -> dict[str, Any]:
+def _record(result: Fit, dif: pd.DataFrame | None) -> dict[str, Any]:
     names = (
         *("model", "converged", "log_likelihood", "log_posterior", "aic", "bic"),
         *("n_parameters", "n_persons", "faults", "warnings", "notes"),
@@ -82,7 +97,7 @@ def _record(result: Fit) -> dict[str, Any]:
     if groups is not None:
         groups = groups.set_axis(groups.index.to_flat_index().rename("group"))
     tables = {"items": result.items, "item_effects": result.item_effects, "groups": groups}
-    tables |= {"regression": result.regression, "term_tests": result.term_tests}
+    tables |= {"regression": result.regression, "term_tests": result.term_tests, "dif": dif}
     tables |= {"item_fit": result.item_fit(), "score_table": _if_valid(result.score_table)}
     pairs, model_fit = _if_valid(result.dependent_pairs), result.model_fit()
     tables["dependent_pairs"] = None if pairs is None else pairs[pairs["flagged"]]

@@ -58,6 +58,7 @@ READING = {
     "wave": ("COLUMN", "the occasion, for people who were measured again"),
     "weights": ("COLUMN", "sampling weights"),
     "cluster": ("COLUMN", "the school, family or site, whose members are not independent"),
+    "split": ("ITEMS", "items that get their own parameters in each group"),
     "item": ("COLUMN", "in a long table, the item's name"),
     "response": ("COLUMN", "in a long table, the answer"),
     "time": ("COLUMN", "in a diary, a counter or dates"),
@@ -68,7 +69,7 @@ READING = {
     "decimal": ("MARK", "the decimal mark, where it is ambiguous"),
     "encoding": ("NAME", "the file's encoding, such as cp1252"),
 }
-LISTS = ("items", "exclude", "reverse", "missing", "labels", "within")
+LISTS = ("items", "exclude", "reverse", "missing", "labels", "within", "split")
 
 
 def flag(name: str) -> str:
@@ -135,6 +136,9 @@ def _fit(parser: ArgumentParser) -> None:
     add("--item-model", nargs=2, action="append", metavar=("ITEMS", "MODEL"), help=text)
     add("--out", type=Path, metavar="DIR", help="write the fit, its tables and a report here")
     add("--json", action="store_true", help="print JSON in place of the summary")
+    add("--dif", action="store_true", help="test whether each item works alike in all groups")
+    text = "with --out, write so many draws for each person to plausible_values.csv"
+    add("--plausible-values", type=int, metavar="COUNT", help=text)
 
     add = parser.add_argument_group("reading the data").add_argument
     add("--scale", nargs=2, metavar=("LOW", "HIGH"), help="the lowest and highest answer")

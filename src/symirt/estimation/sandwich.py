@@ -23,9 +23,13 @@ from symirt.runtime.types import Array
 
 def robust_covariance(plain: Array, marginal: Marginal, responses: Responses) -> tuple[Array, int]:
     """And the number of clusters, which is 0 where the plain covariance serves."""
-    background, parameters = responses.background, marginal.specification.parameters
-    if background.weights is None and background.clusters is None:
+    if responses.background.weights is None and responses.background.clusters is None:
         return plain, 0
+    return sandwich(plain, marginal, responses)
+
+
+def sandwich(plain: Array, marginal: Marginal, responses: Responses) -> tuple[Array, int]:
+    background, parameters = responses.background, marginal.specification.parameters
     by_free = (
         PersonScores(persons, parameters.contract(scores))
         for persons, scores in person_scores(marginal, responses)

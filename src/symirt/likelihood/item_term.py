@@ -69,6 +69,11 @@ class ItemDerivatives:
         return self._coefficients.curvature(self._counts)
 
     @cached_property
+    def link_curvature(self) -> Array:
+        """Σ ∂Q/∂ℓ · ∂²ℓ, (n_items, n_scalars, n_scalars)."""
+        return self._links.curvature(self._by_link, self.gradient[: self._scalars])
+
+    @cached_property
     def hessian(self) -> Array:
         """(n_items, n_rows, n_rows). Between two items it is 0.
 
@@ -85,9 +90,7 @@ class ItemDerivatives:
         jacobian = self._links.jacobian.reshape(n_items, scalars, -1)
         half = np.einsum("lmjq,jsmq->jslq", by_two_links, self._links.jacobian)
         hessian[:, :scalars, :scalars] = half.reshape(jacobian.shape) @ jacobian.mT
-        hessian[:, :scalars, :scalars] += self._links.curvature(
-            self._by_link, self.gradient[:scalars]
-        )
+        hessian[:, :scalars, :scalars] += self.link_curvature
         if self._has_intercepts:
             crossed = by_link_and_intercept.transpose(2, 0, 3, 1)
             border = jacobian @ crossed.reshape(n_items, jacobian.shape[2], -1)

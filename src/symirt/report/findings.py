@@ -9,6 +9,7 @@ import pandas as pd
 from symirt.analysis import shapes
 from symirt.analysis.checking.checks import LEVEL
 from symirt.analysis.study import Study
+from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import counted, listed
 
@@ -18,6 +19,7 @@ LOW_RELIABILITY = 0.7
 CLOSE_RMSEA = 0.05  # the usual limit of a close fit
 MOST_LISTED = 12
 MOST_PAIRS = 3
+MOST_COMPARED_GROUPS = 8  # beyond which items are compared between groups only on request
 MOST_CLUSTERED_ITEMS = 500  # beyond which pairs of items are judged only on request
 
 
@@ -48,6 +50,7 @@ def findings(study: Study, reliability: pd.DataFrame | None) -> list[Finding]:
         *(list(dimensions(study)) or _poor_fit(study)),
         *warnings,
         *_misfit(study),
+        *_differing(study),
         *_dependent_pairs(study),
         *_unreliable(reliability),
         *_flat(study),
@@ -60,6 +63,40 @@ def findings(study: Study, reliability: pd.DataFrame | None) -> list[Finding]:
 def has_pairs(study: Study) -> bool:
     """Whether pairs of items are judged without being asked for."""
     return bool(study.data) and 1 < len(study.estimate.names) <= MOST_CLUSTERED_ITEMS
+
+
+def has_dif(study: Study) -> bool:
+    """Whether items are compared between groups without being asked for."""
+    predictors = study.estimate.layout.predictors
+    if not (study.data and predictors and 1 < len(predictors.groups) <= MOST_COMPARED_GROUPS):
+        return False
+    try:
+        return bool(study.dif.table["df"].any())
+    except InputError:  # it has not converged, or is too large
+        return False
+
+
+def comparisons(study: Study) -> dict[str, pd.DataFrame]:
+    """Those of the tables that compare people which this fit has."""
+    tables = {"groups": study.groups, "regression": study.regression}
+    tables |= {"term_tests": study.term_tests, "dif": study.dif.table if has_dif(study) else None}
+    return {name: table for name, table in tables.items() if table is not None and len(table)}
+
+
+def _differing(study: Study) -> Iterator[Finding]:
+    if not has_dif(study):
+        return
+    table = study.dif.table.drop(study.estimate.layout.split)
+    flagged = table[table["flagged"]].sort_values("effect", ascending=False)
+    if len(flagged):
+        yield Finding(
+            f"The groups differ in how they answer {counted(len(flagged), 'item')}.",
+            f"At the same level of the trait, their answers to {flagged.index[0]} differ most, by "
+            f"{flagged['effect'].iloc[0]:.2g} points. All: {listed(flagged.index, MOST_LISTED)}.",
+            f"Free them with {keyword('split')}, and see whether the groups' means move."
+            if 2 * len(flagged) < len(table)
+            else "With so many, the groups may not be comparable on these items at all.",
+        )
 
 
 def dimensions(study: Study) -> Iterator[Finding]:

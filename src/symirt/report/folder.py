@@ -7,18 +7,18 @@ from symirt.progress import Progress, quiet
 from symirt.responses import csv_text
 
 from .diagnosis import Diagnosis, diagnose
+from .findings import comparisons
 from .page import page
 
 
 def texts(study: Study, progress: Progress = quiet) -> dict[str, str]:
-    """Each file's text, by its name. A fit without its data has no persons or groups to list."""
+    """Each file's text, by its name. A fit without its data has no persons to list."""
     diagnosis = diagnose(study, progress) if study.data else None
     progress("Writing the tables")
     files = {"items.csv": csv_text(_items(study, diagnosis))}
     if study.data:
         files["persons.csv"] = csv_text(_persons(study))
-        if study.groups is not None:
-            files["groups.csv"] = csv_text(study.groups)
+    files |= {f"{name}.csv": csv_text(table) for name, table in comparisons(study).items()}
     if diagnosis:
         files |= {name: csv_text(table) for name, table in _checks(diagnosis).items()}
     return files | {"report.html": page(study, diagnosis, progress)}
@@ -41,8 +41,10 @@ def _items(study: Study, diagnosis: Diagnosis | None) -> pd.DataFrame:
 
 def _persons(study: Study) -> pd.DataFrame:
     table = study.persons.assign(**{str(n): v.to_numpy() for n, v in study.person_fit.items()})
-    if (groups := study.responses.groups) is not None:
-        table.insert(0, groups.name or "group", groups.to_numpy(), allow_duplicates=True)
+    background = study.responses.background
+    for name in reversed(background.group_names):
+        if name not in table.index.names:
+            table.insert(0, name, background.columns[name].to_numpy(), allow_duplicates=True)
     if table.index.nlevels == 1 and table.index.name is None:
         return table.rename_axis("person")
     return table

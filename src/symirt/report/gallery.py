@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from symirt.analysis.study import Study
 from symirt.progress import Progress
 
-from .findings import has_pairs
+from .findings import has_dif, has_pairs
 from .lettering import symbol
 from .plots import Plots
 
@@ -38,7 +38,11 @@ DRAWS = (
     "smoothed mean, and should follow it. Each person stands at a random draw from their posterior."
 )
 CAPTIONS = {
-    "groups": "Each group's scores, with their median.",
+    "groups": "Each group's distribution by the model, and its mean. Scores are shrunk towards "
+    "that mean, so they are narrower.",
+    "coefficients": "What each group or covariate adds to the trait, with the others held.",
+    "dif": "Each dot is a mean answer of one group. Where an item works alike for all, the groups' "
+    "dots follow one line. The gap is their mean distance, in points of the scale.",
     "person_item_map": "Where the persons lie on the trait, and where the items do.",
     "information": "The higher the information, the more precise a score at that place.",
     "answers": "How often each answer was given, and how often the model expects it. "
@@ -108,8 +112,16 @@ def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
         yield plan("answers", "Answers, observed and predicted", most)
     if has_pairs(study) and len(items) > 2:
         yield plan("dependence", "Pairs of items")
-    if study.data and study.groups is not None and not study.groups.empty:
+    if study.groups is not None and not study.groups.empty:
         yield from (plan("groups", "Persons by group", trait=trait) for trait in study.own_traits)
+    if study.regression is not None:
+        yield from (plan("coefficients", "Coefficients", trait=trait) for trait in study.own_traits)
+    if has_dif(study):
+        worst = list(study.dif.table.sort_values(["flagged", "effect"], ascending=False).index)
+        caption = CAPTIONS["dif"] + f" Shown: the {MOST_DETAILED} that differ most." * (
+            len(worst) > MOST_DETAILED
+        )
+        yield Plan("Item curves by group", caption, partial(plots.dif, worst[:MOST_DETAILED]))
     if any(trait.shifts for trait in specification.own_traits):
         yield plan("person_item_map", "Persons and items")
     yield from (plan("information", "Information", trait=trait) for trait in study.own_traits)

@@ -14,6 +14,7 @@ from symirt.responses.options import Options
 from symirt.runtime.model import Model
 
 from .diagnosis import Diagnosis
+from .findings import has_dif
 from .lettering import symbol
 from .summary import priors_of
 
@@ -28,6 +29,11 @@ def methods(study: Study, diagnosis: Diagnosis | None) -> str:
         sentences += _estimation(estimate)
     if diagnosis:
         sentences += _checks(diagnosis)
+    if has_dif(study):
+        sentences.append(
+            "Differential item functioning was tested by score tests (Glas 1998) with purified "
+            "anchors, and p-values were adjusted after Benjamini & Hochberg (1995)."
+        )
     return " ".join(sentences)
 
 
@@ -71,6 +77,8 @@ def _constraints(estimate: Estimate) -> Iterator[str]:
     settings = estimate.settings
     if settings.shared:
         yield f"All items had one value of {listed(settings.shared)}."
+    if estimate.layout.split:
+        yield f"Each group had its own parameters for {listed(estimate.layout.split)}."
     for name, features in settings.explain.items():
         yield f"The parameter {name} was linear in {listed(map(str, features.columns))}."
     if estimate.n_persons and settings.fixed is not None:

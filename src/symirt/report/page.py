@@ -12,10 +12,11 @@ from symirt.analysis.inference import item_effects
 from symirt.analysis.study import Study
 from symirt.keywords import spelled
 from symirt.progress import Progress
+from symirt.responses.predictors import level_name
 
 from . import summary
 from .diagnosis import Diagnosis
-from .findings import CLOSE_RMSEA, Finding, findings, of_summing
+from .findings import CLOSE_RMSEA, Finding, comparisons, findings, of_summing
 from .gallery import pictures
 from .lettering import number, title
 from .methods import methods
@@ -121,15 +122,17 @@ def _tables(study: Study, diagnosis: Diagnosis | None) -> dict[str, Table]:
     if diagnosis:
         tables |= _check_tables(diagnosis, names)
         tables["reliability"] = _table(diagnosis.reliability.rename_axis("trait"))
-        if study.groups is not None and not study.groups.empty:
-            tables["groups"] = _table(study.groups)
+    for name, table in comparisons(study).items():
+        table = summary.without_medians(table)
+        index = pd.Index(map(level_name, table.index), name=", ".join(map(str, table.index.names)))
+        tables[name] = _table(table.set_axis(index))
     return tables
 
 
 def _table(frame: pd.DataFrame) -> Table:
     shown = frame.head(MOST_ROWS)
     flags = shown.get("misfit", shown.get("flagged", [False] * len(shown)))
-    for name in shown.filter(regex=r"(^|_)p$"):
+    for name in shown.filter(regex=r"(^|_)p(_adjusted)?$"):
         shown = shown.assign(**{str(name): shown[name].map(_p)})
     if "s_x2_df" in shown:
         shown = shown.assign(s_x2_df=shown["s_x2_df"].map("{:.0f}".format).replace("nan", "–"))

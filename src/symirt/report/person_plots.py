@@ -1,13 +1,12 @@
-"""Where the persons are: beside the items, and by group."""
+"""Where the persons are, beside the items."""
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from symirt.runtime.types import Array
 
-from .lettering import answer, shortened, title
+from .lettering import answer, title
 from .scene import Scene
 from .sheet import (
     BLUE,
@@ -105,33 +104,7 @@ def _items(ax: Axes, scene: Scene, places: Array, order: np.ndarray, meaning: st
     return key
 
 
-def groups(paper: Paper, scene: Scene, table: pd.DataFrame, labels: pd.Series) -> Sheet:
-    prefix = f"{scene.study.traits[scene.trait]}_" if scene.trait else ""
-    if len(table) > MOST_NAMED_ROWS:
-        table = table.sort_values(f"{prefix}median")
-    sheet = paper.rows(max(lines_for(len(table)), min(3 * len(table), 45), 8))
-    (ax,) = sheet.axes
-    scores, member = scene.study.eap[scene.trait], table.index.get_indexer(pd.Index(labels))
-    is_placed = np.isfinite(scores) & (member >= 0)
-    edges = np.linspace(*scene.span, CELLS + 1)
-    key = []
-    if len(table) <= MOST_NAMED_ROWS:
-        for row in range(len(table)):
-            heights = row - 0.8 * _smoothed(scores[is_placed & (member == row)], edges)
-            shape = ax.fill_between((edges[1:] + edges[:-1]) / 2, row, heights, fc=(BLUE, 0.3))
-        key.append((shape, "Persons' scores, smoothed"))
-    median, low, high = (table[prefix + name].to_numpy() for name in ("median", "low", "high"))
-    size = min(1.0, 40 / len(table))
-    bars = ax.hlines(range(len(table)), low, high, color=INK, lw=1.6 * size)
-    (dots,) = ax.plot(median, range(len(table)), "o", mfc="white", mec=INK, ms=5 * size)
-    name_rows(ax, [f"{shortened(name)} (n = {n:,})" for name, n in table["size"].items()], "group")
-    ax.set(xlim=scene.span, ylim=(len(table) - 0.7, -0.95))
-    sheet.label(scene.symbol)
-    sheet.legend([*key, (dots, "Median"), (bars, "Its 95% interval")])
-    return sheet
-
-
-def _smoothed(scores: Array, edges: Array) -> Array:
+def smoothed(scores: Array, edges: Array) -> Array:
     """A kernel density with its peak at 1, by Silverman's rule. Binning first keeps it quick."""
     counts = np.histogram(scores, edges)[0].astype(float)
     bandwidth = 0.9 * scores.std() * len(scores) ** -0.2 / (edges[1] - edges[0])

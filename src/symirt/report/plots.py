@@ -10,10 +10,12 @@ from matplotlib.figure import Figure
 
 from symirt.analysis.study import Study
 from symirt.errors import InputError
+from symirt.reading.names import select
 
 from . import (
     answer_plots,
     category_plots,
+    group_plots,
     item_plots,
     person_plots,
     posterior_plots,
@@ -179,9 +181,30 @@ class Plots:
         return self._draw(posterior_plots.posteriors, ax, scene, trace, parameters)
 
     def groups(self, *, ax: Any = None, trait: str | None = None, span: Any = None) -> Any:
-        """Each group's scores, and their median with its 95% interval."""
-        table, labels = self._study.groups, self._study.responses.groups
+        """Each group's distribution and scores, and its mean with a 95% interval."""
+        table = self._study.groups
         if table is None or table.empty:
             raise InputError("this fit has no groups; name their column with fit(..., group=)")
-        scene = Scene.of(self._study, None, trait, span)
-        return self._draw(person_plots.groups, ax, scene, table, labels)
+        return self._draw(group_plots.groups, ax, Scene.of(self._study, None, trait, span), table)
+
+    def coefficients(self, *, ax: Any = None, trait: str | None = None) -> Any:
+        """The effects of groups and covariates, with 95% intervals; a number's for one SD of it."""
+        table = self._study.regression
+        if table is None:
+            raise InputError("this fit has no coefficients; use fit(..., covariates=) or group=")
+        return self._draw(group_plots.coefficients, ax, Scene.of(self._study, None, trait), table)
+
+    def dif(
+        self, items: Any = None, *, ax: Any = None, trait: str | None = None, span: Any = None
+    ) -> Any:
+        """Each group's mean answers along the trait, on the scale of the purified anchors.
+
+        An item that was freed from the anchors has a curve for each group.
+        """
+        table, estimate, responses = self._study.dif
+        if items is not None:
+            table = table.loc[select(items, list(table.index), "items", "fitted item")]
+        purified = self._study if estimate is self._study.estimate else Study(estimate, responses)
+        parts = [name for name in estimate.names if estimate.layout.source_of(name) in table.index]
+        scene = Scene.of(purified, parts, trait, span)
+        return self._draw(group_plots.curves_by_group, ax, scene, Observed(purified), table)

@@ -54,10 +54,19 @@ def summary(study: Study, spelling: Spelling) -> Summary:
             [*estimate.notes, *(f"{f.title} {f.text}" for f in findings.disordered(study))], "- "
         ),
     ]
-    for table in (item_effects(estimate), study.groups, study.regression, study.term_tests):
+    groups = None if study.groups is None else without_medians(study.groups)
+    for table in (item_effects(estimate), groups, study.regression, study.term_tests):
         if table is not None:
             sections.insert(-1, table.to_string(float_format="{:.3f}".format, line_width=width))
     return Summary("\n\n".join(section for section in sections if section))
+
+
+def without_medians(groups: pd.DataFrame) -> pd.DataFrame:
+    """A normal's median is its mean, which takes its place."""
+    means = list(groups.filter(regex="(^|_)mean$"))
+    return groups.drop(columns=means).rename(
+        columns={m[:-4] + "median": m for m in map(str, means)}
+    )
 
 
 def headline(study: Study) -> str:

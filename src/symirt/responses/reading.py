@@ -16,6 +16,7 @@ from symirt.responses.options import Options, parse_censor, parse_gap, parse_mis
 from symirt.responses.persons import Remarks
 from symirt.responses.population import with_population
 from symirt.responses.reversing import with_keying
+from symirt.responses.splitting import split_items
 from symirt.responses.types import Coding, Demands, Responses
 from symirt.responses.wording.options import key_by_item, labels_by_item
 from symirt.responses.wording.reading import in_codes
@@ -38,6 +39,7 @@ def read(
     wave: str | None = None,
     weights: str | None = None,
     cluster: str | None = None,
+    split: Any = None,
     person: str | None = None,
     time: str | None = None,
     within: Any = None,
@@ -126,4 +128,5 @@ def read(
     turns = {name: each.reversed for name, each in known.items() if each.reversed is not None}
     responses = with_keying(remarked(responses, remarks), names, reverse, high, turns)
     described = coding.descriptions(responses.values, responses.layout.items)
-    return with_population(remarked(responses, Remarks(described)), terms, codes)
+    responses = with_population(remarked(responses, Remarks(described)), terms, codes)
+    return split_items(responses, split)

@@ -16,6 +16,7 @@ from symirt.responses.assembly import arrange, keyed, remarked
 from symirt.responses.matching import match_items
 from symirt.responses.options import Options
 from symirt.responses.persons import Remarks
+from symirt.responses.splitting import within_groups
 from symirt.responses.types import Layout, Responses
 from symirt.responses.wording.reading import in_known_codes
 
@@ -29,7 +30,11 @@ def reread(table: Any, layout: Layout) -> Responses:
     source = columns.open_table(table, options, lambda n: _by_position(n, names, options.columns))
     options = _present_roles(source, options)
     offered = source.names if options.item is None else long.item_names(source, options.item)
-    matched = match_items(source, offered, layout.items, options)
+    # A split item comes in its one column, or else in a column for each part.
+    wanted = {name: name if name in offered else layout.source_of(name) for name in names}
+    sought = {wanted[item.name]: replace(item, name=wanted[item.name]) for item in layout.items}
+    found = match_items(source, offered, list(sought.values()), options)
+    matched = {name: found[column] for name, column in wanted.items() if column in found}
     remarks = Remarks(list(source.notes))
     if absent := [name for name in names if name not in matched]:
         remarks.warnings.append(f"Not in the data, so taken as unanswered: {listed(absent)}.")
@@ -45,6 +50,7 @@ def reread(table: Any, layout: Layout) -> Responses:
     responses = arrange(
         source, coding.reread_answers(source, layout.items, options), layout, options
     )
+    responses = within_groups(responses, [name for name in names if wanted[name] != name])
     return remarked(keyed(responses, layout.items), remarks)
 
 

@@ -1,7 +1,7 @@
 """Checked responses, and the layout that reads more data the same way."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -99,6 +99,15 @@ class Layout:
     predictors: Predictors | None = None
     """How groups and covariates enter the model, if any do."""
 
+    @property
+    def split(self) -> list[str]:
+        """The items that have a part for each group: see `splitting`."""
+        return list(dict.fromkeys(source for source, _ in self.options.get("split", {}).values()))
+
+    def source_of(self, name: str) -> str:
+        """The column that an item's answers come from: its own name, unless it was split."""
+        return str(self.options.get("split", {}).get(name, [name])[0])
+
     @cached_property
     def blank(self) -> NDArray[Any]:
         """No answer, in the type that holds the values of all these items."""
@@ -159,3 +168,17 @@ class Responses:
     def size(self) -> int:
         """The cells that work on these responses goes through."""
         return len(self.sparse.values) if self.sparse else self.values.size
+
+    def of_persons(self, is_kept: NDArray[np.bool_]) -> "Responses":
+        owner, follows, times = self.owner, self.follows, self.times
+        rows = is_kept if owner is None else is_kept[owner]
+        return replace(
+            self,
+            values=self.values.compress(rows, axis=1),
+            persons=self.persons[is_kept],
+            rows=self.rows[rows],
+            owner=None if owner is None else (np.cumsum(is_kept) - 1)[owner[rows]],
+            follows=None if follows is None else follows[rows],
+            times=None if times is None else times[rows],
+            background=self.background.take(is_kept),
+        )
