@@ -37,6 +37,10 @@ def brm(f, theta, delta, tau):
     return f.exp((theta - delta + tau) / 2), f.exp((tau - theta + delta) / 2)
 
 
+def crm(f, theta, delta, alpha, sigma):
+    return alpha * (theta - delta), sigma
+
+
 def richards(f, theta, delta, alpha, beta, guess):
     return 1 - (1 - guess) / (1 + f.exp(alpha * (theta - delta))) ** (beta / alpha)
 
@@ -163,6 +167,16 @@ class Model:
         return sum(k * p for k, p in enumerate(law))
 
 
+class LogitNormal(Model):
+    """The formula gives the mean and SD of the logit. Its curve here is the median."""
+
+    def law(self, f, point):
+        return list(self.at(f, point))
+
+    def icc(self, f, point):
+        return 1 / (1 + f.exp(-self.law(f, point)[0]))
+
+
 class Tabulated(Model):
     """The formula takes each vector as a list, and gives every category's weight."""
 
@@ -185,6 +199,8 @@ MODELS = {
     "nominal": Tabulated("categorical", nominal, ("alpha", "beta")),
     "ggum": Tabulated("categorical", ggum, ("beta",)),
 }
+# The mean of a logit-normal law has no formula, so tests take it from scipy's quadrature.
+SIMULATED = MODELS | {"crm": LogitNormal("normal", crm)}
 FITTED = [name for name in MODELS if name != "rating_scale"]  # the engine has no ties
 
 

@@ -13,14 +13,15 @@ from scipy.stats import norm
 
 import symirt
 from benchmarks import console
-from benchmarks.definitions import FITTED, MODELS
+from benchmarks.definitions import FITTED, SIMULATED
 from benchmarks.replicate import OPTIONS, replicate
 from benchmarks.simulated import UNFOLDING, as_point, as_start, draw_traits, hosoya, simulate
 
 JUDGED_BY_CURVES = ("richards", "rlpe", "three_pl", "baum", "baum_free")
-SIZES = {"beta": (500, 12), "binary": (2_000, 20), "categorical": (500, 6)}
+SIZES = {"beta": (500, 12), "normal": (500, 12), "binary": (2_000, 20), "categorical": (500, 6)}
 DESIGNS = {
-    name: (name, partial(simulate, name, *SIZES[MODELS[name].family])) for name in FITTED
+    name: (name, partial(simulate, name, *SIZES[SIMULATED[name].family]))
+    for name in [*FITTED, "crm"]
 } | {"hosoya": ("variability", hosoya)}
 
 
@@ -32,7 +33,7 @@ def direction(model, fit, truth):
 
 
 def curve_error(model, fit, truth, sign):
-    definition, rng = MODELS[model], np.random.default_rng(0)
+    definition, rng = SIMULATED[model], np.random.default_rng(0)
     traits = draw_traits(definition.traits, 2_000, rng, **truth.trait)
     turned = {name: sign * values for name, values in traits.items()}
     true, fitted = (
@@ -47,7 +48,7 @@ def covered(model, fit, truth, sign):
     true = as_start(as_point(model, truth.parameters))
     if "delta" in true:
         true["delta"] = sign * true["delta"]
-    if not MODELS[model].serial:
+    if not SIMULATED[model].serial:
         true = {name: value for name, value in true.items() if not name.endswith("_0")}
     return {
         name: np.mean(abs(fit.items[name] - value) <= norm.ppf(0.975) * fit.items[f"{name}_se"])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from benchmarks.definitions import CATEGORIES, MODELS, spread
+from benchmarks.definitions import CATEGORIES, SIMULATED, spread
 
 BLOCK = 20_000
 UNFOLDING = ("bum", "baum", "baum_free", "ggum")
@@ -14,6 +14,7 @@ RANGES = {
     "lambda_": (1.0, 2.5),
     "tau": (0.0, 1.0),
     "gamma": (2.0, 3.5),
+    "sigma": (0.5, 1.2),
     "v": (0.7, 1.5),
     "guess": (0.05, 0.25),
 }
@@ -39,7 +40,7 @@ class Simulated(NamedTuple):
 
 def item_parameters(model, items, categories, rng, locations=(-2, 2)):
     """Arrays under the generated functions' names, a row per item."""
-    definition, ranges = MODELS[model], RANGES | {"delta": locations}
+    definition, ranges = SIMULATED[model], RANGES | {"delta": locations}
     parameters = {name: rng.uniform(*ranges[name], items) for name in definition.item_scalars}
     if definition.serial:
         beta = rng.normal(0, 0.3, (items, categories)) + np.sin(np.linspace(0, np.pi, categories))
@@ -61,7 +62,7 @@ def item_parameters(model, items, categories, rng, locations=(-2, 2)):
 
 def as_point(model, parameters):
     """Item parameters with a vector ``beta`` split into ``beta_0``, ``beta_1``, ..."""
-    definition = MODELS[model]
+    definition = SIMULATED[model]
     point = {name: parameters[name] for name in definition.item_scalars}
     for vector in definition.vectors:
         point |= spread(parameters[vector], vector, definition.lowest)
@@ -74,9 +75,11 @@ def as_start(parameters):
 
 
 def draw(model, point, rng):
-    law = MODELS[model].law(np, point)
-    if MODELS[model].family == "beta":
+    law = SIMULATED[model].law(np, point)
+    if SIMULATED[model].family == "beta":
         return rng.beta(*law)
+    if SIMULATED[model].family == "normal":
+        return 1 / (1 + np.exp(-rng.normal(*law)))
     return np.sum(rng.random(law[0].shape) > np.cumsum(law[:-1], axis=0), axis=0)
 
 
@@ -107,7 +110,7 @@ def simulate(
     trait_sd=None,
 ):
     """A table with columns ``item_1``, ..., and for a diary ``person`` and ``time``."""
-    rng, definition = np.random.default_rng(seed), MODELS[model]
+    rng, definition = np.random.default_rng(seed), SIMULATED[model]
     parameters = item_parameters(model, items, categories, rng, locations)
     trait = {"mean": 0.0, "sd": 1.0} | TRAITS.get(model, {})
     if trait_sd is not None:
@@ -124,7 +127,7 @@ def simulate(
     if missing:
         values = np.where(rng.random(values.shape) < missing, np.nan, values)
     table = pd.DataFrame(values, columns=[f"item_{j + 1}" for j in range(items)], copy=False)
-    options = {"scale": (0, 1)} if definition.family == "beta" else {}
+    options = {"scale": (0, 1)} if definition.family in ("beta", "normal") else {}
     if definition.serial:
         table["person"], table["time"] = np.divmod(np.arange(len(table)), occasions)
         options = {"person": "person", "time": "time"}
@@ -133,7 +136,7 @@ def simulate(
 
 def item_bank(model, persons, items, answers, seed=0, *, categories=CATEGORIES):
     """A long table, in which each person answers a few items: one from each of equal strata."""
-    rng, definition = np.random.default_rng(seed), MODELS[model]
+    rng, definition = np.random.default_rng(seed), SIMULATED[model]
     parameters = item_parameters(model, items, categories, rng)
     trait = {"mean": 0.0, "sd": 1.0} | TRAITS.get(model, {})
     edges = np.linspace(0, items, answers + 1).astype(int)

@@ -12,6 +12,7 @@ READING_ORDER = [
     "graded",
     "nominal",
     "ggum",
+    "crm",
     "diaries",
     "numerics",
 ]

@@ -8,6 +8,7 @@ TOLERANCE = 1e-9
 REACH = 30.0
 POINTS, CATEGORIES, DRAWS = 240, 5, 4000
 FUNCTIONS = ("icc", "variance", "information", "shapes", "probabilities", "icc_gradient")
+FUNCTIONS += ("logit_normal",)
 FUNCTIONS += ("log_likelihood", "gradient")
 # A smaller result is judged as if it had this size: of a log density, which crosses 0, of its
 # gradient, and of a curve's, which automatic differentiation finds as a sum that cancels.

@@ -78,6 +78,7 @@ proportion = Domain(0.0, math.nextafter(1, 0))
 unit = Domain(0.0, 1.0)
 censor = Domain(0.0, math.nextafter(0.5, 0))
 binary = categories(2)
+count = Domain(0.0, sys.float_info.max, whole=True)
 category = Domain(0.0, whole=True)  # each call's intercepts set the highest
 intercepts = Intercepts(-sys.float_info.max, sys.float_info.max)
 entries = Vector(-sys.float_info.max, sys.float_info.max)

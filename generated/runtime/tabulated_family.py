@@ -122,10 +122,12 @@ class TabulatedCoefficients:
 
 
 class TabulatedLaw(DiscreteLaw):
+    @np.errstate(all="ignore")
     def __init__(self, items: "TabulatedItems", links: Sequence[Values], table: Array) -> None:
         self._terms, self._law = _Terms(items, links, table), items.family.module
         super().__init__(np.exp(self._law.log_probabilities(self._terms.u)), None)
 
+    @np.errstate(all="ignore")
     def information(self) -> Array:
         own = self._terms
         scores = [self._law.scores(own.u, slope) for slope in own.slopes[: own.n_links]]

@@ -1,14 +1,19 @@
 """Running the command, and seeing what it did to a folder."""
 
+import atexit
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
 from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
 from symirt.cli import main
+from symirt.modules import run_generated
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "docs" / "examples"
@@ -43,3 +48,13 @@ def edit(path, old, new):
     text = path.read_text("utf-8")
     assert old in text
     path.write_text(text.replace(old, new), "utf-8")
+
+
+@cache
+def example_module(name):
+    """The path of an example's generated module, and that module. Each is generated only once."""
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    assert run("generate", EXAMPLES / f"{name}.py", "--out", folder).status == 0
+    path = Path(folder) / f"{name}.py"
+    return str(path), run_generated(path.read_text("utf-8"))

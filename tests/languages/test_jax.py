@@ -9,7 +9,7 @@ jax = pytest.importorskip("jax")
 
 # One model for each way of computing. benchmarks/languages runs them all.
 @pytest.mark.parametrize(
-    "name", ["baum", "rlpe", "level_variability", "graded", "ggum", "taken_names", "log_log"]
+    "name", ["baum", "rlpe", "level_variability", "crm", "graded", "ggum", "taken_names", "log_log"]
 )
 def test_a_model_agrees_with_python(modules, folder, name):
     assert_agreement(modules, in_jax({name: modules[name]}, folder))

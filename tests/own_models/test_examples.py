@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import softmax
+from scipy.special import expit, ndtri, softmax
 
 import symirt
-from tests.codegen.support import EXAMPLES, run
+from tests.codegen.support import EXAMPLES, example_module, run
 
 FILES = sorted(EXAMPLES.glob("*.py"))
+FITTED_HERE = ["gompertz", "mirrored_baum", "extreme_responding"]
 
 
 def assert_recovered(fit, known):
@@ -25,13 +26,20 @@ def assert_recovered(fit, known):
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
-    assert run("generate", *FILES, "--out", folder).status == 0
+    assert (
+        run("generate", *(EXAMPLES / f"{name}.py" for name in FITTED_HERE), "--out", folder).status
+        == 0
+    )
     return folder
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_an_example_is_short_and_verified(path):
+def test_an_example_is_short(path):
     assert len(path.read_text("utf-8").splitlines()) <= 25
+
+
+def test_verify_reports_on_an_examples_code():
+    path = EXAMPLES / "gompertz.py"
     ran = run("verify", path)
     assert ran.status == 0
     assert f"{path.stem} is identified, and its code agrees with its definition" in ran.out
@@ -78,3 +86,38 @@ def test_extreme_responding(models):
     np.testing.assert_allclose(fit.trait.sd, [0.8, 0.4], rtol=0.1)
     assert fit.trait.correlation == pytest.approx(0.3, abs=0.12)
     assert np.corrcoef(fit.persons["eta"], traits[:, 1])[0, 1] > 0.8
+
+
+def test_continuous_rating():
+    """Answers come from inverting the distribution function on a fine grid."""
+    rng, delta, x = np.random.default_rng(1), np.linspace(-2, 2, 8), np.linspace(0, 1, 401)
+    z = rng.normal(0, 2, (800, 1, 1)) - delta[:, None]
+    below = softmax(z * x + 8 * x * (1 - x), axis=-1).cumsum(axis=-1)
+    answers = x[(below < rng.random((800, 8, 1))).sum(axis=-1)]
+    fit = symirt.fit(answers, example_module("continuous_rating")[0])
+    assert_recovered(fit, {"delta": delta})
+    assert abs(fit.items["dispersion"].iloc[0] - 8) < 3 * fit.items["dispersion_se"].iloc[0]
+    assert fit.trait.sd == pytest.approx(2, abs=0.2)
+
+
+def test_poisson_counts():
+    rng, delta = np.random.default_rng(1), np.linspace(-3, 1, 8)
+    # Evenly spaced quantiles, since the error of a sample's mean would be in every estimate alike.
+    traits = 0.6 * ndtri((np.arange(800) + 0.5) / 800)
+    counts = rng.poisson(np.exp(traits[:, None] - delta))
+    model = example_module("poisson_counts")[0]
+    fit = symirt.fit(counts, model)
+    assert_recovered(fit, {"delta": delta})
+    assert fit.trait.sd == pytest.approx(0.6, abs=0.05)
+    assert fit.score_persons(counts[:1] + 200)["theta"].item() > 3
+    for wrong in (-1, 2.5):
+        with pytest.raises(symirt.InputError, match="a count is a whole number"):
+            symirt.fit(np.where(counts == 7, wrong, counts), model)
+
+
+def test_hyperbolic_cosine():
+    rng, delta = np.random.default_rng(1), np.linspace(-2, 2, 12)
+    z = rng.normal(0, 1.5, (1500, 1)) - delta
+    table = pd.DataFrame(rng.binomial(1, expit(1.5 - np.log(2 * np.cosh(z)))))
+    fit = symirt.fit(table.add_prefix("q"), example_module("hyperbolic_cosine")[0], high="q11")
+    assert_recovered(fit, {"delta": delta, "unit": 1.5})

@@ -54,7 +54,7 @@ class Curves:
     def densities(self, row: int) -> tuple[Array, Array]:
         """Answers between one slider's censoring points, and their density at each position."""
         margin = max(self.estimate.layout.items[self.items[row]].censor, NEAREST)
-        answers = np.linspace(margin, 1 - margin, ANSWERS)
+        answers = np.linspace(margin, 1 - margin, ANSWERS) * self.estimate.tops[self.items[row]]
         return answers, self._uncensored(slice(row, row + 1)).density(answers[:, None])
 
     @cached_property

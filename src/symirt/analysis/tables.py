@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from symirt.estimation.estimate import Estimate
 from symirt.runtime.model import Model
@@ -100,7 +101,7 @@ def _table_of(item_set: ItemSet, estimate: Estimate) -> pd.DataFrame:
     copies = (working[:, None] + moves.T[..., None]).reshape(n_rows, -1)
     quantities = _quantities(item_set, copies, len(estimate.specification.traits))
     values = np.array(list(quantities.values())).reshape(len(quantities), len(moves), n_items)
-    values[np.isinf(values)] = np.nan
+    values[np.isinf(values) & ~_is_certain(item_set.model, list(quantities), values)] = np.nan
     slopes = np.nan_to_num(values[:, 1 : n_rows + 1] - values[:, n_rows + 1 :]) / (2 * STEP)
     positions = item_set.table(np.arange(len(estimate.point))).T
     covariances = estimate.specification.parameters.covariance_blocks(
@@ -113,6 +114,15 @@ def _table_of(item_set: ItemSet, estimate: Estimate) -> pd.DataFrame:
         pd.Index(item_set.names, name="item"),
         [name + suffix for name in quantities for suffix in ("", "_se")],
     )
+
+
+def _is_certain(model: Model, names: list[str], values: Array) -> NDArray[np.bool_]:
+    """A step that everyone takes keeps its infinite entry, since an empty one means that nobody
+    takes it."""
+    if not (model.family.steps and model.intercepts):
+        return np.zeros(values.shape, bool)
+    is_entry = [name.rpartition("_")[0] == model.intercepts.label for name in names]
+    return np.array(is_entry)[:, None, None] & (model.family.steps.sign * values == np.inf)
 
 
 def _quantities(item_set: ItemSet, working: Array, n_traits: int) -> dict[str, Array]:

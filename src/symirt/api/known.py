@@ -21,7 +21,7 @@ from symirt.responses.persons import Remarks
 from symirt.responses.wording.deciding import on_scale
 from symirt.responses.wording.options import key_by_item, labels_by_item
 from symirt.runtime.model import Model
-from symirt.runtime.supports import Support
+from symirt.runtime.supports import Interval, Support
 from symirt.runtime.types import Array
 from symirt.specification.item_sets import ItemSet, group_items, traits_of
 from symirt.specification.parameters import Parameters
@@ -167,7 +167,7 @@ def _support(model: Model, name: str, top: int, scale: Ends | None, censor: floa
     """`top` is the item's highest category that has a parameter."""
     family = demands_of(model)
     if not family.support.is_discrete:
-        return family.support(*(scale or (0.0, 1.0)), censor)
+        return family.support(*(scale or (0.0, 1.0)), censor * (family.support is Interval))
     if not (top := (family.categories or top + 1) - 1):
         raise InputError(f"items gives no beta_1 for {name}")
     low, high = scale or (0.0, float(top))

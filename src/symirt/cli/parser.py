@@ -20,7 +20,7 @@ COMMANDS = {
   symirt fit diary.xlsx --model variability --person id --time beep --within day
 
 models:
-  sliders   brm, bum, baum, baum_free
+  sliders   brm, crm, bum, baum, baum_free
   binary    rasch, two_pl, ogive, three_pl, rlpe, richards
   ratings   graded, sequential, nominal, ggum, pcm, gpcm, rating_scale
   diaries   variability, level_variability

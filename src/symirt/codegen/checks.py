@@ -12,7 +12,7 @@ from symirt.errors import DerivationError
 from symirt.symbolic import Equal, Facts, Model, category, normal_cdf
 from symirt.symbolic.claims import Claim
 from symirt.symbolic.models import Nesting
-from symirt.symbolic.symbols import Expr, is_vector, when_zero
+from symirt.symbolic.symbols import RESPONSE, Expr, is_vector, when_zero
 
 from .bounds import bounds
 from .families import family_of
@@ -37,6 +37,8 @@ def require_well_formed(model: Model) -> None:
         raise DerivationError(
             f"{model.name} needs an item parameter and a trait: theta or eta from symirt.symbolic"
         )
+    if model.vectors and model.response_symbols != RESPONSE:
+        raise DerivationError(f"{model.name} has a vector, which only a rating model can have")
     for parameter, prior in model.priors.items():
         _require_prior(model, parameter, prior)
     for key, expression in [*model.expressions.items(), *model.processes.items()]:
@@ -80,12 +82,17 @@ def _require_known(model: Model, key: str, expression: Expr, known: set[Expr]) -
                     f"{model.name}: {key} cannot use {call}; a rating's law takes the entry for "
                     f"its own answer, as {call.func}(category)"
                 )
-        elif kinked or not isinstance(call, SUPPORTED):
+        elif kinked or not (isinstance(call, SUPPORTED) or _is_of_a_count(model, call)):
             raise DerivationError(
                 f"{model.name}: {key} uses the unsupported function {type(call).__name__}; write "
                 "it with exp, log, normal_cdf, powers and arithmetic (and Abs, in a statistic of "
                 "the response)"
             )
+
+
+def _is_of_a_count(model: Model, call: Expr) -> bool:
+    is_factorial = isinstance(call, sp.factorial) and call.free_symbols == {category}
+    return is_factorial and model.family == "counts"
 
 
 def model_claims(model: Model) -> Iterator[Claim]:

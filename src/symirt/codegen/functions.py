@@ -23,6 +23,7 @@ PUBLIC = {
     "gradient": f"The derivatives of `log_likelihood` by {ORDER}, on a new last axis.",
     "hessian": "The second derivatives of `log_likelihood`, on two new last axes.",
     "shapes": "The shapes (m, n) of the beta law.",
+    "logit_normal": "The mean and the SD of logit X.",
     "probabilities": "The probability of each category, on a new last axis.",
     "transition_matrix": "P(response given the previous one), with a row for each previous one.",
 }

@@ -37,6 +37,7 @@ class Posterior:
     Intercepts, and the traits' means, SDs and correlation, have flat priors.
     """
 
+    @np.errstate(all="ignore")
     def __init__(self, estimate: Estimate, sample: Sample) -> None:
         if estimate.faults:
             raise InputError(

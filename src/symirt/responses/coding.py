@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.reading.table import Table
-from symirt.responses import bins, categories, ratings, sliders
+from symirt.responses import bins, categories, counts, ratings, sliders
 from symirt.responses.options import Options
 from symirt.responses.persons import Remarks
 from symirt.responses.types import MISSING, Demands, Item
-from symirt.runtime.supports import Binned, Interval, Ordinal, Support
+from symirt.runtime.supports import Binned, Counts, Interval, Ordinal, Support
 
 Key = TypeVar("Key", bound=Hashable)
 Answers = NDArray[Any]
@@ -101,8 +101,21 @@ def _reread_bins(table: Table, items: list[Item], options: Options) -> Answers:
     return bins.binned(answers, items)
 
 
+def _read_counts(
+    table: Table, names: list[str], demands: Demands, request: Request, remarks: Remarks
+) -> tuple[Answers, list[Item]]:
+    answers = counts.gather(table, names, _numbers(table, names, request.options, np.float64))
+    return answers, counts.count_items(names, answers, request.scales)
+
+
+def _reread_counts(table: Table, items: list[Item], options: Options) -> Answers:
+    names = [item.name for item in items]
+    return counts.gather(table, names, _numbers(table, names, options, np.float64))
+
+
 CODERS: dict[type[Support], Coder] = {
     Interval: Coder(_read_sliders, _reread_sliders, sliders.shares, sliders.describe_ends),
+    Counts: Coder(_read_counts, _reread_counts, counts.keyed, counts.describe),
     Ordinal: Coder(_read_ratings, _reread_ratings, ratings.keyed, categories.describe_codes),
     Binned: Coder(_read_ratings, _reread_bins, ratings.keyed, bins.describe_bins),
 }

@@ -10,7 +10,7 @@ from scipy import special
 from .family import Series
 from .gamma import log_beta
 from .incomplete_beta import log_cdf
-from .supports import Interval, Support
+from .supports import Interval, Support, zones
 from .types import Array, Jet, Values
 
 SWAPPED = (0, 2, 1, 5, 4, 3)  # a jet's entries with the two shapes exchanged
@@ -193,8 +193,7 @@ class BetaItems:
         return BetaItems(self.censor[items])
 
     def statistics(self, x: Values, series: Series | None) -> tuple[list[Values], Array]:
-        low, high = x <= self.censor, x >= 1 - self.censor
-        inside = (x > self.censor) & (x < 1 - self.censor)
+        inside, low, high = zones(x, self.censor)
         log_x = np.log(x, where=inside, out=np.zeros(x.shape))
         log_rest = np.negative(x, where=inside, out=np.zeros(x.shape))
         return [log_x, np.log1p(log_rest, out=log_rest), inside, low, high], np.empty((0, len(x)))

@@ -20,6 +20,7 @@ class Support:
     """An answer within this share of the scale from an end counts as that whole end."""
 
     is_discrete: ClassVar[bool]
+    """Whether its answers are a few categories."""
 
     @property
     def top(self) -> float:
@@ -57,6 +58,21 @@ class Interval(Support):
     @property
     def top(self) -> float:
         return 1.0
+
+
+def zones(x: Values, censor: Values) -> tuple[Values, Values, Values]:
+    """Whether a slider's value is inside, at the low end or at the high end. NaN is nowhere."""
+    return (x > censor) & (x < 1 - censor), x <= censor, x >= 1 - censor
+
+
+class Counts(Support):
+    """Whole numbers from 0, and NaN where missing. They may exceed `high`, where plots end."""
+
+    is_discrete = False
+
+    @property
+    def top(self) -> float:
+        return self.high
 
 
 class Ordinal(Support):

@@ -1,9 +1,10 @@
-"""Floating point with float64's precision and an exponent of up to 10^15.
+"""Floating point with float64's precision and an exponent of up to 10^300.
 
 A formula whose value fits a float64 can still overflow on the way, as e^800 / e^799 does.
 Generated code runs again on these numbers wherever its first result is not finite.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from .types import Array, Values
 
 LOG_TWO = np.log(2.0)
-FARTHEST = 1e15  # exponents are whole floats; zero gets the lowest, so that sums ignore it
+FARTHEST = 1e300  # exponents are whole floats; zero gets the lowest, so that sums ignore it
 SAFE = 1000  # binary exponents within this fit a float64 with all their digits
 
 
@@ -39,6 +40,29 @@ class Wide(np.lib.mixins.NDArrayOperatorsMixin):
         if ufunc in _RULES:
             return _RULES[ufunc](*map(_lift, inputs))
         return Wide(ufunc(*map(np.asarray, inputs)))
+
+
+def retried(formula: Callable[..., Any]) -> Callable[..., Any]:
+    """A formula for the engine, run again on wide numbers if any of its results is NaN or ±∞."""
+
+    def each(change: Callable[[Values], Values], result: Any) -> Any:
+        if isinstance(result, dict):
+            return {key: change(entry) for key, entry in result.items()}
+        return (
+            [each(change, entry) for entry in result]
+            if isinstance(result, list)
+            else change(result)
+        )
+
+    @functools.wraps(formula)
+    def function(*arguments: Values) -> Any:
+        result, sums = formula(*arguments), list[float]()
+        each(lambda entry: sums.append(np.sum(entry)), result)
+        return (
+            result if np.isfinite(sums).all() else each(np.asarray, formula(*map(Wide, arguments)))
+        )
+
+    return function
 
 
 def _lift(value: Values) -> Wide:
@@ -71,7 +95,8 @@ def _exp(a: Wide) -> Wide:
     value = np.asarray(a)
     is_far = (abs(value) >= SAFE * LOG_TWO) & (abs(value) < FARTHEST)
     twos = np.where(is_far, np.rint(value / LOG_TWO), 0)
-    return Wide(np.exp(value - twos * LOG_TWO), twos)
+    # Past 10^15 the argument's own rounding exceeds 1, and the remainder is only noise.
+    return Wide(np.exp(np.where(is_far, np.clip(value - twos * LOG_TWO, -1, 1), value)), twos)
 
 
 def _log(a: Wide) -> Wide:

@@ -1,10 +1,18 @@
 """The words that derivations are written in, for symirt's models and for yours."""
 
-from sympy import Abs, Eq, oo
+from sympy import Abs, Eq, factorial, oo
 
 from .claims import Equal, Facts, Positive, check, claim, erratum, note
-from .maxent import UNIT_INTERVAL, MaxEnt, categories
-from .models import Adjustment, Model, beta_model, binary_model, rating_model
+from .maxent import COUNTS, LOGIT_LINE, UNIT_INTERVAL, MaxEnt, categories
+from .models import (
+    Adjustment,
+    Model,
+    beta_model,
+    binary_model,
+    count_model,
+    rating_model,
+    slider_model,
+)
 from .ode import System, process, rate
 from .ratings import Cumulative, Probabilities, Sequential
 from .symbols import (
@@ -33,6 +41,8 @@ from .symbols import (
 )
 
 __all__ = [
+    "COUNTS",
+    "LOGIT_LINE",
     "UNIT_INTERVAL",
     "Abs",
     "Adjustment",
@@ -54,9 +64,11 @@ __all__ = [
     "category",
     "check",
     "claim",
+    "count_model",
     "erratum",
     "eta",
     "exp",
+    "factorial",
     "highest",
     "indicator",
     "intercept",
@@ -76,6 +88,7 @@ __all__ = [
     "rate",
     "rating_model",
     "real",
+    "slider_model",
     "sqrt",
     "theta",
     "vector",

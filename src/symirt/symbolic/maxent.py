@@ -30,10 +30,13 @@ class Support:
     variable: Expr
     upper: Expr
     discrete: bool
+    name: str = "categories()"
 
     def total(self, summand: Expr) -> Expr:
         """The sum over the categories, or the integral over the interval."""
         summand, limits = self.fixed(summand), (self.variable, 0, self.upper)
+        if self.upper is sp.oo:
+            return (_series if self.discrete else _normal_integral)(summand, self.variable)
         if self.discrete and self.upper.is_Integer:
             return sp.Add(*(summand.subs(self.variable, k) for k in range(self.upper + 1)))
         if self.discrete:
@@ -49,6 +52,9 @@ class Support:
 
     def guard(self, answer: Expr) -> Expr:
         """A factor that is 1 where the answer is in the support, and undefined elsewhere."""
+        if self.upper is sp.oo:
+            is_count = answer.is_integer and answer.is_nonnegative
+            return sp.S.One if (is_count if self.discrete else answer.is_real) else sp.nan
         if not self.discrete:
             is_inside = isinstance(answer, Proportion) or (
                 is_positive(answer) and is_positive(1 - answer)
@@ -64,11 +70,50 @@ class Support:
         has_namesake = self.variable.name in map(str, others)
         has_category = not self.discrete and others & {*RESPONSE}
         if has_namesake or has_category or (others and others == symbols):
-            own = "category" if self.discrete else "UNIT_INTERVAL.variable"
+            own = "category" if self.discrete else f"{self.name}.variable"
             raise DerivationError(
                 f"a statistic of this law must be a function of its own variable, {own}, "
                 f"and {statistic} uses another symbol for the answer"
             )
+
+
+def _series(summand: Expr, x: Expr) -> Expr:
+    """Over all counts. SymPy sums a power series best when its ratio is one symbol."""
+    ratios: dict[Expr, Expr] = {}
+
+    def as_power(exponent: Expr) -> Expr:
+        weight = sp.expand_mul(exponent).coeff(x)
+        others = _as_powers(sp.expand_mul(exponent - weight * x))
+        is_linear = weight != 0 and not weight.has(x)
+        return (
+            ratios.setdefault(sp.exp(weight), sp.Dummy(positive=True)) ** x * others
+            if is_linear
+            else _as_powers(exponent)
+        )
+
+    total = sp.summation(sp.powsimp(summand).replace(sp.exp, as_power), (x, 0, sp.oo))
+    return total.xreplace({symbol: ratio for ratio, symbol in ratios.items()})
+
+
+def normal_parameters(exponent: Expr, y: Expr) -> tuple[Expr, Expr] | None:
+    """The mean and variance, if the exponent is a parabola in y, proved to open downwards."""
+    if not exponent.is_polynomial(y) or sp.degree(exponent, y) != 2:
+        return None
+    precision = -exponent.diff(y, 2)
+    mean = sp.factor(exponent.diff(y).subs(y, 0) / precision)
+    return (mean, sp.factor(1 / precision)) if is_positive(precision) else None
+
+
+def _normal_integral(summand: Expr, y: Expr) -> Expr:
+    """Over the line. A polynomial times a normal density gives that normal's moments."""
+    polynomial, growth = sp.powsimp(summand).as_independent(sp.exp, as_Add=False)
+    found = isinstance(growth, sp.exp) and normal_parameters(growth.args[0], y)
+    if not (found and polynomial.is_polynomial(y)):
+        return sp.Integral(summand, (y, -sp.oo, sp.oo))
+    mean, variance = found
+    terms = sp.Poly(polynomial.subs(y, y + mean), y).terms()
+    moments = (c * variance ** (k // 2) * sp.factorial2(k - 1) for (k,), c in terms if k % 2 == 0)
+    return sp.sqrt(2 * sp.pi * variance) * growth.subs(y, mean) * sp.Add(*moments)
 
 
 def _beta_integral(summand: Expr, x: Expr) -> Expr | None:
@@ -112,7 +157,10 @@ def categories(count: int | None = None) -> Support:
     return Support(category, highest if count is None else sp.Integer(count - 1), True)
 
 
-UNIT_INTERVAL = Support(Proportion("x", positive=True), sp.Integer(1), False)
+UNIT_INTERVAL = Support(Proportion("x", positive=True), sp.Integer(1), False, "UNIT_INTERVAL")
+LOGIT_LINE = Support(sp.Symbol("y", real=True), sp.oo, False, "LOGIT_LINE")
+"""The whole line, whose variable is the logit of a slider's answer."""
+COUNTS = Support(category, sp.oo, True, "COUNTS")
 
 
 @dataclass(frozen=True)
@@ -122,7 +170,7 @@ class MaxEnt:
     Parameters
     ----------
     support
-        `categories()` or `UNIT_INTERVAL`.
+        `categories()`, `UNIT_INTERVAL`, `LOGIT_LINE` or `COUNTS`.
     weights
         Each statistic's weight in the exponent, which is minus its Lagrange multiplier.
     counts
@@ -141,8 +189,10 @@ class MaxEnt:
             raise DerivationError(
                 "write a law as MaxEnt(categories(), {statistic: weight}), or on UNIT_INTERVAL"
             )
-        if self.counts and not self.support.discrete:
-            raise DerivationError("counts=True needs categories(), since an interval has none")
+        if self.counts and self.support.name != "categories()":
+            raise DerivationError(
+                f"counts=True needs categories(), since {self.support.name} has none"
+            )
         for statistic in self.weights:
             self.support.require_statistic(statistic)
         if not self.support.discrete:  # the weights too; a rating's parameter may be named x
@@ -152,9 +202,10 @@ class MaxEnt:
     def _repr_latex_(self) -> str:
         top = latex(self.support.upper)
         answers = rf"x \in \{{0, \dots, {top}\}}" if self.support.discrete else "0 < x < 1"
-        return displayed(
-            [rf"p(x) \propto \exp\left({latex(self.exponent)}\right), \qquad {answers}"]
-        )
+        if self.support.upper is sp.oo:
+            answers = r"x = 0, 1, \dots" if self.support.discrete else r"y = \operatorname{logit} x"
+        law = rf"p({self.variable}) \propto \exp\left({latex(self.exponent)}\right)"
+        return displayed([rf"{law}, \qquad {answers}"])
 
     @property
     def variable(self) -> Expr:

@@ -11,7 +11,8 @@ import sympy as sp
 
 from symirt.errors import DerivationError
 
-from .maxent import MaxEnt
+from .formulas import BY_FAMILY, Formulas
+from .maxent import COUNTS, LOGIT_LINE, UNIT_INTERVAL, MaxEnt, normal_parameters
 from .prover import is_positive, is_zero
 from .ratings import Cumulative, StepLaw
 from .symbols import (
@@ -28,6 +29,7 @@ from .symbols import (
     theta,
     vectors_in,
 )
+from .typeset import DELTA, LAWS, displayed, in_z
 
 
 @dataclass(frozen=True)
@@ -89,11 +91,12 @@ class Adjustment:
     independent: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Make one with `beta_model`, `binary_model` or `rating_model`, or `restrict` another.
+    """Make one with `binary_model`, `rating_model`, `beta_model`, `slider_model` or `count_model`,
+    or `restrict` another.
 
-    All four take these as keywords:
+    All of them take these as keywords:
 
     description
         One line, for the generated module and the docs.
@@ -110,7 +113,7 @@ class Model:
     shared
         The parameters that have one value for all items; `intercept` for the category parameters.
     adjustment
-        An `Adjustment`. Without one, a beta model with one trait gets `precision`.
+        An `Adjustment`. Without one, a beta or logit-normal model with one trait gets `precision`.
     """
 
     name: str
@@ -158,6 +161,39 @@ class Model:
                 )
         if self.adjustment is not None:
             _require_second_trait(self)
+
+    def __repr__(self) -> str:
+        names = ", ".join(map(str, [*self.traits, *self.parameters, *self.vectors]))
+        return f"<{self.family} model {self.name}({names})>"
+
+    def _repr_latex_(self) -> str:
+        law = self.latex()
+        has_z = DELTA in self.parameters and r"\delta" not in law
+        return displayed([law, *[r"z = \theta - \delta"] * has_z])
+
+    def latex(self) -> str:
+        """Its law, typeset, with z for θ − δ."""
+        expressions, named = self.shorthand or (self.expressions, {})
+        law = LAWS[self.family].format(**{key: in_z(e) for key, e in expressions.items()})
+        where = [f"{in_z(symbol)} = {in_z(sp.factor(value))}" for symbol, value in named.items()]
+        return r", \qquad ".join([law, *where])
+
+    def curve(self, categories: int | None = None) -> Expr:
+        """The expected response. `categories` fixes their number, which steps need."""
+        return self._formulas(categories).curve()
+
+    def log_likelihood(self, categories: int | None = None) -> Expr:
+        """Of one uncensored answer: `category`, or for a slider `UNIT_INTERVAL.variable`."""
+        return self._formulas(categories).log_likelihood()
+
+    def information(self, categories: int | None = None) -> Expr:
+        """Fisher information on the trait; for two traits, a matrix."""
+        entry = self._formulas(categories).information
+        matrix = sp.Matrix([[entry(one, other) for other in self.traits] for one in self.traits])
+        return matrix if len(self.traits) > 1 else matrix[0]
+
+    def _formulas(self, categories: int | None) -> Formulas:
+        return BY_FAMILY[self.family](self.expressions, self.categories or categories)
 
     def has(self, symbol: Expr) -> bool:
         return any(expression.has(symbol) for expression in self.expressions.values())
@@ -358,7 +394,7 @@ def rating_model(
     if isinstance(law, StepLaw):
         curve = {"p": law.curve}
         return Model(name, law.family, curve, parameters, response_symbols=RESPONSE, **extras)
-    if not (isinstance(law, MaxEnt) and law.support.discrete):
+    if not (isinstance(law, MaxEnt) and law.support.discrete) or law.support == COUNTS:
         raise DerivationError(
             f"{name} needs Probabilities, Cumulative, Sequential or a MaxEnt on categories()"
         )
@@ -369,3 +405,34 @@ def rating_model(
         raise DerivationError(f"{name} has a vector, and so needs counts=True")
     exponent = {"exponent": law.exponent}
     return Model(name, "rating", exponent, parameters, count, response_symbols=RESPONSE, **extras)
+
+
+def slider_model(name: str, law: MaxEnt, parameters: Sequence[Expr], **extras: Any) -> Model:
+    """A slider's response follows a maximum-entropy law, on `UNIT_INTERVAL` or `LOGIT_LINE`.
+
+    A beta or a normal law has its closed form. Any other is integrated numerically.
+    """
+    if not isinstance(law, MaxEnt) or law.support not in (UNIT_INTERVAL, LOGIT_LINE):
+        raise DerivationError(f"{name} needs a MaxEnt on UNIT_INTERVAL or LOGIT_LINE")
+    x, exponent = UNIT_INTERVAL.variable, law.exponent
+    logs = {sp.log(x): sp.Dummy(), sp.log(1 - x): sp.Dummy()}
+    if law.support == LOGIT_LINE:
+        if normal := normal_parameters(exponent, law.variable):
+            parts, powers = {"mean": normal[0], "sd": sp.sqrt(normal[1])}, {"sd": -sp.S.Half}
+            return Model(name, "normal", parts, parameters, precision_powers=powers, **extras)
+        exponent = exponent.subs(law.variable, sp.log(x) - sp.log(1 - x)) - sum(logs)
+    in_logs = exponent.xreplace(logs)
+    m, n = (1 + in_logs.diff(symbol) for symbol in logs.values())
+    if not (in_logs.has(x) or sp.Tuple(m, n).has(*logs.values())):
+        return beta_model(name, m, n, parameters, **extras)
+    return Model(
+        name, "interval", {"exponent": exponent}, parameters, response_symbols=(x,), **extras
+    )
+
+
+def count_model(name: str, law: MaxEnt, parameters: Sequence[Expr], **extras: Any) -> Model:
+    """A response is a count with no highest value, and follows a maximum-entropy law."""
+    if not isinstance(law, MaxEnt) or law.support != COUNTS:
+        raise DerivationError(f"{name} needs a MaxEnt on COUNTS")
+    exponent = {"exponent": law.exponent}
+    return Model(name, "counts", exponent, parameters, response_symbols=(category,), **extras)

@@ -5,15 +5,19 @@ from collections.abc import Iterable
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
-from .symbols import Expr, exact, is_vector
+from .symbols import Expr, exact, is_vector, theta
 
 NAMES = {"highest": "K", "previous": r"x_{t-1}", "eta'": r"\eta'"}
 
+DELTA, Z = sp.symbols("delta z", real=True)
 # By family, with a field for each of a model's expressions.
 LAWS = {
     "beta": r"X \sim \mathrm{{Beta}}(m, n), \qquad m = {m}, \qquad n = {n}",
     "binary": "P(X = 1) = {p}",
     "rating": r"P(X = x) \propto \exp\left({exponent}\right)",
+    "normal": r"\operatorname{{logit}} X \sim N\left({mean},\ \left({sd}\right)^2\right)",
+    "interval": r"p(x) \propto \exp\left({exponent}\right), \qquad 0 < x < 1",
+    "counts": r"P(X = x) \propto \exp\left({exponent}\right), \qquad x = 0, 1, \dots",
     "cumulative": r"P(X \ge x) = {p}",
     "sequential": r"P(X \ge x \mid X \ge x - 1) = {p}",
 }
@@ -63,6 +67,15 @@ def tidied(expression: Expr) -> Expr:
 
 def latex(expression: Expr) -> str:
     return str(Typesetter().doprint(tidied(expression)))
+
+
+def in_z(expression: Expr) -> str:
+    """In z = θ − δ, where nothing else is left of δ."""
+    written = tidied(expression)
+    shifted = written.subs(theta, Z + DELTA) if written.has(DELTA) else written
+    if shifted.has(DELTA):
+        shifted = shifted.replace(sp.exp, lambda u: sp.exp(sp.expand_mul(u)))
+    return str(Typesetter().doprint(written if shifted.has(DELTA) else shifted))
 
 
 def differential_equation(equation: Expr) -> str:

@@ -7,12 +7,17 @@ from symirt.symbolic import Model
 from .base import Family
 from .beta import Beta
 from .binary import Binary
+from .exponential import OnCounts, OnInterval
+from .normal import Normal
 from .rating import Rating, is_exponential
 from .tabulated import Cumulative, Sequential, Weighted
 
 FAMILIES: dict[str, type[Family]] = {
     "beta": Beta,
     "binary": Binary,
+    "normal": Normal,
+    "interval": OnInterval,
+    "counts": OnCounts,
     "rating": Rating,
     "weighted": Weighted,
     "cumulative": Cumulative,

@@ -15,7 +15,7 @@ import sympy as sp
 from symirt.runtime.model import Constraint
 from symirt.symbolic import Equal, Model, intercept
 from symirt.symbolic.claims import Fact
-from symirt.symbolic.primitives import for_proof
+from symirt.symbolic.primitives import expm1, exprel, for_proof, log_gumbel_cdf
 from symirt.symbolic.symbols import Expr, previous
 
 from ..differentiate import Steps
@@ -24,6 +24,7 @@ from ..smoothing import SMOOTH, smoothed
 from ..stabilise import Links, abbreviated, logit, with_named_arguments
 
 response, intercepts = (sp.Dummy(name, real=True) for name in ("x", "beta"))
+FAST_GROWING = (expm1, exprel, log_gumbel_cdf)
 OF_RESPONSE = ("log_likelihood", "gradient", "hessian")
 
 
@@ -89,6 +90,12 @@ class Family(ABC):
     @cached_property
     def links(self) -> Links:
         return with_named_arguments(self._stabilise(*abbreviated(self.model)))
+
+    @property
+    def may_overflow(self) -> bool:
+        """Whether a link has an exponential that can overflow on the way to a finite result."""
+        growths = sp.Tuple(*self.links.definitions.values()).atoms(sp.exp, *FAST_GROWING)
+        return any(self.links.written_out(each).has(*self.model.traits) for each in growths)
 
     @cached_property
     def exact_links(self) -> Callable[[Sequence[Exact] | Exacts], list[Exact]]:
@@ -273,6 +280,18 @@ class ChainRule(ABC):
             for column, entry in enumerate(self._slopes(slope, parameters[: row + 1]))
         }
         return {key: entry for key, entry in entries.items() if entry != 0}
+
+    def _score_from(self, jet: Sequence[Expr]) -> dict[Expr, Expr]:
+        """`_score`, from steps that hold the first derivatives and any lower triangle of second."""
+        links = self.links.links
+        lower = [(a, b) for row, a in enumerate(links) for b in links[: row + 1]]
+        score, bends = (
+            dict(zip(links, jet, strict=False)),
+            dict(zip(lower, jet[len(links) :], strict=False)),
+        )
+        for a in links if bends else ():
+            self.steps.set_rule(score[a], {b: bends.get((a, b)) or bends[b, a] for b in links})
+        return score
 
     def _entries(self, rule: dict[Expr, Expr]) -> list[Expr]:
         return [self.steps.entry(f"by_{v.name}", self.steps.chain(rule, v)) for v in self.variables]

@@ -1,8 +1,7 @@
 """The beta family: X ~ Beta(m, n) on 0-1. Its links are log m and log n."""
 
-import random
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import mpmath as mp
 import sympy as sp
@@ -17,19 +16,19 @@ from ..exact import Exact, exp
 from ..logarithms import log_of
 from ..stabilise import Links, logit
 from ..tidy import tidy
-from .base import ChainRule, Family, response, runtime
+from .base import ChainRule, response, runtime
+from .slider import Slider, censor
 
-log_m, log_n, censor = (sp.Dummy(name, real=True) for name in ("log_m", "log_n", "censor"))
+log_m, log_n = (sp.Dummy(name, real=True) for name in ("log_m", "log_n"))
 LARGEST_LINK = 1e5  # mpmath's gamma functions run out of memory on a much larger shape
 
 
-class Beta(Family):
+class Beta(Slider):
     law = "X ~ Beta(m, n)"
     bounds_statement = (
         "Both shapes are positive, so the density integrates to 1 and the curve is in 0-1."
     )
     runtime_class = "beta_family.Beta"
-    options: ClassVar[Mapping[Expr, float]] = {censor: 0.0}
 
     def _stabilise(self, expressions: dict[str, Expr], definitions: dict[Expr, Expr]) -> Links:
         first, second = log_of(expressions["m"]), log_of(expressions["n"])
@@ -47,15 +46,6 @@ class Beta(Family):
         pairs = ((log_m, m), (log_n, n), (logit, m / n))
         return [Equal(sp.exp(self._plain(link)), raw) for link, raw in pairs]
 
-    def response_domain(self) -> Expr:
-        return sp.Symbol("unit")
-
-    def notes(self) -> list[str]:
-        return [
-            "Responses are on 0-1. With `censor`, an x within that distance of an end counts as "
-            "that whole end."
-        ]
-
     def curve_determinants(self) -> list[Expr]:
         """The odds of the mean."""
         return [self.expressions["m"] / self.expressions["n"]]
@@ -65,9 +55,6 @@ class Beta(Family):
 
     def exact_law(self, links: Sequence[Exact], beta: Sequence[Exact], before: int) -> "ExactBeta":
         return ExactBeta(links)
-
-    def trial_responses(self, rng: random.Random) -> list[float]:
-        return [rng.uniform(0.05, 0.95)]
 
 
 class BetaRule(ChainRule):
@@ -91,11 +78,7 @@ class BetaRule(ChainRule):
         return stable.beta_information(log_m, log_n, logit, *slopes)
 
     def _score(self, order: int) -> dict[Expr, Expr]:
-        _, by_m, by_n, *second = self._jet(order)
-        if second:
-            self.steps.set_rule(by_m, {log_m: second[0], log_n: second[1]})
-            self.steps.set_rule(by_n, {log_m: second[1], log_n: second[2]})
-        return {log_m: by_m, log_n: by_n}
+        return self._score_from(self._jet(order)[1:])
 
     def _jet(self, order: int) -> tuple[Expr, ...]:
         names = ("value", "score_m", "score_n", "bend_mm", "bend_mn", "bend_nn")

@@ -59,7 +59,8 @@ class ExactSum:
         """`statistics` gives the exponents' derivatives, category × link. `after` gives the law
         that follows an answer in a series."""
         self.statistics, self.after = statistics, after
-        self.exponents = [exponent - max(exponents) for exponent in exponents]
+        top = max(exponents)
+        self.exponents = [exponent - top for exponent in exponents]
         weights = [exp(exponent) for exponent in self.exponents]
         self.partition = mp.fsum(weights)
         self.p = [weight / self.partition for weight in weights]
@@ -72,7 +73,7 @@ class ExactSum:
 
     def information(self) -> list[list[Exact]]:
         by_link = list(zip(*self.statistics(), strict=True))
-        return [[self._covariance(one, other) for other in by_link] for one in by_link]
+        return [[self.covariance(one, other) for other in by_link] for one in by_link]
 
     def coordinates(self) -> list[Exact]:
         return [exponent - self.exponents[0] for exponent in self.exponents[1:]]
@@ -80,12 +81,12 @@ class ExactSum:
     def values(self) -> dict[str, Any]:
         answers = range(len(self.p))
         return {
-            "variance": self._covariance(answers, answers),
+            "variance": self.covariance(answers, answers),
             "probabilities": self.p,
             "transition_matrix": self.after and [self.after(answer).p for answer in answers],
         }
 
-    def _covariance(self, one: Sequence[Exact], other: Sequence[Exact]) -> Exact:
+    def covariance(self, one: Sequence[Exact], other: Sequence[Exact]) -> Exact:
         first, second = mp.fdot(self.p, one), mp.fdot(self.p, other)
         return mp.fdot(
             self.p, [(a - first) * (b - second) for a, b in zip(one, other, strict=True)]

@@ -1,6 +1,6 @@
 """The rating family: P(X = x) ∝ exp(exponent). Its links are the weights of its statistics."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import sympy as sp
@@ -105,20 +105,27 @@ def is_exponential(model: Model) -> bool:
 
 
 def _weights(model: Model, exponent: Expr) -> dict[Expr, Expr]:
-    """Split a category's exponent into statistics of the response and their weights; or else {}."""
+    weights = split_exponent(exponent - (intercept(category) if model.vectors else 0), RESPONSE)
+    if weights or model.vectors or model.series or not model.categories:
+        return weights
+    # Any law on a fixed number of categories is exponential in their indicators.
+    return {indicator(k): exponent.subs(category, k) for k in range(model.categories)}
+
+
+def split_exponent(exponent: Expr, symbols: Sequence[Expr]) -> dict[Expr, Expr]:
+    """By statistic, its weight; empty if there is no such split. `symbols` has the answer first,
+    and then any others that a statistic may use."""
     weights: dict[Expr, Expr] = {}
-    terms = list(sp.Add.make_args(exponent - (intercept(category) if model.vectors else 0)))
+    terms = list(sp.Add.make_args(exponent))
     for term in terms:
-        weight, statistic = term.as_independent(*RESPONSE, as_Add=False)
-        if statistic.free_symbols <= set(RESPONSE) and not statistic.has(intercept):
-            if statistic.has(category):
+        weight, statistic = term.as_independent(*symbols, as_Add=False)
+        if statistic.free_symbols <= set(symbols) and not statistic.has(intercept):
+            if statistic.has(symbols[0]):
                 weights[statistic] = weights.get(statistic, 0) + weight
         elif (expanded := sp.expand(term)).is_Add:
             terms.extend(expanded.args)
-        elif model.vectors or model.series or not model.categories:
+        else:
             return {}
-        else:  # any law on a fixed number of categories is exponential in their indicators
-            return {indicator(k): exponent.subs(category, k) for k in range(model.categories)}
     return dict(sorted(weights.items(), key=lambda pair: sp.count_ops(pair[0])))
 
 

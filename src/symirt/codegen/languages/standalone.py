@@ -34,7 +34,11 @@ BOUNDS: dict[str, list[tuple[str, Expr]]] = {
     "censor": [(">=", 0), ("<", sp.S.Half)],
 }
 # By the function that gives a law's parameters, the primitive that draws from that law.
-DRAWS = {"probabilities": "draw_category", "shapes": "draw_beta"}
+DRAWS = {
+    "probabilities": "draw_category",
+    "shapes": "draw_beta",
+    "logit_normal": "draw_logit_normal",
+}
 
 
 class Library:
@@ -151,7 +155,9 @@ def chosen(module: Module, names: Sequence[str]) -> list[Function]:
 
 def _draw(family: Family) -> Function:
     rule = family.chain_rule()
-    name = next(name for name in DRAWS if hasattr(rule, name))
+    name = next((name for name in DRAWS if hasattr(rule, name)), None)
+    if name is None:
+        raise DerivationError("its law is summed or integrated numerically, which only Python does")
     law = getattr(rule, name)()
     parts = law if isinstance(law, tuple) else [sp.Tuple(*law) if isinstance(law, list) else law]
     body = share(rule.steps, runtime(DRAWS[name], *parts))

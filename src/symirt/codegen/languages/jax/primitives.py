@@ -299,3 +299,30 @@ def beta_log_likelihood(x, censor, log_m, log_n, order):
     tail = m * jnp.log(c) + n * jnp.log1p(-c) - normaliser - log_a + fraction
     end = jnp.where(above, log1mexp(jnp.where(above & is_end, tail, -1)), tail)
     return jnp.where(is_end, end, density)
+
+
+def normal_nodes(mean, log_sd):
+    """Of X, where logit X is normal, and their weights. They hold 12 digits for an SD up to 9."""
+    z = jnp.linspace(-24, 24, 721)
+    return logistic(mean + jnp.exp(log_sd) * z), jnp.exp(-(z**2) / 2) / math.sqrt(2 * math.pi) / 15
+
+
+def normal_mean(mean, log_sd):
+    return jnp.dot(*normal_nodes(mean, log_sd))
+
+
+def normal_variance(mean, log_sd):
+    """From the nearer end, where small distances keep their digits."""
+    x, weights = normal_nodes(-abs(mean), log_sd)
+    return (x - x @ weights) ** 2 @ weights
+
+
+def normal_log_likelihood(x, censor, mean, log_sd, order):
+    """Like `beta_log_likelihood`, where logit X is normal."""
+    is_high = x >= 1 - censor
+    is_end = (censor > 0) & (is_high | (x <= censor))
+    inside, c = jnp.where(is_end, 0.5, x), jnp.where(is_end, censor, 0.25)
+    z = (special.logit(inside) - mean) * jnp.exp(-log_sd)
+    density = -(z**2 + math.log(2 * math.pi)) / 2 - log_sd - jnp.log(inside) - jnp.log1p(-inside)
+    end = log_normal_cdf((special.logit(c) + jnp.where(is_high, mean, -mean)) * jnp.exp(-log_sd))
+    return jnp.where(is_end, end, jnp.where(jnp.isinf(z), -jnp.inf, density))

@@ -25,6 +25,7 @@ class Printer(StandalonePrinter):
         "of_chosen": "{}[{}.astype(int)]",
         "softmax": "jax.nn.softmax({})",
         "draw_category": "jax.random.categorical(key, jnp.log({}))",
+        "draw_logit_normal": "jax.nn.sigmoid({} + {} * jax.random.normal(key))",
         "draw_beta": "jax.random.beta(key, {}, {})",
         **{name: f"jnp.{name}({{}})" for name in IN_JAX},
     }

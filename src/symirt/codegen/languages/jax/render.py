@@ -17,7 +17,7 @@ from .printer import LIBRARY, Printer
 
 FUNCTIONS = (
     *("icc", "variance", "information", "log_likelihood", "shapes", "probabilities"),
-    *("process_*", "item_*"),
+    *("logit_normal", "process_*", "item_*"),
 )
 TEMPLATES = templates(Path(__file__).parent)
 TEMPLATES.filters.update(text=as_text, paragraphs=standalone.paragraphs)

@@ -29,7 +29,7 @@ SPELLINGS = {
 }
 # What a function's body reads from its module, which no local name may hide.
 GLOBALS = {
-    *("_", "np", "abs", "len", "symmetric", *RUNTIME_MODULES),
+    *("_", "np", "abs", "len", "symmetric", "MODEL", *RUNTIME_MODULES),
     *(primitive.__name__ for primitive in PRIMITIVES),
 }
 

@@ -286,3 +286,42 @@
   if (length(high)) jet[high, c(1, 3, 2)] <- .beta_log_cdf(censor[high], n[high], m[high])
   list(jet[, 1], jet[, 2], jet[, 3])
 }
+
+.draw_logit_normal <- function(mean, sd) {
+  if (anyNA(mean + sd)) NaN else .logistic(stats::rnorm(length(mean + sd), mean, sd))
+}
+
+# E f(Y) for Y ~ N(mean, sd^2), by the trapezoid rule. Its step follows the poles of the logistic.
+.normal_expect <- function(f, mean, log_sd) {
+  widest <- min(max(exp(log_sd), 1, na.rm = TRUE), 30)
+  step <- 0.6 / widest
+  z <- step * seq(-ceiling((9 + 2 * widest) / step), ceiling((9 + 2 * widest) / step))
+  drop(f(mean + outer(exp(log_sd) + 0 * mean, z)) %*% (step * stats::dnorm(z)))
+}
+
+.normal_mean <- function(mean, log_sd) .normal_expect(.logistic, mean, log_sd)
+
+# From the nearer end, where small distances keep their digits.
+.normal_variance <- function(mean, log_sd) {
+  .normal_expect(function(y) (.logistic(y) - .normal_mean(-abs(mean), log_sd))^2, -abs(mean), log_sd)
+}
+
+.normal_mean_slope <- function(mean, log_sd) .normal_expect(.logistic_slope, mean, log_sd)
+
+.normal_mean_bend <- function(mean, log_sd) {
+  .normal_expect(function(y) -.logistic_slope(y) * tanh(y / 2), mean, log_sd)
+}
+
+# Like .beta_log_likelihood, where logit X is normal. The derivatives are by the mean and log sd.
+.normal_log_likelihood <- function(x, censor, mean, log_sd, order) {
+  z <- (stats::qlogis(x) - mean) / exp(log_sd)
+  density <- ifelse(x > 0 & x < 1, stats::dnorm(z, log = TRUE) - log_sd - log(x) - log1p(-x), -Inf)
+  side <- ifelse(x >= 1 - censor, 1, -1)
+  u <- (stats::qlogis(censor) + side * mean) / exp(log_sd)
+  pick <- function(end, inside) ifelse(censor > 0 & (side > 0 | x <= censor), end, inside)
+  list(
+    pick(.log_normal_cdf(u), density),
+    pick(side * .inverse_mills(u), z) / exp(log_sd),
+    pick(-u * .inverse_mills(u), z^2 - 1)
+  )
+}

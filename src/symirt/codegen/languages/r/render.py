@@ -11,7 +11,7 @@ from .printer import LIBRARY, Printer
 
 FUNCTIONS = (
     *("icc", "variance", "information", "log_likelihood", "gradient", "shapes", "probabilities"),
-    *("icc_gradient", "process_*", "item_*"),
+    *("logit_normal", "icc_gradient", "process_*", "item_*"),
 )
 TEMPLATES = templates(Path(__file__).parent)
 TEMPLATES.filters.update(comment=standalone.comment, printable=standalone.printable)
@@ -33,7 +33,7 @@ def _printed(family: Family, function: Function) -> str:
     model, printer = family.model, Printer(family, function.arguments)
     names = {symbol: printer.names[symbol] for symbol in function.arguments}
     vectors = [names[symbol] for symbol in standalone.vectors(family) if symbol in names]
-    columns = ["m", "n"] if function.name == "shapes" else []
+    columns = {"shapes": ["m", "n"], "logit_normal": ["mean", "sd"]}.get(function.name, [])
     if function.name.endswith("gradient"):
         columns = [*(names[symbol] for symbol in (*model.traits, *model.parameters)), *vectors]
     defaults = {symbol: f" = {value:g}" for symbol, value in family.options.items()}

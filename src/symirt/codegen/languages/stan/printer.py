@@ -54,6 +54,7 @@ class Printer(StandalonePrinter):
         "support": "linspaced_vector({0}, 0, {0} - 1)",
         "expect": "dot_product({}, {})",
         "draw_category": "categorical_rng({}) - 1",
+        "draw_logit_normal": "inv_logit(normal_rng({}, {}))",
         "draw_beta": "beta_rng({}, {})",
         **{name: f"{name}({{}})" for name in IN_STAN},
     }
