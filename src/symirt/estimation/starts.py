@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from symirt.likelihood.integration import integrate, on_prior_grid, planned_grid
+from symirt.likelihood.integration import integrate, on_grid_that_holds, on_prior_grid
 from symirt.likelihood.marginal import Marginal
 from symirt.responses.keying import first_component
 from symirt.runtime.types import Array
@@ -175,4 +175,4 @@ def monotone_start(problem: Problem) -> Marginal:
     if has_scalars or specification.is_diary:
         point = with_moments_of(marginal, point)
         marginal = Marginal(specification, marginal.grid, point)
-    return integrate(specification, planned_grid(marginal, 1.0), point)
+    return on_grid_that_holds(marginal)

@@ -16,6 +16,7 @@ from .statistics import Sample
 AGREEMENT = 0.002  # between the log likelihoods on a grid and on a finer one
 AGREEMENT_BY_UNIT = 1e-5  # the same for each unit, which matters when a few persons are scored
 MOST_REFINEMENTS = 6
+FEW_UNITS = 200  # below which a pass costs the interpreter's time, whatever its nodes
 MANY_UNITS = 10_000  # from which single precision saves time worth having
 MOST_GRIDS = 40  # tried at one point
 
@@ -113,6 +114,15 @@ def on_prior_grid(specification: Specification, sample: Sample, point: Array) ->
     )
     dtype = np.float32 if is_linear and sample.n_units > MANY_UNITS else np.float64
     return Marginal(specification, prior_grid(specification, sample, point, dtype), point)
+
+
+def on_grid_that_holds(rough: Marginal) -> Marginal:
+    """From a first look. With few units, a new grid would save less than its planning costs."""
+    grid, seen = rough.grid, rough.posteriors
+    is_small = rough.sample.n_units < FEW_UNITS and rough.sample.is_unimodal
+    if is_small and grid.resolves(seen) and grid.widened(seen) is None:
+        return rough
+    return integrate(rough.specification, planned_grid(rough, 1.0), rough.point)
 
 
 def on_planned_grid(

@@ -149,8 +149,12 @@ class Marginal(Joint):
             own = item_set.table(positions).T
             information[own[:, :, None], own[:, None, :]] = -derivatives.hessian
         last = slice(-self.specification.population.size, None)
-        information[last, last] = -self.population.hessian(self._stratum_powers)
+        information[last, last] = -self._population_hessian
         return information
+
+    @cached_property
+    def _population_hessian(self) -> Array:
+        return self.population.hessian(self._stratum_powers)
 
     def _on_free_parameters(self, by_value: Array) -> Array:
         parameters = self.specification.parameters

@@ -62,10 +62,10 @@ def check(values: NDArray[Any], items: Sequence[Item], are_chosen: bool, remarks
 def _copies(codes: Array) -> Iterator[tuple[int, list[int]]]:
     """Columns that are the same as an earlier one, or the same reversed, in gaps and answers."""
     seen: dict[bytes, int] = {}
-    lowest, highest = np.fmin.reduce(codes, axis=1), np.fmax.reduce(codes, axis=1)
+    lowest, highest = (end.reduce(codes, axis=1, keepdims=True) for end in (np.fmin, np.fmax))
+    forms = np.fmax([codes - lowest, highest - codes], -1).round(6)
     for at, column in enumerate(codes):
-        forms = (column - lowest[at], highest[at] - column)
-        key = min(np.fmax(form, -1).round(6).tobytes() for form in forms)
+        key = min(forms[0, at].tobytes(), forms[1, at].tobytes())
         if (first := seen.setdefault(key, at)) != at and _is_informative(column):
             yield at, [first]
 
@@ -75,7 +75,7 @@ def _sums(codes: Array, columns: list[int]) -> dict[int, list[int]]:
     is_complete = ~np.isnan(codes[columns]).any(axis=0)
     has_enough = is_complete.sum() >= len(columns) + _SPARE_ROWS
     rows = codes[:, is_complete if has_enough else ~np.isnan(codes).all(axis=0)]
-    filled = np.nan_to_num(rows)
+    filled = rows if has_enough and len(columns) == len(codes) else np.nan_to_num(rows)
     if rows.shape[1] < len(columns) + _SPARE_ROWS:
         return {}
     kept = [
