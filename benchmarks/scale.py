@@ -51,7 +51,8 @@ def run(job, gigabytes):
     table, options, *_ = dataset()
     fit_table = partial(symirt.fit, table, model, **options)
     reset_peak()
-    resource.setrlimit(resource.RLIMIT_DATA, (int(gigabytes * 2**30),) * 2)
+    reserved = resident("VmData") - resident("RssAnon")  # Arrow reserves 1 GB that it never touches
+    resource.setrlimit(resource.RLIMIT_DATA, (int((1024 * gigabytes + reserved) * 2**20),) * 2)
     fit, of_fit = cost(fit_table)
     with TemporaryDirectory() as folder:
         _, of_report = cost(partial(fit.write, folder))

@@ -10,6 +10,7 @@ import symirt
 from benchmarks.simulated import item_bank
 from symirt.analysis import residuals
 from symirt.errors import InputError
+from symirt.likelihood.statistics import Sample
 from symirt.responses import sparse
 
 LONG = {"person": "person", "item": "item", "response": "response"}
@@ -42,8 +43,9 @@ def results(table, model, options):
     assert fit.converged
     found = [fit.items, fit.persons, fit.covariance, fit.residuals(), fit.person_fit()]
     found += [fit.item_fit(), fit.score_persons(method="wle")]
-    # Most items have no answers from these persons.
-    found.append(fit.score_persons(table[table.person < 2], method="map"))
+    # Some items have no answers from these persons.
+    with pytest.warns(UserWarning, match="taken as unanswered"):
+        found.append(fit.score_persons(table[table.person < 2], method="map"))
     return fit, found
 
 
@@ -65,15 +67,19 @@ def test_sparse_and_dense_routes_agree(model, design, monkeypatch):
         table = table.assign(arm=table.person % 2, w=1 + table.person % 5 // 4)
         options = options | {"group": "arm", "weights": "w"}
     options = options | {"search": False}
+    if model == "bum":
+        options = options | {"adjust": True}  # which adds a second trait
     dense, expected = results(table, model, options)
     assert dense._study.responses.sparse is None
     monkeypatch.setattr(sparse, "FEWEST_CELLS", 0)
     monkeypatch.setattr(sparse, "SPARSE_SHARE", 2)
+    # With the same blocks of persons, Newton's method takes the same path.
+    monkeypatch.setattr(Sample, "entries_per_unit", property(lambda sample: sample.n_varying))
     listed, found = results(table, model, options)
     assert listed._study.responses.sparse is not None
     assert listed.log_likelihood == pytest.approx(dense.log_likelihood, abs=1e-6)
     for ours, theirs in zip(found, expected, strict=True):
-        pd.testing.assert_frame_equal(ours, theirs, rtol=1e-4, atol=1e-5)
+        pd.testing.assert_frame_equal(ours, theirs, rtol=1e-5, atol=1e-6)
 
 
 @pytest.fixture(scope="module")

@@ -42,7 +42,7 @@ def turns(estimate: Estimate) -> dict[int, float]:
 
 def with_heights_in_codes(table: pd.DataFrame, estimate: Estimate) -> pd.DataFrame:
     """The item table, with an unfolding item's height on the user's scale."""
-    if "height" not in table or not estimate.specification.is_unfolding:
+    if not estimate.specification.is_unfolding or "height" not in table:
         return table
     items = estimate.layout.items
     return table.assign(

@@ -17,10 +17,12 @@ def style_warnings(problem: Problem, marginal: Marginal) -> list[str]:
     sliders = [at for at, item in enumerate(items) if not item.support.is_discrete]
     if not sliders or problem.specification.is_diary:
         return []
-    distances = abs(responses.values[sliders] - 0.5)
-    counts = np.maximum((distances >= 0).sum(axis=0), 1)
-    at_an_end = distances >= 0.5 - np.array([[items[at].censor] for at in sliders])
-    habits = np.nansum(distances, axis=0) / counts, at_an_end.sum(axis=0) / counts
+    # For each person: their answers, and the sums of the distance from the middle and of the ends.
+    sums = np.zeros((3, len(responses.rows)))
+    for at in sliders:
+        distance = abs(responses.values[at] - 0.5)
+        sums += distance >= 0, np.fmax(distance, 0), distance >= 0.5 - items[at].censor
+    habits = sums[1:] / np.maximum(sums[0], 1)
     scores = normal_scores(problem, marginal.sample.by_person(marginal.posteriors.mean[0]))
 
     def closest(others: list[np.ndarray]) -> float:

@@ -122,7 +122,7 @@ def _edge_masses(mass: Array) -> Array:
 
 
 def neighbours(
-    units: NDArray[np.intp], low: Array, high: Array, spacing: Array, n_rows: float
+    units: NDArray[np.intp], low: Array, high: Array, spacing: Array, entries: float
 ) -> Iterator[NDArray[np.intp]]:
     """Halve a set of units until it fits the cache and its box is little more than each needs.
 
@@ -133,9 +133,9 @@ def neighbours(
     finest = spacing.min(axis=1)
     n_nodes = ((high.max(axis=1) - low.min(axis=1)) / finest).prod()
     nodes_for_one = (2 * REACH) ** n_traits
-    is_large = n_units * max(n_nodes, n_rows) > CACHE and n_units > 4 * FEWEST_UNITS
+    is_large = n_units * max(n_nodes, entries) > CACHE and n_units > 4 * FEWEST_UNITS
     is_loose = n_nodes > 2 * nodes_for_one
-    is_costly = n_units * n_nodes * (n_rows + NODE_COST) > WORTH_SPLITTING
+    is_costly = n_units * n_nodes * (entries + NODE_COST) > WORTH_SPLITTING
     if n_units == 1 or not (is_large or (is_loose and is_costly)):
         yield np.sort(units)
         return
@@ -146,7 +146,7 @@ def neighbours(
     order = np.argpartition(keys[added.argmax()], n_units // 2)
     for half in (order[: n_units // 2], order[n_units // 2 :]):
         own_low, own_high, own_spacing = (a.take(half, axis=1) for a in (low, high, spacing))
-        yield from neighbours(units[half], own_low, own_high, own_spacing, n_rows)
+        yield from neighbours(units[half], own_low, own_high, own_spacing, entries)
 
 
 def _lattice(sample: Sample, boxes: list[Box]) -> tuple[Array, list[Block], list[tuple[int, ...]]]:

@@ -55,7 +55,7 @@ class Units:
     def gathered(cls, sample: Sample, indices: NDArray[np.intp]) -> "Units":
         size = sum(n_bytes(statistic) for part in sample.by_set for statistic in part.values)
         kept = sample.rows(indices) if size <= KEPT_BYTES else None
-        if kept and sample.n_units * sample.n_rows < CACHE / 2:
+        if kept and sample.n_units * sample.n_varying < CACHE / 2:
             kept = [stacked(kept)]
         return cls(sample=sample, indices=indices, kept=kept)
 
@@ -70,7 +70,7 @@ class Units:
         return slice(None) if stratum_of is None else stratum_of[self.indices]
 
     def statistics(self) -> Values:
-        """(n_rows of the sample, n_units), sparse if the sample is."""
+        """(n_varying, n_units), sparse if the sample is."""
         parts = self.sample.rows(self.indices) if self.kept is None else self.kept
         if len(parts) == 1 and parts[0].dtype == self.dtype:
             return parts[0]

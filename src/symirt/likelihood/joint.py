@@ -43,7 +43,7 @@ class Joint:
         if not self._has_strata:
             common += self.population.coefficients[:, 0] @ self.powers
         self._coefficients = rows[0] if len(rows) == 1 else np.concatenate(rows)
-        """(n_rows of the sample, n_nodes): of the varying statistics."""
+        """(n_varying, n_nodes): of the varying statistics."""
         self._common = common
         """(n_nodes,): what is the same for every unit."""
 

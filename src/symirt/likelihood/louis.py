@@ -161,8 +161,11 @@ class _Expansion:
         all_nodes = self.joint.grid.nodes
         nodes, weights = np.arange(all_nodes.shape[1])[block.nodes][is_live], weights[is_live]
         # A constant adds nothing to a covariance, and without one single precision goes further.
-        centre = nodes[[weights.sum(axis=1).argmax()]]
-        slopes = [s._replace(matrix=s.matrix[:, nodes] - s.matrix[:, centre]) for s in self.slopes]
+        centre = nodes[weights.sum(axis=1).argmax()]
+        slopes = [
+            s._replace(matrix=s.matrix.take(nodes, axis=1) - s.matrix[:, centre, None])
+            for s in self.slopes
+        ]
         powers, population = self.joint.powers[:, nodes], self.joint.population
         root_weights = np.sqrt(weights * (1 / weights.sum(axis=0)))
         scale = root_weights * np.sqrt(block.units.weights)

@@ -27,7 +27,7 @@ SMALLEST_VARIANCE = 1e-30  # of a posterior; rounding can leave one that sits on
 class _BlockSums(NamedTuple):
     log_likelihood: float
     counts: Array
-    """(n_rows of the sample, n_nodes of the block)."""
+    """(n_varying, n_nodes of the block)."""
     mass: Array
     """The posteriors summed over persons, (n_nodes of the block,)."""
     powers: Array
@@ -74,11 +74,11 @@ class Marginal(Joint):
         by_set, first = [], 0
         for statistics, term in zip(self.sample.by_set, self.item_terms, strict=True):
             counts = np.zeros(term.coefficients.shape)
-            own = of_varying[first : first + statistics.n_rows]
+            own = of_varying[first : first + statistics.n_varying]
             counts[statistics.varying] = own.reshape(-1, *counts.shape[1:])
             counts[statistics.constant] = self.mass
             by_set.append(counts)
-            first += statistics.n_rows
+            first += statistics.n_varying
         return by_set
 
     @cached_property

@@ -116,4 +116,4 @@ class PopulationTerm:
 
 def _diagonal(matrix: Array, second: Array) -> Array:
     """Sums of u∘(matrix·u), (n_traits, n), from those of u·uᵀ."""
-    return np.einsum("ab,abn->an", matrix, second)
+    return (matrix[..., None] * second).sum(axis=1)

@@ -94,7 +94,7 @@ class RowGrid:
         bottom, top = mean[1] - REACH * sd[1], mean[1] + REACH * sd[1]
         bands = [
             Band(Units.gathered(sample, units), bottom[units].min(), top[units].max())
-            for units in _neighbours(mean, sample.n_rows)
+            for units in _neighbours(mean, int(sample.entries_per_unit))
         ]
         levels = _levels(bands, SPACING * coarseness * posteriors.conditional_sd[1].min())
         ends = np.array([_ends(level, posteriors) for level in levels]).T
@@ -158,10 +158,10 @@ def _widths(levels: Array, posteriors: Posteriors) -> Array:
     )
 
 
-def _neighbours(mean: Array, n_rows: int) -> list[np.ndarray]:
+def _neighbours(mean: Array, entries: int) -> list[np.ndarray]:
     """Units in slices along the second trait, each cut again along the first."""
     n_units = mean.shape[1]
-    size = int(np.clip(n_units // 16, FEWEST_UNITS, max(CACHE // max(1000, n_rows), FEWEST_UNITS)))
+    size = int(np.clip(n_units // 16, FEWEST_UNITS, max(CACHE // max(1000, entries), FEWEST_UNITS)))
     cuts = max(round((n_units / size) ** 0.5), 1)
     return [
         np.sort(units)

@@ -51,7 +51,7 @@ class ItemStatistics:
         return [at for at, used in enumerate(self.needed) if used.any() and at not in self.constant]
 
     @property
-    def n_rows(self) -> int:
+    def n_varying(self) -> int:
         """Its rows in the matrix of statistics: one for each varying statistic and item."""
         return len(self.varying) * len(self.item_set.items)
 
@@ -63,7 +63,7 @@ class ItemStatistics:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Sample:
-    """The *matrix of statistics* has a column for each unit. Its rows go by item set, then by
+    """The *matrix of statistics* is (n_varying, n_units). Its rows go by item set, then by
     varying statistic, then by item."""
 
     by_set: tuple[ItemStatistics, ...]
@@ -84,8 +84,8 @@ class Sample:
         return int(np.count_nonzero(self.unit_of >= 0))
 
     @cached_property
-    def n_rows(self) -> int:
-        return sum(statistics.n_rows for statistics in self.by_set)
+    def n_varying(self) -> int:
+        return sum(statistics.n_varying for statistics in self.by_set)
 
     @cached_property
     def is_sparse(self) -> bool:
@@ -95,7 +95,7 @@ class Sample:
     def entries_per_unit(self) -> float:
         """Those stored in the matrix of statistics. A pass multiplies each once for every node."""
         if not self.is_sparse:
-            return self.n_rows
+            return self.n_varying
         return sum(s.nnz for part in self.by_set for s in part.values) / self.n_units
 
     @cached_property

@@ -21,8 +21,10 @@ def answered_by_person(responses: Responses) -> Values:
     is_answered = answer_pairs(responses)[0] >= 0
     if responses.owner is None:
         return is_answered
-    counts = [np.bincount(responses.owner, row, len(responses.persons)) for row in is_answered]
-    return np.array(counts) > 0
+    firsts = np.flatnonzero(np.diff(responses.owner, prepend=-1))
+    by_person = np.zeros((len(is_answered), len(responses.persons)), bool)
+    by_person[:, responses.owner[firsts]] = np.logical_or.reduceat(is_answered, firsts, axis=1)
+    return by_person
 
 
 def any_of(answered: Values, rows: NDArray[np.intp] | slice) -> NDArray[np.bool_]:

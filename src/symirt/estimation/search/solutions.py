@@ -51,14 +51,14 @@ def _canonical(responses: Responses) -> Responses:
     """The data in an order of its own, so that no shuffle can change the search's path."""
     values = np.nan_to_num(responses.values, nan=-1)
     order = np.array(sorted(range(len(values)), key=lambda item: np.sort(values[item]).tobytes()))
-    rows = np.lexsort(values[order])
-    rows = rows[(values >= 0).any(axis=0)[rows]]
+    rows = np.lexsort([values[item] for item in order])
+    rows = rows[values.max(axis=0)[rows] >= 0]
     rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_PERSONS)).astype(int)]
     items = tuple(responses.layout.items[item] for item in order)
     # Groups and covariates join in the final climb, so that they cannot choose what is measured.
     layout = replace(responses.layout, items=items, predictors=None)
     kept = responses.persons[rows]
-    return Responses(layout, responses.values[order].take(rows, axis=1), kept, kept)
+    return Responses(layout, responses.values.take(rows, axis=1)[order], kept, kept)
 
 
 def _rivals(found: list[Solution], either_way: bool) -> list[str]:
