@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csc_array, issparse
+from scipy.sparse import csc_array
 
 from symirt.runtime.types import Array, Values
 from symirt.specification.item_sets import ItemSet
@@ -60,7 +60,7 @@ def _keys(statistic: Values, is_sum_sufficient: bool) -> list[Values]:
     """
     if is_sum_sufficient and statistic.dtype != bool:
         return [statistic.sum(axis=0, dtype=float)]
-    if issparse(statistic):
+    if isinstance(statistic, csc_array):
         entries = np.column_stack([statistic.indices, statistic.data])
         return [np.array([entries[a:b].tobytes() for a, b in pairwise(statistic.indptr)], object)]
     if statistic.dtype == bool:
@@ -86,7 +86,7 @@ def pooled(statistic: Values, pools: Codes, member: Codes, sizes: Array) -> Valu
     """
     if statistic.dtype == bool:
         return columns(statistic, member)
-    if issparse(statistic):
+    if isinstance(statistic, csc_array):
         persons = np.arange(len(pools), dtype=np.int32)
         return statistic @ csc_array((1 / sizes[pools], (persons, pools.astype(np.int32))))
     return np.array([np.bincount(pools, row) for row in statistic]) / sizes

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from symirt.runtime.types import Values
 
@@ -30,7 +30,7 @@ def answered_by_person(responses: Responses) -> Values:
 def any_of(answered: Values, rows: NDArray[np.intp] | slice) -> NDArray[np.bool_]:
     """For each column, whether it is true in any of these rows."""
     chosen = answered[rows]
-    return chosen.sum(axis=0) > 0 if issparse(chosen) else chosen.any(axis=0)
+    return chosen.sum(axis=0) > 0 if isinstance(chosen, csr_array) else chosen.any(axis=0)
 
 
 def separate_forms(answered: Values) -> list[NDArray[np.intp]]:

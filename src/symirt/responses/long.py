@@ -75,8 +75,8 @@ def _column(
     answers: NDArray[np.float64], rows: NDArray[np.intp], n_rows: int, is_sparse: bool
 ) -> pd.Series:
     if is_sparse:
-        matrix = csc_array((answers, rows, [0, len(rows)]), (n_rows, 1))
-        column = pd.arrays.SparseArray.from_spmatrix(matrix)
+        matrix = csc_array((answers, rows, np.array([0, len(rows)])), (n_rows, 1))
+        column = pd.arrays.SparseArray.from_spmatrix(matrix)  # type: ignore[attr-defined]
         column.fill_value = np.nan  # before pandas 3 it is 0, which may be an answer
         return pd.Series(column)
     values = np.full(n_rows, np.nan)

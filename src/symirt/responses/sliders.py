@@ -27,7 +27,9 @@ def gather(
     table: Table, names: list[str], columns: Iterator[NDArray[Any]], scales: dict[str, Any]
 ) -> NDArray[np.float64]:
     """The answers in the user's units, items by rows, checked to lie on their scales."""
-    answers = np.fromiter(columns, np.dtype((np.float64, len(table.index))), len(names))
+    answers: NDArray[Any] = np.fromiter(
+        columns, np.dtype((np.float64, len(table.index))), len(names)
+    )
     lowest, highest = np.fmin.reduce(answers, axis=1), np.fmax.reduce(answers, axis=1)
     for name, row, low, high in zip(names, answers, lowest, highest, strict=True):
         if name not in scales and (low < 0 or high > 1):
