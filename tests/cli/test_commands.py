@@ -141,3 +141,12 @@ def test_help_has_examples_and_loads_nothing_heavy(command):
     done = subprocess.run(line, capture_output=True, text=True, check=True)
     assert f"examples:\n  symirt {command}" in done.stdout
     assert not any(name in done.stderr for name in ("numpy", "sympy", "pandas"))
+
+
+def test_redirected_scores_are_utf8_whatever_the_code_page(tmp_path, monkeypatch):
+    symirt.from_items("rasch", {"delta": [0.0]}, person="id").save(tmp_path / "fit.json")
+    (tmp_path / "new.csv").write_text("id,item1\nŁukasz,1\n", encoding="utf-8")
+    monkeypatch.setattr("sys.stdout", stream := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["score", str(tmp_path / "fit.json"), str(tmp_path / "new.csv")]) == 0
+    stream.flush()
+    assert "\nŁukasz,".encode() in stream.buffer.getvalue()

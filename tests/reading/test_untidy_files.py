@@ -7,6 +7,7 @@ import zipfile
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pyreadstat
 import pytest
 
@@ -203,3 +204,10 @@ def test_percent_formats(tmp_path):
         book.active.cell(row, 1, 0.85).number_format = form
     book.save(path := tmp_path / "answers.xlsx")
     assert list(read_file(path, FileOptions()).numbers("a")) == list(shown.values())
+
+
+def test_rounded_means_and_sds_below_a_long_table(tmp_path):
+    table = ratings(2000)
+    pd.concat([table, table.agg(["mean", "std"]).round(2)]).to_csv(tmp_path / "a.csv", index=False)
+    found = read(tmp_path / "a.csv", RATING)
+    assert len(found.persons) == 2000 and "Skipped 2 rows of summaries" in found.notes[0]

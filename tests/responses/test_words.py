@@ -192,3 +192,25 @@ def test_a_saved_fit_keeps_its_words_and_shows_them(tmp_path):
     assert list(loaded.simulate(5, rng=0)["q1"].cat.categories) == WORDS
     assert [tick.get_text() for tick in loaded.plot.curves("q1").get_yticklabels()] == WORDS
     plt.close("all")
+
+
+def test_a_key_file_whose_first_answer_is_the_only_one_of_its_kind(tmp_path):
+    rows = "".join(f"q{k},{answer}\n" for k, answer in enumerate("EBBBBCCC", 1))
+    (tmp_path / "key.csv").write_text(f"```\nitem,key\n{rows}```\n")
+    table = worded(list("ABCDE"), ratings(items=8))
+    assert same(read(table, BINARY, key=tmp_path / "key.csv"), read(table, BINARY, key="EBBBBCCC"))
+
+
+def test_a_line_break_in_the_first_column_makes_no_person(tmp_path):
+    table = worded().set_axis([f"person\n{k}" if k == 5 else f"p{k}" for k in range(60)])
+    table.rename_axis("name").to_csv(tmp_path / "a.csv")
+    assert same(read(tmp_path / "a.csv", RATING, labels=WORDS, person="name"), CLEAN)
+
+
+def test_the_levels_of_a_feature_are_words_too():
+    def fitted(*kinds):
+        return symirt.fit(CODES, "rating_scale", explain={"delta": pd.DataFrame({"kind": kinds})})
+
+    assert fitted("a", "b", " a", "b ").n_parameters == fitted("a", "b", "a", "b").n_parameters
+    with pytest.raises(InputError, match="both 'b' and 'B' as kind"):
+        fitted("a", "b", "a", "B")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -62,8 +62,8 @@ def _of_fit(fit: Fit, option: str) -> Anchors:
     return Anchors(anchors.values, codings)
 
 
-def _coding(name: str, row: Mapping[str, object], option: str) -> Coding:
-    read = [cells.number(None if pd.isna(row.get(c)) else row[c]) for c in CODING]  # type: ignore[call-overload]
+def _coding(name: str, row: Mapping[Any, Any], option: str) -> Coding:
+    read = [cells.number(None if pd.isna(row.get(c)) else row[c]) for c in CODING]
     for column, value in zip(CODING, read, strict=True):
         if value is None or (column == "reversed" and not (np.isnan(value) or value in (0, 1))):
             wanted = "TRUE or FALSE" if column == "reversed" else "a number"

@@ -229,7 +229,7 @@ def fit(
         decimal=decimal,
         encoding=encoding,
         high=high,
-        anchors=anchors and anchors.codings,
+        anchors=None if anchors is None else anchors.codings,
     )
     models = {name: by_name[responses.demands[name].model] for name in responses.names}
     used = list({each.name: each for each in models.values()}.values())

@@ -66,8 +66,13 @@ def read_item_file(path: FilePath) -> pd.DataFrame:
             continue
         has_numbers = column.dropna().map(is_number).any()
         columns[name] = table.numbers(name, advice=_ADVICE) if has_numbers else column.to_numpy()
-    names = [text(name) for name in table.column(key)]
-    return pd.DataFrame(columns, names).dropna(how="all")
+    frame, names = pd.DataFrame(columns, range(len(table.index))), table.column(key).to_numpy()
+    is_filled = frame.notna().any(axis=1).to_numpy()
+    for row in np.flatnonzero(is_filled & pd.isna(names)):
+        raise InputError(
+            f"{Path(path).name} has no item's name in {key!r} in {table.row(int(row))}"
+        )
+    return frame.set_axis([text(name) for name in names])[is_filled]
 
 
 def is_by_item(given: Mapping[str, Any]) -> bool:

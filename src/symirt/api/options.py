@@ -9,10 +9,11 @@ import pandas as pd
 
 from symirt.errors import InputError
 from symirt.keywords import keyword
-from symirt.reading.names import as_list, find, lookup
+from symirt.reading.names import as_list, find, lookup, tidy
 from symirt.reading.words import listed
 from symirt.responses import Demands
 from symirt.responses.coding import SUPPORTS
+from symirt.responses.wording.labels import spelling
 from symirt.runtime.model import Model
 from symirt.specification.item_sets import traits_of
 from symirt.specification.settings import Priors
@@ -135,6 +136,16 @@ def _rows_for(given: pd.DataFrame | FilePath, items: list[str]) -> pd.DataFrame:
     return table.iloc[[names.index(find(item, names, "explain")) for item in items]].set_axis(items)
 
 
+def _refuse_respelt(feature: str, levels: list[str]) -> None:
+    first: dict[str, str] = {}
+    for level in levels:
+        if (other := first.setdefault(spelling(level), level)) != level:
+            raise InputError(
+                f"{keyword('explain')} has both {other!r} and {level!r} as {feature}. Spell them "
+                "alike, or make them differ by more than case or a full stop."
+            )
+
+
 def _as_numbers(table: pd.DataFrame) -> pd.DataFrame:
     """A factor gets an indicator for each level after a Categorical's first, or the first seen."""
     columns = {}
@@ -146,6 +157,9 @@ def _as_numbers(table: pd.DataFrame) -> pd.DataFrame:
         if is_number:
             columns[str(name)] = column.astype(float)
             continue
+        if not isinstance(column.dtype, pd.CategoricalDtype):
+            column = column.map(tidy)
+            _refuse_respelt(str(name), list(column.unique()))
         levels = pd.factorize(column, sort=isinstance(column.dtype, pd.CategoricalDtype))[1]
         columns |= {f"{name}[{level}]": (column == level).astype(float) for level in levels[1:]}
     if "intercept" in columns:

@@ -1,5 +1,6 @@
 """`symirt score`."""
 
+import io
 import sys
 import warnings
 from argparse import Namespace
@@ -27,5 +28,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print_json(scores.rename_axis("person").reset_index().to_dict("records"))
     elif not arguments.out:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # redirected, Windows would use a code page
         print(csv_text(scores), end="")
     return 0

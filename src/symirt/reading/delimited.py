@@ -24,6 +24,8 @@ _TOP_LINES = 300
 """And how many lines: more than `HEAD`, since a question's text may take several."""
 # On a tie the earlier wins: a file with semicolons may have as many decimal commas.
 _SEPARATORS = "\t;,| "
+_FENCE = "```"
+"""It closes a table that was copied from Markdown."""
 
 
 def read_delimited(path: Path, options: FileOptions) -> Table:
@@ -79,7 +81,7 @@ def _regularity(lines: list[str], separator: str) -> float:
 def _without_empty_end(text: str, separator: str, notes: list[str]) -> list[str]:
     """Spreadsheets leave rows of bare separators at the end. Higher up, such a row is a person."""
     lines, empty = text.split("\n"), 0
-    while lines and not lines[-1].strip(separator + " "):
+    while lines and (not lines[-1].strip(separator + " ") or lines[-1] == _FENCE):
         empty += bool(lines.pop().strip(" "))
     if empty:
         notes.append(f"Skipped {counted(empty, 'empty row')} below the table.")

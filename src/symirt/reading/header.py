@@ -110,23 +110,28 @@ def _label_rows(below: Sequence[Row]) -> int:
     # A label stands above numbers, or above words that recur, and is not itself an answer.
     uses = Counter(cell.strip() for row in below[1:] for cell in row)
     own = Counter(cell.strip() for cell in below[0])
-    verdicts = []
+    verdicts, has_numbers = [], False
     for label, *column in zip_longest(*below, fillvalue=""):
         answers = [cell.strip() for cell in column if cell.strip()]
         is_new = number(label) is None and not uses[label.strip()]
         if any(map(is_number, answers)):
             verdicts.append(is_new)
+            has_numbers = True
         elif 2 * len(set(answers)) < len(answers):
             verdicts.append(is_new and own[label.strip()] == 1)
-    return int(2 * sum(verdicts) > len(verdicts))
+    # In one column of words, such as a key, the first may well be the only one of its kind.
+    return int(2 * sum(verdicts) > len(verdicts) and (has_numbers or len(verdicts) > 1))
 
 
 def trim(body: pd.DataFrame, header: Header, decimal: str | None) -> tuple[pd.DataFrame, list[str]]:
     """The rows below a header as a named table, without what surrounds it, and notes on that."""
     notes = list(header.notes)
-    if summaries := count_summaries(body, decimal):
-        notes.append(f"Skipped {counted(summaries, 'row')} of summaries below the table.")
+    length = len(body)
+    # In a long table, a row of SDs is right with or without the row of means above it.
+    while summaries := count_summaries(body, decimal):
         body = body.iloc[:-summaries]
+    if len(body) < length:
+        notes.append(f"Skipped {counted(length - len(body), 'row')} of summaries below the table.")
     names = dict(enumerate(header.names))
     kept = [c for c in range(body.shape[1]) if names.get(c) or body.iloc[:, c].notna().any()]
     frame = body.iloc[:, kept].set_axis([names.get(c) or f"Unnamed: {c}" for c in kept], axis=1)

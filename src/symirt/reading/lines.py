@@ -18,8 +18,8 @@ def split(line: str, separator: str) -> list[str]:
 def join_quoted(lines: list[str], separator: str) -> tuple[list[str], int]:
     """The text of each row, and how many quotes were taken as text lest they swallow rows.
 
-    A quoted cell may hold line breaks. But if most of its further lines have as many cells as the
-    rows above, they are rows too, and the quote was typed as part of a comment.
+    A quoted cell may hold line breaks. But if its own line and most further ones have as many
+    cells as the rows above, they are rows too, and the quote was typed as part of a comment.
     """
     unclosed = re.compile(rf'{re.escape(separator)} *+"(?:[^"]++|"")*+$')
     if not any(unclosed.search(separator + line) for line in lines if '"' in line):
@@ -30,7 +30,9 @@ def join_quoted(lines: list[str], separator: str) -> tuple[list[str], int]:
         end = _end_of_row(lines, position, separator) if '"' in lines[position] else position + 1
         further = [line for line in lines[position + 1 : end][:HEAD] if line.strip()]
         alike = sum(len(split(line, separator)) == width for line in further)
-        if end > len(lines) or (width > 1 and 2 * alike > len(further)):
+        is_stray = width > 1 and 2 * alike > len(further)
+        is_stray = is_stray and len(split(_literal(lines[position], separator), separator)) >= width
+        if end > len(lines) or is_stray:
             rows.append(_literal(lines[position], separator))
             position, strays = position + 1, strays + 1
         else:

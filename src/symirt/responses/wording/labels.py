@@ -105,7 +105,7 @@ def text(value: object) -> str:
 
 
 def spelling(value: object) -> str:
-    """What all ways to type one answer share: case, spaces and curly apostrophes do not count."""
+    """What all ways to type one answer share, whatever its case, apostrophes and full stop."""
     if cells.is_number(value):
         return shown(cells.number(value))
-    return fold(value).replace("’", "'").replace("`", "'")
+    return fold(value).replace("’", "'").replace("`", "'").removesuffix(".")

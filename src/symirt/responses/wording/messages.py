@@ -31,13 +31,14 @@ _RANKS = {word: rank for rank, word in enumerate(_USUAL_ORDER.split(", "))}
 def refuse_unordered(columns: Sequence[Answers]) -> NoReturn:
     """Show the words that were found, as an option to put in order and paste."""
     for own in columns:
-        if len(own.given) > _MOST_WORDS:
+        if not 1 < len(own.given) <= _MOST_WORDS and not _shares_words(own, columns):
             raise InputError(
                 f"{own.place(_first_word(own))}, which is not a number. If it means no answer, "
                 f"declare it with {keyword('missing')}; if the column is not an item, {CHOOSE}."
             )
     scales = _scales(columns)
-    suggestion = scales.popitem()[1] if len(scales) == 1 else scales
+    is_one_scale = len(set(map(tuple, scales.values()))) == 1
+    suggestion = scales.popitem()[1] if is_one_scale else scales
     option, first = keyword("labels", suggestion), columns[0]
     if any(cell.word is None for cell in first.given):
         advice = (
@@ -57,6 +58,12 @@ def refuse_unordered(columns: Sequence[Answers]) -> NoReturn:
     )
 
 
+def _shares_words(own: Answers, columns: Sequence[Answers]) -> bool:
+    """Whether its only word is one of another item's, so that it is just a constant item."""
+    varied = (other for other in columns if len(other.given) > 1)
+    return len(own.given) == 1 and any(own.given[0] in other.given for other in varied)
+
+
 def _first_word(own: Answers) -> Cell:
     return next(cell for cell in own.given if cell.number is None)
 
@@ -72,7 +79,7 @@ def _scales(columns: Sequence[Answers]) -> dict[str, list[str]]:
             scale[1].update(words | scale[1])
         else:
             scales.append(([own.name], words))
-    by_items = {}
+    by_items: dict[str, list[str]] = {}
     for names, words in scales:
         ordered = [cell.text for cell in sorted(words.values(), key=_likely_place)]
         # In a list of items, a name must not have a comma of its own.

@@ -42,6 +42,7 @@ def _are_numbers(values: Any) -> bool:
 
 def _parse_labels(value: Any) -> Given:
     labels: Given
+    words: Sequence[Any]
     if isinstance(value, Mapping) and _is_one_scale(value):
         pairs = value.items() if _are_numbers(value.values()) else map(reversed, value.items())
         words, codes = zip(*pairs, strict=True) if value else ((), ())

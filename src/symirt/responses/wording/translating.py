@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading import cells
 from symirt.reading.table import Code, Table
-from symirt.reading.words import listed, shown
+from symirt.reading.words import CHOOSE, listed, shown
 from symirt.responses.options import Options
 
 from .labels import Cell, Labels, spelling
@@ -77,7 +78,8 @@ class Answers:
             raise InputError(
                 f"{self.place(found[codes.index(None)])}, which is not among its labels: "
                 f"{listed(map(repr, labels.codes))}. Mend the cell or add it to "
-                f"{keyword('labels')}; if it means no answer, declare it with {keyword('missing')}."
+                f"{keyword('labels')}; if it means no answer, declare it with "
+                f"{keyword('missing')}; if the column is not an item, {CHOOSE}."
             )
         return np.array([*codes, np.nan], np.float64)[positions]
 
@@ -87,7 +89,7 @@ def answers_by_item(table: Table, names: Sequence[str], options: Options) -> dic
         return {name: Answers(table, name, name, options.missing.get(name, ())) for name in names}
     positions, found = table.labels(options.item)
     item = np.append(pd.Index(names).get_indexer(found.map(str)), -1)[positions]
-    rows = pd.Series(item).groupby(item).indices
+    rows: dict[Any, Any] = pd.Series(item).groupby(item).indices
     return {
         name: Answers(table, name, options.response, options.missing.get(name, ()), rows[at])
         for at, name in enumerate(names)
