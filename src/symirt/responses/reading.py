@@ -91,6 +91,7 @@ def read(
     options = replace(options, missing={name: codes[name] for name in names if name in codes})
 
     remarks = Remarks(list(source.notes))
+    limits.check_size(len(names), len(source.index) if options.item is None else 0)
     if items is None:
         columns.refuse_background(source, names, series)
     known = (
@@ -104,7 +105,6 @@ def read(
     wide = coded.table
     if options.item is not None:
         wide = long.widen(wide, names, coded.options, remarks)
-    limits.check_size(len(names), len(wide.index))
     asked = first_match(by_pattern, offered, "model")
     if unmatched := [name for name in names if name not in asked]:
         raise InputError(
