@@ -94,6 +94,16 @@ def test_small_groups_and_persons_with_none_are_kept():
     assert result.term_tests["df"]["arm"] == 4
 
 
+def test_a_group_whose_sd_runs_to_zero_shares_one():
+    table, _ = two_groups("rasch", 200, 6, seed=1)
+    rng = np.random.default_rng(0)
+    alike = pd.DataFrame([rng.permutation([0, 0, 0, 1, 1, 1]) for _ in range(40)], columns=ITEMS)
+    result = fit(pd.concat([table, alike.assign(arm="alike")]), group="arm")
+    assert result.converged and result.groups["sd"]["alike"] == pytest.approx(result.trait.sd)
+    assert "ran towards 0: alike" in result.warnings[0]
+    assert_allclose(result.score_persons(), result.persons, atol=1e-5)
+
+
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [

@@ -255,6 +255,7 @@ def fit(
         high=None if high is None else _item_named(high, responses),
     )
     result, scores = estimate(responses, settings, progress)
+    responses = replace(responses, layout=result.layout)  # a group may have come to share an SD
     for fault in result.faults:
         message = f"{result.name} has not converged: {spelled(fault)}"
         warnings.warn(message, ConvergenceWarning, stacklevel=CALLER)

@@ -9,6 +9,7 @@ from symirt.reading.words import listed
 from symirt.responses import Responses
 from symirt.runtime.types import Array
 
+from .group_sds import collapsed_groups
 from .newton import NewtonResult
 from .ridges import ridge
 from .spikes import is_lost_to_spike, spike
@@ -27,7 +28,8 @@ def traits_coincide(marginal: Marginal) -> bool:
 
 def is_degenerate(marginal: Marginal, responses: Responses) -> bool:
     """Whether going on would only cost ever larger grids."""
-    return is_lost_to_spike(marginal, responses) or traits_coincide(marginal)
+    is_lost = is_lost_to_spike(marginal, responses) or traits_coincide(marginal)
+    return is_lost or bool(collapsed_groups(marginal))
 
 
 def _remedy(marginal: Marginal) -> str:

@@ -17,6 +17,7 @@ from . import starts
 from .boundary import flattest_trait, has_vanished
 from .faults import covariance_and_faults, is_degenerate, traits_coincide
 from .finish import checked, local_optimum, oriented
+from .group_sds import collapsed_groups, sharing_sd
 from .newton import NewtonResult
 from .problem import Problem, set_up
 from .search.solutions import SET_ASIDE, solutions
@@ -85,6 +86,11 @@ def find_optimum(
         result, notes = _first_sound(((from_start(problem.at(p)), n) for p, n in found), responses)
     else:
         result = from_start(starts.monotone_start(problem))
+    if collapsed := collapsed_groups(result.marginal):
+        shared = set_up(sharing_sd(responses, collapsed), settings)
+        if start is not None:
+            start = shared.carried_from(problem.specification, start)
+        return find_optimum(shared, progress, start, orients=orients, n_held_out=n_held_out)
     if orients:
         result = oriented(problem, result, is_searched, should_stop)
     result, final, grid_faults = checked(result, should_stop)

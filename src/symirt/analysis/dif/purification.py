@@ -56,7 +56,7 @@ def dif(estimate: Estimate, responses: Responses, smallest_effect: float) -> Dif
         divided = split_items(responses, worst, FEWEST_ANSWERS)
         if (refitted := _refitted(estimate, divided)) is None:
             break
-        estimate, responses = refitted, divided
+        estimate, responses = refitted, replace(divided, layout=refitted.layout)
         table = _tested(estimate, responses, smallest_effect)
     return Dif(table.drop(columns="anchor"), estimate, responses)
 
