@@ -1,17 +1,15 @@
 """How often intervals for groups and coefficients cover the truth, and how often DIF is found.
 
-    python -m benchmarks.coverage [--replications 200] [--only intervals|dif]
-
 Each study is simulated with 6 items, and 10 where a fifth of them differ between the groups.
 """
 
 import warnings
-from argparse import ArgumentParser
 
 import numpy as np
 import pandas as pd
 
 import symirt
+from benchmarks import console
 from benchmarks.definitions import CATEGORIES
 from benchmarks.people import answers, two_groups
 from benchmarks.simulated import item_parameters
@@ -75,16 +73,15 @@ def means(task, cases, replications):
 
 
 def main():
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--replications", type=int, default=200)
-    parser.add_argument("--only", choices=["intervals", "dif"])
-    arguments = parser.parse_args()
+    arguments = console.parse(
+        __doc__, ("intervals", "dif"), replications=(200, "simulations of each case")
+    )
     warnings.simplefilter("ignore", symirt.ConvergenceWarning)  # such a fit counts as a miss
-    if arguments.only != "dif":
+    if "intervals" in arguments.cases:
         designs = ("plain", "clusters", "weights", "waves")
         cases = [(model, design) for model in ("two_pl", "gpcm", "brm") for design in designs]
         print(means(covered, cases, arguments.replications), flush=True)
-    if arguments.only != "intervals":
+    if "dif" in arguments.cases:
         sizes = ((6, 0), (6, 1), (10, 2))
         cases = [(model, *size) for model in ("rasch", "two_pl", "gpcm") for size in sizes]
         print(means(flagged, cases, arguments.replications))

@@ -145,7 +145,9 @@ class Predictors:
         """w, (n_sd_terms, n_groups). A group with no SD of its own has the geometric mean."""
         is_own = np.array([group.has_own_sd for group in self.groups], bool)
         shares = is_own * np.array([group.share for group in self.groups])
-        terms = np.eye(len(shares))[self.sd_groups] - shares[self.sd_groups, None] / (shares.sum() or 1)
+        terms = np.eye(len(shares))[self.sd_groups] - shares[self.sd_groups, None] / (
+            shares.sum() or 1
+        )
         return np.vstack([np.ones(len(shares)), terms * is_own])
 
     def is_of_ungrouped(self, column: Column) -> bool:

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from symirt.errors import InputError
-from symirt.estimation import fitting
+from symirt.estimation import fitting, starts
+from symirt.estimation.direction import mirrored
 from symirt.estimation.estimate import Estimate
-from symirt.estimation.problem import set_up
+from symirt.estimation.problem import Problem, set_up
 from symirt.keywords import keyword
+from symirt.likelihood import threads
 from symirt.responses import Responses
 from symirt.responses.splitting import split_items
 from symirt.runtime.types import Array
@@ -93,13 +95,30 @@ def _refitted(estimate: Estimate, divided: Responses) -> Estimate | None:
         explain={name: by_part(table).dropna() for name, table in old.explain.items()},
     )
     try:
-        specification = set_up(divided, settings).specification
+        problem = set_up(divided, settings)
+        specification = problem.specification
         point = carried_to_parts(estimate, estimate.point, specification, divided.layout)
+        point = _with_parts_turned(problem, point)
         near = replace(estimate, specification=specification, point=point)
         refitted = fitting.estimate(divided, settings, near=near)[0]
     except InputError:
         return None
     return None if refitted.faults else refitted
+
+
+@threads.engine()
+def _with_parts_turned(problem: Problem, point: Array) -> Array:
+    """A weak item may rise in one group and fall in another. Newton's method is slow to find that,
+    since its location passes through infinity on the way."""
+    specification = problem.specification
+    if specification.is_unfolding or not any(model.mirror for model in specification.models):
+        return point
+    everyone = np.ones(specification.n_items, bool)
+    others = np.array(
+        [problem.default_point, mirrored(specification, problem.default_point, everyone)]
+    )
+    moved = starts.with_better_items(problem.at(point), others)
+    return point if moved is None else moved.point
 
 
 def _adjusted(p: Array) -> Array:
