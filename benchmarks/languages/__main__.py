@@ -40,6 +40,8 @@ def functions_agree(modules, languages, folder):
 def posterior_agrees(model, folder):
     fit, data = getattr(posteriors, model)()
     own, agreed = fit.sample(rng=1)["posterior"].to_dataset(), True
+    # The lowest category has no free parameter.
+    own = own.isel(category=slice(1, None), missing_dims="ignore")
     for sampler in POSTERIORS[model]:
         theirs = SAMPLERS[sampler](model, data, folder, own)
         difference = largest_difference(own, theirs, list(own))

@@ -116,9 +116,8 @@ def _variability(log_likelihood, data, person, item):
 
 def _dataset(draws, like):
     """Draws, which come a chain after another, under the dimensions of symirt's own."""
-    return xr.Dataset(
-        {
-            name: (own.dims, np.reshape(draws[name], (CHAINS, DRAWS, *own.shape[2:])))
-            for name, own in like.items()
-        }
-    )
+    variables = {}
+    for name, own in like.items():
+        values = draws[name][..., -own.shape[-1] :] if "category" in own.dims else draws[name]
+        variables[name] = own.dims, np.reshape(values, (CHAINS, DRAWS, *own.shape[2:]))
+    return xr.Dataset(variables)
