@@ -148,10 +148,12 @@ class CategoricalItems:
         size, links = self.size, len(self.f)
         statistics = np.empty((links + size, len(x), persons))
         totals = np.empty((size, len(x)))
+        width = size * size + 1  # each person's cells: one for the gaps, then (now, before)
+        first_cells = owner * width + 1
         for item, (now, before) in enumerate(zip(x, previous, strict=True)):
-            seen = now >= 0
-            cell = (now[seen].astype(np.intp) * size + before[seen]) * persons + owner[seen]
-            counts = np.bincount(cell, minlength=size * size * persons).reshape(size, size, -1)
+            cell = first_cells + np.maximum(now.astype(np.int16) * size + before, -1)
+            counts = np.bincount(cell, minlength=persons * width).reshape(persons, width)
+            counts = np.ascontiguousarray(counts[:, 1:].T, float).reshape(size, size, persons)
             statistics[:links, item] = np.tensordot(self.f[:, :, :, item, 0], counts, 2)
             statistics[links:, item] = counts.sum(axis=0)
             totals[:, item] = counts.sum(axis=(1, 2))

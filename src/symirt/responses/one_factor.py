@@ -27,6 +27,8 @@ _SAMPLE_ANSWERS, _SAMPLE_PER_ITEM = 100_000, 400
 _PROBED_ROWS = 1000
 _POWER_STEPS, _AVERAGING_STEPS = 30, 60
 _MOST_STEPS = 200
+_FIRST_STEPS = 3
+"""Enough for a first look at the items as they are given."""
 _SMALL_GAIN = 0.02
 """In the log likelihood, for one step. Only the signs of the loadings are wanted."""
 _LEAST_LOADING = 0.35
@@ -49,10 +51,10 @@ class OneFactor:
     noise: Array
 
     @classmethod
-    def fitted(cls, answers: csr_array, signs: Array) -> "OneFactor":
+    def fitted(cls, answers: csr_array, signs: Array, most_steps: int = _MOST_STEPS) -> "OneFactor":
         """By EM (Rubin and Thayer 1982, Psychometrika 47), from loadings with the given signs."""
         model = cls(answers, _ones(answers), 0 * signs, 0.5 * signs, np.full(len(signs), 0.75))
-        for _ in range(_MOST_STEPS):
+        for _ in range(most_steps):
             before, model = model, model._improved()
             if model.gain - before.gain < _SMALL_GAIN:
                 break
@@ -136,7 +138,7 @@ def likeliest_signs(values: NDArray[Any]) -> OneFactor:
         best = max(fitted(z < -_CLEAR_Z), fitted(z < 0), key=lambda other: other.evidence)
         return climbed(best) if best.evidence > model.evidence else model
 
-    as_given = fitted(np.zeros(len(values), bool))
+    as_given = OneFactor.fitted(answers, np.ones(len(values)), _FIRST_STEPS)
     if (as_given.z > _PLAIN_Z).all():
         return as_given
     starts = [np.ones(len(values)), _component(answers), _by_design(answers)]
