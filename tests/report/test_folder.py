@@ -80,7 +80,7 @@ def test_the_page_is_self_contained_and_names_stay_text(folder):
     assert "url(" not in source and "@import" not in source
     assert set(found.values("href")) <= {f"#{name}" for name in found.values("id")}
     images = [text.removeprefix("data:image/png;base64,") for text in found.values("src")]
-    assert len(images) == 11
+    assert len(images) == 10
     assert all(imread(io.BytesIO(base64.b64decode(i, validate=True))).std() > 0 for i in images)
 
 

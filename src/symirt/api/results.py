@@ -32,6 +32,7 @@ from symirt.mcmc.posterior import Posterior
 from symirt.progress import Progress, quiet
 from symirt.reading.names import as_list
 from symirt.report import findings
+from symirt.report.findings import MOST_CLUSTERED_ITEMS
 from symirt.report.summary import Summary, headline, summary
 from symirt.responses import Responses, csv_text, reread, to_table
 from symirt.runtime.types import Array
@@ -46,7 +47,7 @@ if TYPE_CHECKING:
     from symirt.report.plots import Plots
 
 
-__all__ = ["FILES", "Fit", "compare", "csv_text", "load"]
+__all__ = ["FILES", "MOST_CLUSTERED_ITEMS", "Fit", "compare", "csv_text", "load"]
 
 # The files that not every fit has, each with a part of its first line by which it is known.
 OPTIONAL_FILES = {

@@ -2,7 +2,7 @@
 
 import warnings
 from argparse import Namespace
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from symirt.api.fitting import fit
-from symirt.api.results import FILES, Fit, csv_text
+from symirt.api.results import FILES, MOST_CLUSTERED_ITEMS, Fit, csv_text
 from symirt.errors import InputError
 from symirt.files import write_all
 
@@ -80,14 +80,6 @@ def _options(arguments: Namespace) -> dict[str, Any]:
     return options | {"search": arguments.search or not arguments.no_search}
 
 
-def _if_valid(measure: Callable[[], Any]) -> Any:
-    """Not every measure is valid for every fit."""
-    try:
-        return measure()
-    except InputError:
-        return None
-
-
 def _record(result: Fit, dif: pd.DataFrame | None) -> dict[str, Any]:
     names = (
         *("model", "converged", "log_likelihood", "log_posterior", "aic", "bic"),
@@ -98,14 +90,20 @@ def _record(result: Fit, dif: pd.DataFrame | None) -> dict[str, Any]:
         groups = groups.set_axis(groups.index.to_flat_index().rename("group"))
     tables = {"items": result.items, "item_effects": result.item_effects, "groups": groups}
     tables |= {"regression": result.regression, "term_tests": result.term_tests, "dif": dif}
-    tables |= {"item_fit": result.item_fit(), "score_table": _if_valid(result.score_table)}
-    pairs, model_fit = _if_valid(result.dependent_pairs), result.model_fit()
-    tables["dependent_pairs"] = None if pairs is None else pairs[pairs["flagged"]]
+    tables |= {"item_fit": result.item_fit()}
+    with suppress(InputError):  # not every model has one
+        tables["score_table"] = result.score_table()
+    checks: dict[str, Any] = {"disordered_thresholds": result.disordered_thresholds()}
+    if len(result.items) <= MOST_CLUSTERED_ITEMS:
+        model_fit, pairs = result.model_fit(), result.dependent_pairs()
+        checks |= {
+            "model_fit": model_fit.to_dict() | model_fit.attrs,
+            "clusters": result.clusters(),
+        }
+        tables["dependent_pairs"] = pairs[pairs["flagged"]]
     return {
         **{name: getattr(result, name) for name in names},
-        "model_fit": model_fit.to_dict() | model_fit.attrs,
-        "clusters": _if_valid(result.clusters),
-        "disordered_thresholds": result.disordered_thresholds(),
+        **checks,
         "trait": asdict(result.trait),
         "adjustment": result.adjustment and asdict(result.adjustment),
         **{

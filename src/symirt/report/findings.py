@@ -144,9 +144,10 @@ def _misfit(study: Study) -> Iterator[Finding]:
 def _dependent_pairs(study: Study) -> Iterator[Finding]:
     if not has_pairs(study) or (flagged := study.checks.pairs.query("flagged")).empty:
         return
+    they = "their changes" if study.estimate.specification.is_diary else "they"
     shown = flagged[["excess", "observed", "implied"]][:MOST_PAIRS]
     worst = "; ".join(
-        f"{' and '.join(names)}, {excess} (they correlate {observed} where the model "
+        f"{' and '.join(names)}, {excess} ({they} correlate {observed} where the model "
         f"implies {implied})"
         for names, excess, observed, implied in shown.map(number, form=".2f").itertuples()
     )

@@ -23,6 +23,7 @@ DPI = 160
 QUICK_PNG = {"compress_level": 3}
 MOST_ITEMS = 40  # with a panel each
 MOST_DETAILED = 12  # for the plots that add detail to the curves
+FEWEST_MAPPED = 6  # items, for a map of their pairs; the table holds all pairs of fewer
 MOST_DIARY_ITEMS = 6  # with a row of panels each
 
 SLIDER_CURVES = (
@@ -110,7 +111,7 @@ def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
         # An item with a parameter for each category matches its shares, and so shows little.
         most = MOST_DETAILED if all(item.categories for item in items) else MOST_ITEMS
         yield plan("answers", "Answers, observed and predicted", most)
-    if has_pairs(study) and len(items) > 2:
+    if has_pairs(study) and len(items) >= FEWEST_MAPPED:
         yield plan("dependence", "Pairs of items")
     if study.groups is not None and not study.groups.empty:
         yield from (plan("groups", "Persons by group", trait=trait) for trait in study.own_traits)

@@ -48,9 +48,9 @@ def curves(paper: Paper, scene: Scene, observed: Observed | None, level: float) 
 
 
 def _in_codes(scene: Scene, row: int) -> Callable[[Array], Array]:
-    """A distance between answers is the same in any codes."""
+    """A distance between answers takes the codes' unit, but not their origin or direction."""
     if scene.curves.is_of_change:
-        return np.asarray
+        return lambda steps: steps * scene.items[row].support.unit
     return scene.items[row].decoded
 
 

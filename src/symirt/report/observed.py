@@ -17,7 +17,8 @@ MOST_CELLS = 1_000_000  # item × row; more would not change the picture
 FEWEST_PERSONS = 2000  # in a sample, however long their series
 BINS = 10
 BANDWIDTH = 1.1  # of the smoothed mean, in SDs of the trait, times (number of persons)^(−1/5)
-TRIMMED = 0.01  # the share of answers at each end of the trait that it leaves undrawn
+TRIMMED = 0.01  # the share of persons at each end of the trait where it is not drawn
+NEIGHBOURS = 8  # persons, at least, within one bandwidth
 SMOOTHED_POSITIONS = 41
 SLIDER_BARS = 21  # one for each multiple of 5%, where answers heap
 MOST_PREDICTED = 200  # persons, evenly spaced in rank, whose slider distributions are averaged
@@ -103,16 +104,19 @@ class Observed:
         answers, before = self.pairs
         rows = np.flatnonzero(answers[item] >= 0)
         places, given = self.traits[trait, rows], answers[item, rows].astype(float)
-        if len(distinct := np.unique(places)) < BINS:
+        if len(distinct := np.unique(places)) < 2 * NEIGHBOURS:
             return np.empty(0), np.empty(0)
         if is_of_change and before is not None:
             given = abs(given - before[item, rows])
         counts, edges = np.histogram(places, 10 * SMOOTHED_POSITIONS)
         totals = np.histogram(places, edges, weights=given)[0]
-        low, high = np.quantile(places, [TRIMMED, 1 - TRIMMED])
-        positions = np.linspace(low, high, SMOOTHED_POSITIONS)
+        trimmed = max(int(TRIMMED * len(distinct)), NEIGHBOURS // 2)
+        positions = np.linspace(distinct[trimmed], distinct[-1 - trimmed], SMOOTHED_POSITIONS)
+        # Across a gap between persons a narrow kernel would extend one person's line wildly.
+        nearest = np.partition(abs(distinct - positions[:, None]), NEIGHBOURS)[:, [NEIGHBOURS]]
+        width = np.maximum(BANDWIDTH * places.std() * len(distinct) ** -0.2, nearest)
         apart = (edges[1:] + edges[:-1]) / 2 - positions[:, None]
-        kernel = np.exp(-0.5 * (apart / (BANDWIDTH * places.std() * len(distinct) ** -0.2)) ** 2)
+        kernel = np.exp(-0.5 * (apart / width) ** 2)
         s0, s1, s2 = (kernel * apart**power @ counts for power in range(3))
         mean = (kernel * (s2[:, None] - s1[:, None] * apart)) @ totals / (s0 * s2 - s1**2)
         return positions, mean.clip(given.min(), given.max())

@@ -45,7 +45,7 @@ def page(study: Study, diagnosis: Diagnosis | None, progress: Progress) -> str:
         headline=summary.headline(study),
         findings=found[:MOST_FINDINGS],
         lesser_findings=found[MOST_FINDINGS:],
-        overall=_overall(diagnosis.model_fit if diagnosis else None),
+        overall=_overall(diagnosis) if diagnosis else [],
         no_s_x2=diagnosis.item_fit.attrs["reason"] if diagnosis else "",
         summing=spelled(of_summing(study)),
         methods=methods(study, diagnosis),
@@ -70,8 +70,9 @@ def _template() -> jinja2.Template:
     return environment.get_template("report.html.jinja")
 
 
-def _overall(fit: pd.Series | None) -> list[str]:
-    if fit is None:
+def _overall(diagnosis: Diagnosis) -> list[str]:
+    fit, pairs = diagnosis.model_fit, diagnosis.pairs
+    if fit is None or pairs is None:
         return []
     lines = [fit.attrs["reason"]]
     if not fit.attrs["reason"]:
@@ -82,6 +83,7 @@ def _overall(fit: pd.Series | None) -> list[str]:
             f"{fit['rmsea_high']:.3f}. Under {CLOSE_RMSEA} is a close fit",
         ]
     srmsr = f"SRMSR {fit['srmsr']:.3f}: the typical error in a correlation between two items"
+    srmsr += f". Chance alone gives up to about {pairs['n'].mean() ** -0.5:.3f}"
     return [srmsr] * bool(np.isfinite(fit["srmsr"])) + lines
 
 

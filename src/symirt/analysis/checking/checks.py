@@ -202,9 +202,9 @@ class Checks:
         return rmsd.Tally.of(self._answers[item], self._binned.posteriors, *by_person)
 
     def _departure(self, item: int) -> rmsd.Departure:
-        """With two traits, along the one where the item's curve is further off."""
+        """With two traits of its own, along the one where the item's curve is further off."""
         tally, means = self._tally(item), self._binned.means[:, item]
-        traits = range(len(self.estimate.specification.traits))
+        traits = range(len(self.estimate.specification.own_traits))
         found = max(rmsd.departure(self.lattice, means, tally, trait) for trait in traits)
         if self.estimate.layout.items[item].reversed and not self.estimate.specification.is_diary:
             return found._replace(shape=rmsd.UPSIDE_DOWN.get(found.shape, found.shape))
