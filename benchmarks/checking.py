@@ -6,6 +6,7 @@
 """
 
 import argparse
+import dataclasses
 import subprocess
 import tempfile
 import time
@@ -118,19 +119,26 @@ def m2(_):
     print("R mirt: {:.2f} CPU seconds, M2 {:.1f}".format(*map(float, printed.split())))
 
 
-def writing_time(model):
-    """In CPU seconds: the first report of a process, which imports matplotlib."""
+def copy_of(fit):
+    return type(fit)(dataclasses.replace(fit._study))
+
+
+def writing_times(model):
+    """In CPU seconds: the first report of a process, which imports matplotlib, and a later one."""
     is_rating = model == "gpcm"
     table, options = (datasets.FOLDER / "bfi.csv", {}) if is_rating else datasets.noel_emotions()
-    fit, start = symirt.fit(table, model, **options), time.process_time()
-    with tempfile.TemporaryDirectory() as folder:
-        fit.write(folder)
-    return time.process_time() - start
+    fit, times = symirt.fit(table, model, **options), []
+    for copy in [copy_of(fit), fit]:  # A fit keeps what it has computed.
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.process_time()
+            copy.write(folder)
+            times.append(time.process_time() - start)
+    return times
 
 
 def write(_):
     for model in ("gpcm", "bum", "baum"):
-        print(f"{model}: {isolated(writing_time, model):.2f} CPU seconds")
+        print("{}: {:.2f} and {:.2f} CPU seconds".format(model, *isolated(writing_times, model)))
 
 
 if __name__ == "__main__":

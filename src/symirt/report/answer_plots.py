@@ -10,7 +10,19 @@ from .item_plots import show_scale
 from .lettering import number, title
 from .observed import Observed
 from .scene import Scene
-from .sheet import BLUE, GREY, INK, ORANGE, Paper, Sheet, lines_for, mark, name_panel, name_rows
+from .sheet import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    Paper,
+    Sheet,
+    lines_for,
+    mark,
+    name_panel,
+    name_rows,
+    shade,
+)
 
 MOST_SCALED = 9  # panels that each have a scale of shares; more are drawn to one height
 BAR = 0.8  # of the room that each has
@@ -28,7 +40,7 @@ def answers(paper: Paper, scene: Scene, observed: Observed) -> Sheet:
         codes = item.decoded(values)
         half = (codes[1] - codes[0]) / 2
         edges = (codes[:, None] + BAR * half * np.array([-1, -1, 1, 1])).ravel()
-        (bars,) = ax.fill(edges, np.outer(seen, [0, 1, 1, 0]).ravel(), fc=(GREY, 0.7), lw=0)
+        bars = shade(ax, edges, np.outer(seen, [0, 1, 1, 0]).ravel(), fc=(GREY, 0.7), lw=0)
         (line,) = ax.plot(codes, predicted, ".-", color=BLUE, lw=0.9, ms=6 - 3 * (len(codes) > 9))
         ax.set_xlim(codes.min() - abs(half), codes.max() + abs(half))
         ticks = np.sort(codes)[:: 1 if len(codes) <= 7 else (len(codes) - 1) // 2]

@@ -1,8 +1,10 @@
 """The figures of a report, as PNG images with captions. It needs neither pyplot nor a display."""
 
 import base64
+import gc
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,7 +16,9 @@ from matplotlib.figure import Figure
 
 from symirt.analysis.study import Study
 from symirt.progress import Progress
+from symirt.responses import Item
 
+from .category_plots import MOST_WRITTEN
 from .findings import has_dif, has_pairs
 from .lettering import symbol
 from .plots import Plots
@@ -24,6 +28,7 @@ QUICK_PNG = {"compress_level": 3}
 MOST_ITEMS = 40  # with a panel each
 MOST_DETAILED = 12  # for the plots that add detail to the curves
 FEWEST_MAPPED = 6  # items, for a map of their pairs; the table holds all pairs of fewer
+FEW_ANSWERS = 5  # of a long scale in a diary, with a panel each
 MOST_DIARY_ITEMS = 6  # with a row of panels each
 
 SLIDER_CURVES = (
@@ -34,6 +39,7 @@ RATING_CURVES = (
     "The blue line is what the model expects. Each dot is the mean of a tenth of the answers, "
     "and about nine dots in ten should lie in the pale band."
 )
+ADJUSTED = " It is drawn for a person of average precision, so a few more may lie outside."
 DRAWS = (
     " The dark band is the line's 95% confidence interval. The orange line is the answers' "
     "smoothed mean, and should follow it. Each person stands at a random draw from their posterior."
@@ -80,21 +86,36 @@ def pictures(study: Study, ranked: list[str], progress: Progress) -> list[Pictur
     """Where there is no room for every item, the first of `ranked` are shown."""
     made = []
     # The user's own style might ask for LaTeX, or white text.
-    with matplotlib.style.context("default"):
+    with matplotlib.style.context("default"), _collector_paused():
         for plan in _plans(study, ranked):
             progress(f"Drawing: {plan.heading}")
             made.append(Picture(plan.heading, plan.caption, _png(np.ravel(plan.draw())[0].figure)))
+            gc.collect(0)  # the figure that is done with
     return made
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A figure's many objects set off searches of the whole heap, a sixth of the drawing's time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
     specification, plots = study.estimate.specification, Plots(study, partial(Figure, dpi=DPI))
     items = study.estimate.layout.items
 
-    def plan(name: str, heading: str, most: int = 0, trait: str = "", of: Names = None) -> Plan:
+    def plan(
+        name: str, heading: str, most: int = 0, trait: str = "", of: Names = None, **options: Any
+    ) -> Plan:
         """`of` has the items that the plot is for, if not all."""
         suited = ranked if of is None else [item for item in ranked if item in of]
-        caption, options = CAPTIONS.get(name) or _curves_caption(study), dict[str, Any]()
+        caption = CAPTIONS.get(name) or _curves_caption(study)
         shown = set(suited[: most or None])
         if len(shown) < len(items):
             options["items"] = [item for item in study.estimate.names if item in shown]
@@ -131,7 +152,8 @@ def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
         yield plan("residuals", "Residuals", MOST_ITEMS)
     if specification.is_diary:
         yield plan("transitions", "Transition matrices", MOST_DIARY_ITEMS)
-        yield plan("categories", "Category curves, by previous answer", MOST_DIARY_ITEMS)
+        heading = "Category curves, by previous answer"
+        yield plan("categories", heading, MOST_DIARY_ITEMS, previous=_some_answers(items))
     elif max(item.categories for item in items) > 2:
         ratings = {item.name for item in items if item.categories}
         yield plan("categories", "Category curves", MOST_ITEMS, of=ratings)
@@ -141,12 +163,21 @@ def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
         yield plan("processes", "Processes", MOST_DETAILED, of=dynamic)
 
 
+def _some_answers(items: Sequence[Item]) -> list[float] | None:
+    """Of a long scale, a few codes that every item has; otherwise None, for all."""
+    shared = sorted(set.intersection(*(set(i.decoded(np.arange(i.categories))) for i in items)))
+    if len(shared) <= MOST_WRITTEN:
+        return None
+    return [shared[at] for at in np.linspace(0, len(shared) - 1, FEW_ANSWERS).round().astype(int)]
+
+
 def _curves_caption(study: Study) -> str:
     if not study.data:
         return "The line is what the model expects."
     items = study.estimate.layout.items
     captions = {RATING_CURVES if item.support.is_discrete else SLIDER_CURVES for item in items}
-    return " ".join(sorted(captions)) + DRAWS
+    is_adjusted = SLIDER_CURVES in captions and study.estimate.specification.adjustment
+    return " ".join(sorted(captions)) + ADJUSTED * bool(is_adjusted) + DRAWS
 
 
 def _png(figure: Figure) -> str:

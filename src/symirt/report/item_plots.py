@@ -14,10 +14,24 @@ from symirt.runtime.types import Array
 from .lettering import answer, title
 from .observed import Observed
 from .scene import Scene
-from .sheet import BLUE, DISTINCT, GREY, INK, ORANGE, Key, Paper, Sheet, legend, mark, name_panel
+from .sheet import (
+    BLUE,
+    DISTINCT,
+    GREY,
+    INK,
+    ORANGE,
+    Key,
+    Paper,
+    Sheet,
+    legend,
+    mark,
+    name_panel,
+    shade,
+)
 
 MOST_POINTS = 600  # in a panel
 CONFIDENCE = 0.95
+BAND_STRIDE = 2  # positions, of which its band takes one
 RIDGES = (-2, -1, 0, 1, 2)  # SDs from the trait's mean
 
 
@@ -27,7 +41,8 @@ def curves(paper: Paper, scene: Scene, observed: Observed | None, level: float) 
         return _overlaid(sheet, scene)
     positions, is_of_change = scene.curves.positions, scene.curves.is_of_change
     is_estimated = scene.study.estimate.covariance.size > 0
-    band = scene.curves.confidence_band(CONFIDENCE) if is_estimated else None
+    coarse = scene.at(positions[::BAND_STRIDE])
+    band = coarse.confidence_band(CONFIDENCE) if is_estimated else None
     key: list[tuple[Any, str]] = []
     for row, ax in enumerate(sheet.axes):
         key += [(ax.plot(positions, _expected(scene, row), color=BLUE, lw=1.0)[0], "Model")]
@@ -37,8 +52,8 @@ def curves(paper: Paper, scene: Scene, observed: Observed | None, level: float) 
             key += _means(ax, scene, row, observed, level)
         if band is not None:
             ends = _in_codes(scene, row)(band[:, row])
-            shade = ax.fill_between(positions, *ends, fc=(BLUE, 0.45), lw=0, zorder=1.5)
-            key += [(shade, f"{CONFIDENCE:.0%} confidence band")]
+            sure = ax.fill_between(coarse.positions, *ends, fc=(BLUE, 0.45), lw=0, zorder=1.5)
+            key += [(sure, f"{CONFIDENCE:.0%} confidence band")]
         if observed:
             places, means = observed.smoothed(scene.indices[row], scene.trait, is_of_change)
             (line,) = ax.plot(places, _in_codes(scene, row)(means), color=ORANGE, lw=1.1)
@@ -115,10 +130,10 @@ def densities(paper: Paper, scene: Scene, at: Any) -> Sheet:
 
 
 def _ridges(ax: Axes, places: Array, answers: Array, heights: Array) -> Any:
-    outlines = []
-    for place, ridge in zip(places, heights.T, strict=True):
-        outlines += [np.r_[place, place + ridge, place], np.r_[answers[0], answers, answers[-1]]]
-    return ax.fill(*outlines, facecolor=(BLUE, 0.35), edgecolor=BLUE, lw=0.5)[0]
+    y, style = np.r_[answers[0], answers, answers[-1]], {"fc": (BLUE, 0.35), "ec": BLUE, "lw": 0.5}
+    pairs = zip(places, heights.T, strict=True)
+    shapes = [shade(ax, np.r_[at, at + ridge, at], y, **style) for at, ridge in pairs]
+    return shapes[0]
 
 
 def _bars(ax: Axes, places: Array, codes: Array, heights: Array) -> Any:

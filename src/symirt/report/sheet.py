@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
+from matplotlib.patches import Polygon
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 
 from symirt.errors import InputError
@@ -162,6 +163,11 @@ def mark(axis: Axis, ticks: Sequence[float] | np.ndarray, labels: Sequence[str])
     """As `set_ticks`, which would make every tick at once, though its axis may never be drawn."""
     axis.set_major_locator(FixedLocator(list(ticks)))
     axis.set_major_formatter(FixedFormatter(labels))
+
+
+def shade(ax: Axes, x: np.ndarray, y: np.ndarray, **style: Any) -> Any:
+    """As `fill`, but without its slow search for the limits, which the caller sets."""
+    return ax.add_artist(Polygon(np.column_stack([x, y]), **style))
 
 
 def entitle(ax: Axes, text: str) -> None:
