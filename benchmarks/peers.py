@@ -25,7 +25,7 @@ def pypi_mirt(responses, model):
     from mirt import fit_mirt
 
     name = {"pcm": "PCM", "gpcm": "GPCM", "two_pl": "2PL"}[model]
-    return measure(lambda: float(fit_mirt(responses, name).log_likelihood))
+    return measure(lambda: float(fit_mirt(responses, name).log_likelihood), warm=True)
 
 
 def theta_irt(responses, model):

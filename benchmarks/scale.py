@@ -16,7 +16,6 @@ from benchmarks.measure import isolated, reset_peak, resident
 from benchmarks.simulated import item_bank, simulate
 
 JOBS = {
-    "two_pl-100000x50": ("two_pl", partial(simulate, "two_pl", 100_000, 50)),
     "two_pl-1000000x50": ("two_pl", partial(simulate, "two_pl", 1_000_000, 50)),
     "variability-10000x200x10": (
         "variability",
@@ -32,7 +31,6 @@ JOBS = {
         for model, persons, items in [
             ("rasch", 200_000, 2_000),
             ("two_pl", 200_000, 2_000),
-            ("gpcm", 100_000, 1_000),
             ("brm", 50_000, 1_000),
         ]
     },

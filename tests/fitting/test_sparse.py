@@ -10,6 +10,7 @@ import symirt
 from benchmarks.simulated import item_bank
 from symirt.analysis import residuals
 from symirt.errors import InputError
+from symirt.estimation.newton import EXACT
 from symirt.likelihood.statistics import Sample
 from symirt.responses import sparse
 
@@ -79,7 +80,7 @@ def test_sparse_and_dense_routes_agree(model, design, monkeypatch):
     assert listed._study.responses.sparse is not None
     assert listed.log_likelihood == pytest.approx(dense.log_likelihood, abs=1e-6)
     for ours, theirs in zip(found, expected, strict=True):
-        pd.testing.assert_frame_equal(ours, theirs, rtol=1e-5, atol=1e-6)
+        pd.testing.assert_frame_equal(ours, theirs, rtol=EXACT, atol=1e-6)
 
 
 @pytest.fixture(scope="module")

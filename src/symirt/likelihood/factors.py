@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from symirt.runtime.types import Array, Values
@@ -67,13 +68,26 @@ class DenseFactors:
         return np.vecdot(factor, factor)
 
 
-class SparseFactors:
-    """Each is a vector of *entries*, unit by unit: the values of the items that the unit answered,
-    and then the population's. A unit with k entries costs k², however many items there are."""
+class _Stack(NamedTuple):
+    """Units whose answers move equally many values, so that their small matrices form one array."""
 
-    def __init__(self, slopes: list[Slopes], statistics: Values, size: int) -> None:
-        self._size, self._factors = size, list[Array]()
-        n_units = statistics.shape[1]
+    units: NDArray[np.intp]
+    values: NDArray[np.intp]
+    """(n_units, n_moved)."""
+    scores: Array
+    """(n_units, n_moved, n_nodes): Σ_c statistic · slope."""
+    factors: list[Array]
+    """Each is (n_units, n_moved + the population's values)."""
+
+
+class SparseFactors:
+    """A unit's column holds only the values of the items that it answered, and the population's.
+    With k of them it costs k², however many items there are."""
+
+    def __init__(
+        self, slopes: list[Slopes], all_slopes: Array, statistics: Values, size: int
+    ) -> None:
+        """`all_slopes` has the slopes' matrices, one above another."""
         # Each stored statistic gives a term to every value of its item.
         places, slope_rows, multipliers, first_row = [], [], [], 0
         for matrix, values, statistic, _ in slopes:
@@ -83,52 +97,50 @@ class SparseFactors:
             slope_rows.append(first_row + rows.ravel())
             multipliers.append(np.tile(own.data, len(rows)))
             first_row += len(matrix)
-        places, entry_of = np.unique(np.concatenate(places), return_inverse=True)
+        # An entry is one value of one unit. They are in the order of the units, then of the values.
+        entries, entry_of = np.unique(np.concatenate(places), return_inverse=True)
         terms = csr_array(
             (np.concatenate(multipliers), (entry_of, np.concatenate(slope_rows))),
-            shape=(len(places), first_row),
+            shape=(len(entries), first_row),
         )
-        self._scores = terms @ np.concatenate([each.matrix for each in slopes])
-        """(n_entries of items, n_nodes): Σ_c statistic · slope."""
-        units, self._values = np.divmod(places, size)
-        self._counts = np.bincount(units, minlength=n_units)
+        counts = np.bincount(entries // size, minlength=statistics.shape[1])
+        firsts = counts.cumsum() - counts
+        self._size, self._stacks = size, []
+        for count in np.unique(counts):
+            units = np.flatnonzero(counts == count)
+            chosen = firsts[units, None] + np.arange(count)
+            scores = (terms[chosen.ravel()] @ all_slopes).reshape(
+                *chosen.shape, all_slopes.shape[1]
+            )
+            self._stacks.append(_Stack(units, entries[chosen] % size, scores, []))
 
     def lower_precision(self) -> None:
-        self._scores = self._scores.astype(np.float32)
+        self._stacks = [s._replace(scores=s.scores.astype(np.float32)) for s in self._stacks]
 
     def drop_linear(self) -> None:
         """The slopes have been summed already, and nothing would be saved."""
 
     def append(self, weighted: Array, of_population: Array) -> Array:
-        by_entry = weighted.T.astype(self._scores.dtype, order="C").repeat(self._counts, axis=0)
-        of_items = np.einsum("eq,eq->e", self._scores, by_entry)
-        self._factors.append(np.concatenate([of_items, of_population.T.ravel()]))
-        squares = np.bincount(self._values, of_items**2, self._size)
+        squares = np.zeros(self._size)
+        for units, values, scores, factors in self._stacks:
+            of_items = (scores @ weighted.T[units, :, None].astype(scores.dtype))[..., 0]
+            factors.append(np.hstack([of_items, of_population.T[units]]))
+            squares += np.bincount(values.ravel(), of_items.ravel() ** 2, self._size)
         squares[-len(of_population) :] = np.vecdot(of_population, of_population)
         return squares
 
     def add_upper_triangle(self, total: Array) -> None:
-        """Units with equally many entries are multiplied together, as a stack of small matrices."""
-        n_units, n_of_items = len(self._counts), len(self._values)
-        entries = np.column_stack(self._factors)
-        of_population = np.arange(n_of_items, len(entries)).reshape(n_units, -1)
-        last_values = np.arange(self._size - of_population.shape[1], self._size)
-        values = np.concatenate([self._values, np.tile(last_values, n_units)])
-        firsts = self._counts.cumsum() - self._counts
-        for count in np.unique(self._counts):
-            units = np.flatnonzero(self._counts == count)
-            places = np.hstack([firsts[units, None] + np.arange(count), of_population[units]])
-            width = places.shape[1]
+        for units, of_items, _, factors in self._stacks:
+            columns, width = np.stack(factors, axis=2), factors[0].shape[1]
+            of_population = np.arange(self._size - width + of_items.shape[1], self._size)
+            values = np.hstack([of_items, np.tile(of_population, (len(units), 1))])
             left, right = np.triu_indices(width)
-            for part in np.array_split(
-                places, min(len(units), len(units) * width**2 // PRODUCTS + 1)
-            ):
-                own, at = entries[part], values[part]
-                products = (
-                    (own @ own.mT.copy()).reshape(len(part), -1).take(left * width + right, 1)
-                )
-                cells = (at * self._size).take(left, axis=1) + at.take(right, axis=1)
-                np.add.at(total.reshape(-1), cells.ravel(), products.ravel())
+            length = max(PRODUCTS // width**2, 1)
+            for run in (slice(start, start + length) for start in range(0, len(units), length)):
+                products = (columns[run] @ columns[run].mT.copy()).reshape(-1, width**2)
+                cells = (values[run] * self._size).take(left, 1) + values[run].take(right, 1)
+                upper = products.take(left * width + right, axis=1)
+                np.add.at(total.reshape(-1), cells.ravel(), upper.ravel())
 
 
 def sum_of_squares(blocks: Iterable[DenseFactors | SparseFactors], size: int) -> Array:

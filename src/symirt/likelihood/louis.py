@@ -20,10 +20,11 @@ tolerance is rough and units are many, a sample of them stands for all.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from symirt.runtime.types import Array
+from symirt.runtime.types import Array, Values
 
 from . import threads
 from .factors import DenseFactors, Slopes, SparseFactors, sum_of_squares
@@ -39,7 +40,7 @@ ROUGH_ENOUGH = 1e-2  # a tolerance at which single precision, and a sample of th
 SAMPLED_PER_VALUE = 25  # units in that sample, for each working value
 FEWEST_SAMPLED = 5000
 WORTH_SAMPLING = 3  # units for each one that is sampled
-SPARSE_ENTRIES = 20_000  # of the statistics in a block, which then stays in the cache
+SPARSE_CELLS = 600_000  # stored statistics × nodes at a time, since sparse factors hold them all
 SPARSE_PARTS = 2  # of the sum, and so threads; each holds a whole matrix
 STRAIGHT = 1e-12  # the share of a slope that a line leaves over, if the slope is linear in θ
 # A polynomial's squared norm, once its degree exceeds what the nodes can hold. What is left is
@@ -62,10 +63,9 @@ def missing_information(
     # Each part costs n_values² to write, so it should stand for at least n_values units.
     count = min(joint.sample.n_units // expansion.size + 1, len(blocks))
     if joint.sample.is_sparse:
-        blocks = [part for block in blocks for part in _split(block)]
         count = min(count, SPARSE_PARTS)
     for part in threads.each(
-        lambda batch: sum_of_squares(map(expansion.factors, batch), expansion.size),
+        lambda batch: sum_of_squares(chain(*map(expansion.factors, batch)), expansion.size),
         [blocks[first::count] for first in range(count)],
         is_heavy=is_heavy(joint.grid) or expansion.is_large,
         result_size=expansion.size**2,
@@ -88,14 +88,6 @@ def _sampled(block: Block, share: float, rng: np.random.Generator) -> Block:
     chosen = np.sort(rng.choice(indices, int(share * len(indices)) + 1, replace=False))
     units = Units(sample=sample, indices=chosen, kept=None, stand_for=len(indices) / len(chosen))
     return replace(block, units=units)
-
-
-def _split(block: Block) -> list[Block]:
-    """Sparse factors hold a number for each entry and node, so they need smaller blocks."""
-    units, n_units = block.units, len(block.units.indices)
-    count = min(int(n_units * units.sample.entries_per_unit / SPARSE_ENTRIES) + 1, n_units)
-    parts = np.array_split(units.indices, count)
-    return [replace(block, units=replace(units, indices=part, kept=None)) for part in parts]
 
 
 class _Expansion:
@@ -152,8 +144,8 @@ class _Expansion:
             total += own @ (np.diag(mass) - (weights * block.units.weights) @ weights.T) @ own.T
         return total
 
-    def factors(self, block: Block) -> DenseFactors | SparseFactors:
-        """One for each polynomial, up to the degree at which the expansion has converged."""
+    def factors(self, block: Block) -> Iterator[DenseFactors | SparseFactors]:
+        """Of the whole block or, if it is sparse, of one run of its units after another."""
         statistics = block.units.statistics()
         weights, _ = self.joint.posterior_weights(block, statistics)
         # A NaN stays, so that a likelihood that overflows is reported as such.
@@ -166,15 +158,31 @@ class _Expansion:
             s._replace(matrix=s.matrix.take(nodes, axis=1) - s.matrix[:, centre, None])
             for s in self.slopes
         ]
+        if not self.joint.sample.is_sparse:
+            dense = DenseFactors(slopes, statistics, self.size)
+            yield self._expanded(dense, block.units, nodes, weights)
+            return
+        all_slopes, indices = np.concatenate([s.matrix for s in slopes]), block.units.indices
+        length = max(SPARSE_CELLS * len(indices) // (statistics.nnz * len(nodes)), 1)
+        for run in (slice(start, start + length) for start in range(0, len(indices), length)):
+            sparse = SparseFactors(slopes, all_slopes, statistics[:, run], self.size)
+            units = replace(block.units, indices=indices[run], kept=None)
+            yield self._expanded(sparse, units, nodes, weights[:, run])
+
+    def _expanded(
+        self, factors: DenseFactors | SparseFactors, units: Units, nodes: Values, weights: Array
+    ) -> DenseFactors | SparseFactors:
+        """With a factor for each polynomial, up to the degree at which the expansion has converged.
+
+        `weights` has the units' posteriors on the grid's nodes at the positions `nodes`.
+        """
         powers, population = self.joint.powers[:, nodes], self.joint.population
         root_weights = np.sqrt(weights * (1 / weights.sum(axis=0)))
-        scale = root_weights * np.sqrt(block.units.weights)
+        scale = root_weights * np.sqrt(units.weights)
         # Only the first degree is large enough to need double precision.
         first_in_single = 1 if self.tolerance > ROUGH_ENOUGH else 2
-
-        kind = SparseFactors if self.joint.sample.is_sparse else DenseFactors
-        factors, variance = kind(slopes, statistics, self.size), np.zeros(self.size)
-        for degree, polynomials in enumerate(_polynomials(all_nodes[:, nodes], root_weights), 1):
+        places, variance = self.joint.grid.nodes[:, nodes], np.zeros(self.size)
+        for degree, polynomials in enumerate(_polynomials(places, root_weights), 1):
             if degree == first_in_single and self.is_large:
                 factors.lower_precision()
             if degree == 2:
@@ -183,7 +191,7 @@ class _Expansion:
             for polynomial in polynomials:
                 weighted = polynomial * scale
                 if degree <= 2:
-                    of_population = population.scores(powers @ weighted, block.units.strata)
+                    of_population = population.scores(powers @ weighted, units.strata)
                 else:  # the population's score is a quadratic
                     of_population = np.zeros_like(of_population)
                 added += factors.append(weighted, of_population)
