@@ -79,9 +79,8 @@ def rates(replications):
     seeds = range(replications)
     cases = {case: [firings(true_fit(*case, seed)) for seed in seeds] for case in TRUE_MODELS}
     cases["rasch, skewed", 3000, 30] = [firings(skewed_fit(seed)) for seed in seeds]
-    print(
-        pd.DataFrame({case: pd.DataFrame(rows).mean() for case, rows in cases.items()}).T.round(4)
-    )
+    table = pd.DataFrame({case: pd.DataFrame(rows).mean() for case, rows in cases.items()})
+    print(table.T.round(4).to_string())
     for finds in (finds_flat_item, finds_pair):
         print(finds.__name__, {n: np.mean([finds(n, seed) for seed in seeds]) for n in (300, 1000)})
 

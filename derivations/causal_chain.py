@@ -56,16 +56,16 @@ rlpe = richards.restrict(
     "rlpe", {guess: 0}, description="The reflected logistic positive exponent model."
 )
 three_pl = richards.restrict(
-    "three_pl", {beta: alpha}, description="The three-parameter logistic model."
+    "three_pl", {beta: alpha}, description="The three-parameter logistic model (Birnbaum 1968)."
 )
 two_pl = richards.restrict(
     "two_pl",
     {alpha: signed_alpha, beta: signed_alpha, guess: 0},
-    description="The two-parameter logistic model. Its slope may be negative.",
+    description="The two-parameter logistic model (Birnbaum 1968). Its slope may be negative.",
     priors={},
 )
 rasch = richards.restrict(
-    "rasch", {alpha: 1, beta: 1, guess: 0}, description="The Rasch model.", priors={}
+    "rasch", {alpha: 1, beta: 1, guess: 0}, description="The Rasch (1960) model.", priors={}
 ).nested_in(two_pl, {signed_alpha: 1})
 
 

@@ -26,7 +26,9 @@ alpha = real("alpha")
 total = categories().total
 
 gpcm_law = MaxEnt(categories(), {x: alpha * theta}, counts=True)
-gpcm = rating_model("gpcm", gpcm_law, [alpha], description="The generalized partial credit model.")
+gpcm = rating_model(
+    "gpcm", gpcm_law, [alpha], description="The generalized partial credit model (Muraki 1992)."
+)
 
 law = MaxEnt(categories(), {x: theta}, counts=True)
 pcm = rating_model("pcm", law, description="The partial credit model (Masters 1982).").nested_in(

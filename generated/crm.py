@@ -229,7 +229,7 @@ _ADJUSTED = Model(
     starts_from=None,
     processes={},
     summaries={},
-    sources={"causal_chain.py": "ed722d91329f", "crm.py": "6d79783326d3"},
+    sources={"causal_chain.py": "e2b97b93076f", "crm.py": "6d79783326d3"},
 )
 
 MODEL = Model(
@@ -256,6 +256,6 @@ MODEL = Model(
     starts_from=None,
     processes={},
     summaries={},
-    sources={"causal_chain.py": "ed722d91329f", "crm.py": "6d79783326d3"},
+    sources={"causal_chain.py": "e2b97b93076f", "crm.py": "6d79783326d3"},
     adjusted=_ADJUSTED,
 )

@@ -274,9 +274,9 @@ MODEL = Model(
     summaries={"peak": item_peak},
     step_summaries={"tau": _step_tau},
     sources={
-        "causal_chain.py": "ed722d91329f",
+        "causal_chain.py": "e2b97b93076f",
         "ggum.py": "26abbdf1a811",
         "jaynes.py": "0716f97c1dd9",
-        "ratings.py": "d4c483b158d1",
+        "ratings.py": "da369d4448d0",
     },
 )

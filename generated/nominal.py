@@ -169,9 +169,9 @@ MODEL = Model(
     processes={},
     summaries={},
     sources={
-        "causal_chain.py": "ed722d91329f",
+        "causal_chain.py": "e2b97b93076f",
         "jaynes.py": "0716f97c1dd9",
         "nominal.py": "3e4f49fc1234",
-        "ratings.py": "d4c483b158d1",
+        "ratings.py": "da369d4448d0",
     },
 )

@@ -210,5 +210,5 @@ MODEL = Model(
     starts_from=None,
     processes={},
     summaries={},
-    sources={"causal_chain.py": "ed722d91329f", "ogive.py": "fdf87caaa9ff"},
+    sources={"causal_chain.py": "e2b97b93076f", "ogive.py": "fdf87caaa9ff"},
 )

@@ -148,8 +148,8 @@ MODEL = Model(
     processes={},
     summaries={},
     sources={
-        "causal_chain.py": "ed722d91329f",
+        "causal_chain.py": "e2b97b93076f",
         "jaynes.py": "0716f97c1dd9",
-        "ratings.py": "d4c483b158d1",
+        "ratings.py": "da369d4448d0",
     },
 )

@@ -270,5 +270,5 @@ MODEL = Model(
     starts_from=None,
     processes={"x": process_x, "y": process_y},
     summaries={},
-    sources={"causal_chain.py": "ed722d91329f"},
+    sources={"causal_chain.py": "e2b97b93076f"},
 )

@@ -22,6 +22,8 @@ class Support:
 
     is_discrete: ClassVar[bool]
     """Whether its answers are a few categories."""
+    is_bounded: ClassVar[bool] = True
+    """Whether no answer can exceed `high`."""
 
     @property
     def top(self) -> float:
@@ -70,6 +72,7 @@ class Counts(Support):
     """Whole numbers from 0, and NaN where missing. They may exceed `high`, where plots end."""
 
     is_discrete = False
+    is_bounded = False
 
     @property
     def top(self) -> float:

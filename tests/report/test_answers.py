@@ -9,6 +9,7 @@ import symirt
 from benchmarks.checking import band_coverage
 from symirt import InputError
 from symirt.generated import gpcm
+from tests.codegen.support import example_module
 
 
 def bars(ax):
@@ -64,3 +65,16 @@ def test_a_series_joins_only_transitions(diary, awkward):
         awkward.plot.series(0)
     with pytest.raises(InputError, match="no responses"):
         diary.plot.answers()
+
+
+def test_counts_have_a_bar_for_each_number_and_a_band_without_a_top():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.poisson(np.exp(rng.normal(0.5, 0.4, (600, 1)) + np.zeros(4))))
+    fit = symirt.fit(table, example_module("poisson_counts")[0])
+    ax, shares = fit.plot.answers()[0], table[0].value_counts(normalize=True)
+    assert bars(ax)[shares.index].to_dict() == pytest.approx(shares.to_dict())
+    assert_allclose(bars(ax), ax.lines[0].get_ydata(), atol=0.04)
+    ax = fit.plot.curves(span=(0, 8))[0]
+    top = ax.collections[1].get_paths()[0].vertices[:, 1].max()
+    assert top > ax.lines[0].get_ydata().max() > table.max().max()
+    assert not fit.item_fit()["misfit"].any()

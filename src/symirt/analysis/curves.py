@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit, ndtri
+from scipy.special import ndtri
 
 from symirt.estimation.estimate import Estimate
 from symirt.runtime.types import Array
@@ -105,14 +105,17 @@ class Curves:
         """(2, n_items, n_positions): at each position an interval for `curve`, by the delta method.
 
         It is symmetric in the log odds of the curve's share of the scale, and so stays inside it.
+        With no top, that is the log of the curve: the odds are curve/(1 − curve/top).
         """
-        tops = self.estimate.tops[self.items, None]
+        supports = [self.estimate.layout.items[item].support for item in self.items]
+        inverse_tops = np.array([[each.is_bounded / each.top] for each in supports])
 
         def log_odds(estimate: Estimate) -> Array:
-            return logit((replace(self, estimate=estimate).curve / tops).clip(EDGE, 1 - EDGE))
+            curve = replace(self, estimate=estimate).curve
+            return np.log(np.maximum(curve, EDGE) / np.maximum(1 - curve * inverse_tops, EDGE))
 
         margin = ndtri((1 + level) / 2) * standard_errors(self.estimate, log_odds, self.items)
-        return tops * expit(log_odds(self.estimate) + np.array([-margin, margin]))
+        return 1 / (np.exp(np.array([margin, -margin]) - log_odds(self.estimate)) + inverse_tops)
 
     @cached_property
     def information(self) -> Array:

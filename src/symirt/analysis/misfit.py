@@ -1,4 +1,4 @@
-"""Which items misfit, judged against data simulated from the fit."""
+"""A test of each item against data simulated from the fit, which is run only on request."""
 
 from dataclasses import replace
 from functools import partial
@@ -20,7 +20,6 @@ from .parallel import replicate
 from .residuals import residuals, scores_by_row
 from .simulation import resimulate
 
-LEVEL = 0.05
 SIGNS = 3
 COARSENESS = 1.3  # of the grid, which then errs by at most 2e-5 a person
 BANDS = 6  # of persons by score, across which an item's residuals should show no trend

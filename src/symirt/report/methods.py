@@ -63,6 +63,8 @@ def _answers(estimate: Estimate) -> Iterator[str]:
     items = estimate.layout.items
     scales = dict.fromkeys(span(item.low, item.high) for item in items)
     yield f"Answers ran from {' or from '.join(scales)}."
+    if binned := [item for item in items if item.support.step != 1]:
+        yield f"Sliders were taken at the nearest of {binned[0].categories} even points."
     if names := [item.name for item in items if item.reversed]:
         yield f"These items were reversed: {listed(names, MOST_LISTED)}."
     if shares := sorted({item.censor for item in items} - {0}):
@@ -129,6 +131,8 @@ def _estimation(estimate: Estimate) -> Iterator[str]:
         yield "The fit did not converge."
     yield from _errors(estimate)
     yield "Persons' scores are posterior means (EAP)."
+    if estimate.design_effects:
+        yield "Their errors, and the reliability, allow for answers that move together."
 
 
 def _errors(estimate: Estimate) -> Iterator[str]:

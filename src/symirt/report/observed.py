@@ -126,16 +126,17 @@ class Observed:
         estimate, (answers, before) = self.study.estimate, self.pairs
         rows = np.flatnonzero(answers[item] >= 0)
         given, support = answers[item, rows], estimate.layout.items[item].support
-        if support.is_discrete:
-            values = np.arange(support.categories or given.max(initial=1) + 1.0)
-        else:
-            values = np.linspace(0, 1, SLIDER_BARS)
-            ranks = (np.arange(count := min(MOST_PREDICTED, len(rows))) + 0.5) * len(rows) / count
+        is_whole = support.is_discrete or not support.is_bounded
+        step = 1.0 if support.is_discrete else support.top / (SLIDER_BARS - 1)
+        step = np.ceil(step) if is_whole else step
+        values: Array = np.arange(round(support.top / step) + 1, dtype=float) * float(step)
+        if not support.is_discrete and len(rows) > MOST_PREDICTED:
+            ranks = (np.arange(MOST_PREDICTED) + 0.5) * len(rows) / MOST_PREDICTED
             rows = rows[self.traits[0, rows].argsort()[ranks.astype(int)]]
         cuts = (values[1:] + values[:-1]) / 2
         previous = None if before is None else before[item, rows]
         law = estimate.law(self.traits[:, rows], previous, items=[item])
-        below = [law.below(np.floor(cut) if support.is_discrete else cut).mean() for cut in cuts]
+        below = [law.below(np.floor(cut) if is_whole else cut).mean() for cut in cuts]
         seen = np.bincount(np.searchsorted(cuts, given), minlength=len(values)) / len(given)
         return values, seen, np.diff([0, *below, 1])
 

@@ -120,7 +120,7 @@ class Dependence:
 
     @cached_property
     def counts(self) -> Array:
-        return self._sums(1.0 * (self._weights > 0), is_weighted=False)
+        return self._sums((self._weights > 0).astype(float), is_weighted=False)
 
     @cached_property
     def _total(self) -> Array:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from symirt.analysis.slopes import slopes_by_row
 from symirt.estimation.estimate import Estimate
 from symirt.runtime.types import Array
 
 POSITIONS = 89  # quantiles of the trait, over which an effect is averaged
 LATTICE_STEP = 55  # between a second trait's quantiles; two Fibonacci numbers fill a square evenly
-STEP = 1e-5  # of the central differences that give a curve's slopes
 SINGULAR = 1e-8  # an eigenvalue of a standardised covariance that is taken for 0
 
 
@@ -40,14 +40,11 @@ def curves(estimate: Estimate, point: Array) -> Array:
 
 def curve_slopes(estimate: Estimate) -> Array:
     """(n_free, n_positions): how each free parameter moves its item's curve."""
-    specification, point = estimate.specification, estimate.point
-    slopes = np.zeros((len(point), POSITIONS * len(specification.contexts)))
+    specification = estimate.specification
+    by_row = slopes_by_row(estimate, lambda moved: curves(moved, moved.point))
+    slopes = np.zeros((len(estimate.point), by_row.shape[-1]))
     for item_set in specification.item_sets:
-        for row, found in enumerate(item_set.table(slopes)):
-            move = np.zeros(len(point))
-            item_set.table(move)[row] = STEP
-            change = curves(estimate, point + move) - curves(estimate, point - move)
-            found[...] = change[item_set.positions] / (2 * STEP)
+        item_set.table(slopes)[...] = by_row[: len(item_set.rows), item_set.positions]
     return slopes[specification.parameters.first_values]
 
 
