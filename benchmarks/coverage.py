@@ -64,27 +64,26 @@ def flagged(model, items, shifted, seed):
     return shares | {"shifted items flagged": found["flagged"][:shifted].mean()}
 
 
-def means(task, cases, replications):
-    rows = {
-        case: pd.DataFrame([task(*case, seed) for seed in range(replications)]).mean()
-        for case in cases
-    }
-    return pd.DataFrame(rows).T.round(3).to_string()
+def print_means(task, cases, replications):
+    for case in cases:
+        means = pd.DataFrame([task(*case, seed) for seed in range(replications)]).mean().dropna()
+        console.row(*case, *(f"{name} {share:.1%}" for name, share in means.items()))
 
 
 def main():
     arguments = console.parse(
-        __doc__, ("intervals", "dif"), replications=(200, "simulations of each case")
+        __doc__,
+        ("intervals", "dif"),
+        models=(["two_pl", "gpcm"], "models of one trait"),
+        replications=(200, "simulations of each case"),
     )
     warnings.simplefilter("ignore", symirt.ConvergenceWarning)  # such a fit counts as a miss
-    if "intervals" in arguments.cases:
-        designs = ("plain", "clusters", "weights", "waves")
-        cases = [(model, design) for model in ("two_pl", "gpcm", "brm") for design in designs]
-        print(means(covered, cases, arguments.replications), flush=True)
-    if "dif" in arguments.cases:
-        sizes = ((6, 0), (6, 1), (10, 2))
-        cases = [(model, *size) for model in ("rasch", "two_pl", "gpcm") for size in sizes]
-        print(means(flagged, cases, arguments.replications))
+    for model in arguments.models:
+        if "intervals" in arguments.cases:
+            designs = ("plain", "clusters", "weights", "waves")
+            print_means(covered, [(model, design) for design in designs], arguments.replications)
+        if "dif" in arguments.cases:
+            print_means(flagged, [(model, 6, 0), (model, 10, 2)], arguments.replications)
 
 
 if __name__ == "__main__":

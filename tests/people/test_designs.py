@@ -14,7 +14,7 @@ from scipy.stats import chi2, norm
 
 import symirt
 from benchmarks.coverage import covered
-from benchmarks.people import study
+from benchmarks.people import study, two_groups
 from symirt import InputError
 from symirt.cli import main
 
@@ -94,6 +94,13 @@ def test_small_groups_and_persons_with_none_are_kept():
     assert result.term_tests["df"]["arm"] == 4
 
 
+def test_a_rare_level_at_the_end_of_the_scale_stays_finite():
+    table = TABLE.copy()
+    table.loc[0, ["sex", *ITEMS]] = ["other", *[1] * 6]
+    result = fit(table, covariates="sex")
+    assert result.converged and result.regression.loc["sex[other]", "estimate"] > 2
+
+
 def test_a_group_whose_sd_runs_to_zero_shares_one():
     table, _ = two_groups("rasch", 200, 6, seed=1)
     rng = np.random.default_rng(0)
@@ -127,6 +134,8 @@ def test_a_group_whose_sd_runs_to_zero_shares_one():
         ({"w": 0}, {"weights": "w"}, "everyone a weight of 0"),
         ({"w": TABLE["w"].mask(TABLE.index == 2)}, {"weights": "w"}, "weights= needs 'w'"),
         ({"school": 1}, {"cluster": "school"}, "only one cluster"),
+        ({"name": [f"p{n}" for n in range(450)]}, {"covariates": "name"}, "450 levels"),
+        ({}, {"cluster": "arm", "group": "arm"}, "only one cluster has arm"),
         ({}, {"wave": "arm"}, "wave= needs person="),
         ({}, {"person": "school"}, "wave="),
     ],

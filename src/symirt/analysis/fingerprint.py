@@ -24,7 +24,7 @@ def background_fingerprint(responses: Responses) -> str:
         mixed = np.sqrt(np.arange(len(design.for_means)) + 2) @ design.for_means
         described.append(mixed[design.stratum_of])
     if clusters is not None:
-        described.append(np.bincount(clusters + 1)[clusters + 1])
+        described.append(np.bincount(clusters + 1)[clusters + 1].astype(float))
     return _digest(responses, described) if described else ""
 
 

@@ -51,15 +51,15 @@ def values_of(estimate: Estimate, trait: int) -> tuple[Values, Values]:
 def _margin(estimate: Estimate) -> float:
     """Half an interval's width, in standard errors."""
     tail = (1 + LEVEL) / 2
-    return stdtrit(estimate.n_clusters - 1, tail) if estimate.n_clusters else ndtri(tail)
+    return float(stdtrit(estimate.n_clusters - 1, tail) if estimate.n_clusters else ndtri(tail))
 
 
 def p_of(chi2: float, df: int, n_clusters: int) -> float:
     """From clusters, by the adjusted Wald test (Korn & Graubard 1990); NaN with too few."""
     if not n_clusters:
-        return chdtrc(df, chi2)
+        return float(chdtrc(df, chi2))
     left = n_clusters - df
-    return fdtrc(df, left, chi2 * left / (df * (n_clusters - 1))) if left > 0 else np.nan
+    return float(fdtrc(df, left, chi2 * left / (df * (n_clusters - 1)))) if left > 0 else np.nan
 
 
 def group_table(estimate: Estimate, traits: list[str]) -> pd.DataFrame | None:

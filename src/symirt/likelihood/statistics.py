@@ -153,7 +153,9 @@ def summarise(item_sets: Sequence[ItemSet], responses: Responses) -> Sample:
         by_set=tuple(
             ItemStatistics(s.item_set, own, s.totals) for s, own in zip(by_set, values, strict=True)
         ),
-        weights=sizes if weights is None else np.bincount(unit_of[has_answers], weights),
+        weights=sizes
+        if weights is None
+        else np.bincount(unit_of[has_answers], weights).astype(float),
         unit_of=unit_of,
         design=design,
     )

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from symirt.analysis.regression import overall_sds
 from symirt.responses.predictors import level_name
-from symirt.runtime.types import Array
+from symirt.runtime.types import Array, Values
 
 from .item_plots import show_scale
 from .lettering import shortened
@@ -66,7 +66,7 @@ def groups(paper: Paper, scene: Scene, table: pd.DataFrame) -> Sheet:
     return sheet
 
 
-def _intervals(ax: Axes, rows: Array, centre: Array, low: Array, high: Array) -> tuple[Any, Any]:
+def _intervals(ax: Axes, rows: Values, centre: Array, low: Array, high: Array) -> tuple[Any, Any]:
     size = min(1.0, 40 / len(rows))
     bars = ax.hlines(rows, low, high, color=INK, lw=1.6 * size)
     return ax.plot(centre, rows, "o", mfc="white", mec=INK, ms=5 * size)[0], bars
@@ -101,7 +101,7 @@ def curves_by_group(paper: Paper, scene: Scene, observed: Observed, table: pd.Da
     member = member if responses.owner is None else member[responses.owner]
     named = [group for group in layout.predictors.groups if group.label is not None]
     styles = list(zip(named, cycle([(c, m) for m in "os^D" for c in DISTINCT]), strict=False))
-    sheet, key = paper.grid(len(table), title_lines=2), {}
+    sheet, key = paper.grid(len(table), title_lines=2), dict[str, Any]()
     for ax, (source, test) in zip(sheet.axes, table.iterrows(), strict=True):
         for row in (r for r, i in enumerate(scene.items) if layout.source_of(i.name) == source):
             item, curve = scene.items[row], scene.curves.curve[row]

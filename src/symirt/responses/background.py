@@ -32,7 +32,9 @@ class Design(NamedTuple):
             return self
         stratum_of, kept = pd.factorize(self.stratum_of[persons])
         is_unknown = None if self.is_unknown is None else self.is_unknown[kept]
-        for_means, for_sds = self.for_means.take(kept, axis=1), self.for_sds.take(kept, axis=1)
+        for_means, for_sds = (
+            np.asarray(terms.take(kept, axis=1)) for terms in (self.for_means, self.for_sds)
+        )
         return Design(for_means, for_sds, stratum_of, is_unknown)
 
 

@@ -34,7 +34,7 @@ from .predictors import (
 )
 
 OWN_SD = 30  # persons in a group, from which it has an SD of its own
-FEW = 5  # persons, below which a group's answers may all be at one end, and its mean infinite
+FEW = 5  # persons, below which a level's answers may all be at one end, and its effect infinite
 MOST_COLUMNS = 1000
 COLLINEAR = 1e-6  # the share of a column's variance that must be its own, and not earlier ones'
 CONSTANT = 1e-10  # a column's SD over its size, below which it is only rounding
@@ -58,17 +58,21 @@ def learn(terms: list[Term], background: Background, weights: Array, said: Remar
     group = ":".join(background.group_names)
     group_of = by_person[group].astype(int) if labels else np.zeros(0, int)
     sizes = np.bincount(group_of)
-    references = _references(terms, predictors, background, labels, sizes)
+    references = _references(terms, predictors, background, by_person)
     candidates = list(_candidates(named_terms, predictors, references))
     matrix = np.array([column.values(by_name) for column in candidates]).reshape(-1, len(member))
     centres, magnitudes = matrix @ shares, abs(matrix).max(axis=1)
+    is_rare = (matrix != 0) @ np.bincount(stratum_of) < FEW
     matrix -= centres[:, None]
     covariance = (matrix * shares) @ matrix.T
     sds = np.sqrt(covariance.diagonal())
     kept = _independent(covariance, sds > CONSTANT * magnitudes)
     _account_for_dropped(candidates, kept, named_terms, group, said)
     spreads = np.where([None in column.levels for column in candidates], sds, 1)
-    columns = [candidates[at]._replace(centre=centres[at], spread=spreads[at]) for at in kept]
+    columns = [
+        candidates[at]._replace(centre=centres[at], spread=spreads[at], is_rare=bool(is_rare[at]))
+        for at in kept
+    ]
 
     groups, has_own_sd = [], (sizes >= OWN_SD) & ((sizes >= OWN_SD).sum() > 1)
     for at, label in enumerate(labels):
@@ -76,7 +80,7 @@ def learn(terms: list[Term], background: Background, weights: Array, said: Remar
         share = shares[is_in].sum()
         average = matrix[np.ix_(kept, is_in)] @ shares[is_in] / (share * spreads[kept])
         groups.append(Group(label, int(sizes[at]), share, bool(has_own_sd[at]), average.tolist()))
-    _describe_small(groups, said)
+    _describe_small(groups, columns, said)
     return Predictors(
         predictors=list(predictors.values()),
         columns=columns,
@@ -86,17 +90,12 @@ def learn(terms: list[Term], background: Background, weights: Array, said: Remar
     )
 
 
-def _ordered(labels: pd.Series) -> list[Any]:
-    """The labels that occur, the reference first."""
-    return list(pd.factorize(labels, sort=True)[1])
-
-
 def _group_labels(background: Background) -> list[Any]:
     """As JSON values, the reference first, and last None if anyone has no group."""
     if background.groups is None:
         return []
     frame = pd.DataFrame({name: background.columns[name].array for name in background.group_names})
-    cells = frame.dropna().drop_duplicates().sort_values(list(frame))
+    cells = frame.dropna().drop_duplicates().sort_values(list(background.group_names))
     labels = [[_plain(label) for label in cell] for cell in cells.itertuples(index=False)]
     labels = [cell if len(cell) > 1 else cell[0] for cell in labels]
     return labels + [None] * bool(background.groups.isna().any())
@@ -127,8 +126,15 @@ def _predictors(
         if (name := _name_of(variable, background)) not in predictors:
             expression = frozen(variable.expression, lambda name: numbers_of(background, name))
             values = labels_of(expression, background)
-            is_factor = values is not None and (variable.is_factor or values.dtype == "category")
-            found = [*map(level_name, _ordered(values))] if is_factor else None
+            found = None
+            if values is not None and (variable.is_factor or values.dtype == "category"):
+                found = [level_name(label) for label in pd.factorize(values, sort=True)[1]]
+                if 2 * len(found) > len(values) > 2 * FEW:
+                    raise InputError(
+                        f"In {keyword('covariates')}, {name} would be a factor with {len(found):,} "
+                        f"levels for {len(values):,} persons. Turn dates into numbers, and leave "
+                        "out ids and free text."
+                    )
             predictors[name] = Predictor(name, expression, found)
     named = [list(dict.fromkeys(_name_of(v, background) for v in term)) for term in terms]
     if len(labels) < 2 or [group] in named:
@@ -147,14 +153,14 @@ def _references(
     terms: list[Term],
     predictors: dict[str, Predictor],
     background: Background,
-    labels: list[Any],
-    sizes: Array,
+    by_person: dict[str, Array],
 ) -> dict[str, int]:
-    """The position of each factor's reference level."""
+    """The position of each factor's reference: the one asked for, or the first that is not rare."""
     references = dict.fromkeys(predictors, 0)
-    if labels:
-        is_sound = (sizes >= FEW) & [label is not None for label in labels]
-        references[":".join(background.group_names)] = int(is_sound.argmax())
+    for name, predictor in predictors.items():
+        if predictor.levels:
+            is_common = np.bincount(by_person[name].astype(int)) >= FEW
+            references[name] = int((is_common & list(map(bool, predictor.levels))).argmax())
     for variable in (variable for term in terms for variable in term if variable.reference):
         name = _name_of(variable, background)
         levels = predictors[name].levels or []
@@ -226,18 +232,16 @@ def _account_for_dropped(
         )
 
 
-def _describe_small(groups: list[Group], said: Remarks) -> None:
-    if len(groups) < 2:
-        return
+def _describe_small(groups: list[Group], columns: list[Column], said: Remarks) -> None:
     sharing = [group.name for group in groups if not group.has_own_sd]
-    if len(sharing) == len(groups):
+    if len(sharing) == len(groups) > 1:
         said.notes.append(f"The groups share one SD, since no two have {OWN_SD} persons each.")
-    elif sharing:
+    elif 0 < len(sharing) < len(groups):
         said.notes.append(
             f"With under {OWN_SD} persons, these groups share the common SD: {listed(sharing, 10)}."
         )
-    if few := [group.name for group in groups if group.size < FEW]:
+    if rare := [column.name for column in columns if column.is_rare]:
         said.notes.append(
-            f"With under {FEW} persons, these groups have a weak prior that keeps their means "
-            f"finite: {listed(few, 10)}."
+            f"With under {FEW} persons, these effects have a weak prior that keeps them finite: "
+            f"{listed(rare, 10)}."
         )

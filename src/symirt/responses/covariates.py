@@ -42,7 +42,7 @@ def _labels(table: Table, name: str) -> pd.Categorical:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return pd.Categorical(column).remove_unused_categories()
     codes, found = table.labels(name)
-    labels = pd.Categorical.from_codes(codes, found.rename(None))  # type: ignore[arg-type]
+    labels = pd.Categorical.from_codes(codes, found.rename(None))
     return labels.reorder_categories(found.sort_values()) if found.dtype.kind in "biufM" else labels
 
 

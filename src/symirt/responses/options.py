@@ -66,13 +66,13 @@ class Options:
     @property
     def background(self) -> dict[str, str]:
         """The columns that have one value per person, each with the option that names it."""
-        roles = {
-            **dict.fromkeys(self.covariates, "covariates"),
-            self.weights: "weights",
-            self.cluster: "cluster",
-            **dict.fromkeys(self.groups, "group"),
-        }
-        return {name: role for name, role in roles.items() if name is not None}
+        roles = [
+            *((name, "covariates") for name in self.covariates),
+            (self.weights, "weights"),
+            (self.cluster, "cluster"),
+            *((name, "group") for name in self.groups),
+        ]
+        return {name: role for name, role in roles if name is not None}
 
     @property
     def roles(self) -> list[str]:

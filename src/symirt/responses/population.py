@@ -13,14 +13,17 @@ from symirt.reading.table import Code
 from symirt.reading.words import counted, listed, shown
 
 from .assembly import remarked
-from .contrasts import learn
+from .background import Background
+from .contrasts import FEW, learn
 from .forms import answered_by_person, any_of, separate_forms
 from .formula import Term
 from .options import Options
 from .persons import Remarks
+from .predictors import NO_GROUP, Predictors
 from .types import Responses
 
 FEW_CLUSTERS = 20  # with fewer, a sandwich's intervals are too narrow (Cameron & Miller 2015)
+FEW_BY_LEVEL = 10  # the same, for the clusters that hold one level of a factor
 
 
 def with_population(
@@ -41,7 +44,9 @@ def with_population(
     _check_sampling(responses, is_fitted, options, remarks)
     if terms or options.groups:
         weights = responses.background.scaled_weights(is_fitted)[is_fitted]
-        predictors = learn(terms, responses.background.take(is_fitted), weights, remarks)
+        background = responses.background.take(is_fitted)
+        predictors = learn(terms, background, weights, remarks)
+        _check_clusters_by_level(predictors, background, len(weights), remarks)
         responses = replace(responses, layout=replace(responses.layout, predictors=predictors))
     return remarked(responses, remarks)
 
@@ -95,3 +100,29 @@ def _check_sampling(
                 f"Person {shown(spread.idxmax())} is in several clusters. {keyword('cluster')} "
                 "must keep each person's waves together; use their cluster at the first wave."
             )
+
+
+def _check_clusters_by_level(
+    predictors: Predictors, background: Background, n_persons: int, remarks: Remarks
+) -> None:
+    """A sandwich takes an effect's error from how its clusters differ. With one, that is 0."""
+    if background.clusters is None and background.weights is None:
+        return
+    clusters = np.arange(n_persons) if background.clusters is None else background.clusters
+    thin = []
+    for predictor in (each for each in predictors.predictors if len(each.levels or ()) > 1):
+        by_level = pd.Series(clusters).groupby(predictor.values(background, n_persons))
+        counts = zip(predictor.levels or (), by_level.nunique(), by_level.size(), strict=True)
+        for level, count, size in counts:
+            name = f"{predictor.name}[{level or NO_GROUP}]"
+            if count == 1 and size >= FEW:
+                raise InputError(
+                    f"The effect of a level cannot be told from that of its cluster, and only one "
+                    f"cluster has {name}. Merge such levels, or leave out {keyword('cluster')}."
+                )
+            thin += [name] * (count < FEW_BY_LEVEL)
+    if thin:
+        remarks.warnings.append(
+            f"These levels have under {FEW_BY_LEVEL} independent persons or clusters, so their "
+            f"sandwich errors are too small: {listed(thin, 10)}."
+        )

@@ -91,6 +91,8 @@ class Column(NamedTuple):
     centre: float = 0.0
     spread: float = 1.0
     """The engine sees (value − centre)/spread, so that a step in any effect is of a like size."""
+    is_rare: bool = False
+    """Whether it is 0 for all but a few persons, whose answers may all be at one end."""
 
     def values(self, by_name: dict[str, Array]) -> Array:
         product = np.array(1.0)

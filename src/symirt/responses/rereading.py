@@ -27,7 +27,8 @@ def reread(table: Any, layout: Layout) -> Responses:
     Items that it lacks count as unanswered, unless it has unknown columns that may be those items.
     """
     options, names = Options.of(layout), [item.name for item in layout.items]
-    source = columns.open_table(table, options, lambda n: _by_position(n, names, options.columns))
+    whole = list(dict.fromkeys(map(layout.source_of, names)))
+    source = columns.open_table(table, options, lambda n: _by_position(n, whole, options.columns))
     options = _present_roles(source, options)
     offered = source.names if options.item is None else long.item_names(source, options.item)
     # A split item comes in its one column, or else in a column for each part.

@@ -26,13 +26,15 @@ def split_items(responses: Responses, chosen: Any, fewest: int = 1) -> Responses
         raise InputError(f"{keyword('split')} needs {keyword('group')}, with two groups or more.")
     groups, answered = layout.predictors.groups, answered_by_person(responses)
     group_of = layout.predictors.group_of(responses.background, len(responses.persons))
-    items, rows, parts = [], [], {}
+    items, rows, parts = [], [], dict[str, list[Any]]()
     for row, item in enumerate(layout.items):
         own = {}
         if item.name in names:
             counts = np.bincount(group_of[answered[row]], minlength=len(groups))
             members = {at: [at] for at in np.flatnonzero(counts >= fewest).tolist()}
-            members[counts.argmax()] += np.flatnonzero((counts > 0) & (counts < fewest)).tolist()
+            members[int(counts.argmax())] += np.flatnonzero(
+                (counts > 0) & (counts < fewest)
+            ).tolist()
             own = {f"{item.name}[{groups[at].name}]": [item.name, of] for at, of in members.items()}
         items += [replace(item, name=name) for name in own] or [item]
         rows += [row] * max(len(own), 1)

@@ -25,8 +25,8 @@ def require_linked_groups(specification: Specification, responses: Responses) ->
     for item_set in specification.item_sets:
         locations = item_set.rows_for(item_set.model.traits[0].shifts)
         is_own = item_set.table(specification.parameters.is_untied)[locations]
-        is_given.append(~is_own.any(axis=0))
-    has_given = by_group[:, specification.by_item(is_given)].any(axis=1)
+        is_given.append(np.count_nonzero(is_own, axis=0) == 0)
+    has_given = (by_group & specification.by_item(is_given)).any(axis=1)
     sets = separate_forms(np.column_stack([by_group, has_given]))
     if len(sets) > 1:
         names = (listed((predictors.groups[at].name for at in each), 5) for each in sets[:5])

@@ -18,7 +18,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.responses.background import Design
-from symirt.responses.contrasts import FEW
 from symirt.responses.predictors import Predictors
 from symirt.runtime.model import Trait
 from symirt.runtime.types import Array
@@ -26,7 +25,7 @@ from symirt.runtime.types import Array
 from . import scales
 from .parameters import Label
 
-WEAK_PRIOR = 5.0  # the SD of the prior on the effect of a group that has only a few persons
+WEAK_PRIOR = 5.0  # the SD of the prior on an effect that only a few persons show
 
 
 class Moments(NamedTuple):
@@ -67,13 +66,9 @@ class Population:
 
     @cached_property
     def prior_precision(self) -> Array:
-        """Of each value, about 0. A few persons' answers may all be at one end of the scale."""
-        precision = np.zeros(self.size)
-        if (coding := self.predictors) and coding.groups:
-            for at, column in enumerate(coding.columns, 1):
-                level = column.levels[0] if column.term == [coding.predictors[0].name] else None
-                if level is not None and coding.groups[level].size < FEW:
-                    self.split(precision).means[:, at] = WEAK_PRIOR**-2
+        """Of each value, about 0. It keeps the effects of rare columns finite."""
+        precision, columns = np.zeros(self.size), self.predictors.columns if self.predictors else []
+        self.split(precision).means[:, 1:] = [column.is_rare / WEAK_PRIOR**2 for column in columns]
         return precision
 
     @cached_property

@@ -68,4 +68,4 @@ def cautious_test(standardised: Array, variance: Array, effect: float) -> Test:
     """
     robust = standardised @ inverse_root(variance, SINGULAR)
     scaled = standardised @ standardised / max(variance.trace() / max(len(variance), 1), 1)
-    return Test(min(robust @ robust, scaled), len(robust), effect)
+    return Test(float(min(robust @ robust, scaled)), len(robust), effect)
