@@ -126,8 +126,8 @@ def test_limits_are_refused():
         read(np.zeros((3, 100_000)), RATING)
     with pytest.raises(InputError, match="limit of 101"):
         read(ratings(), RATING, scale=(0, 1e9))
-    with pytest.raises(InputError, match="limit of 21"):
-        read(diary(), DIARY, person="id", time="day", scale=(0, 100))
+    binned = read(diary(), DIARY, person="id", time="day", scale=(0, 100))
+    assert binned.layout.items[0].categories <= 21
 
 
 def test_a_large_table_is_not_copied():
