@@ -45,15 +45,19 @@ def findings(study: Study, reliability: pd.DataFrame | None) -> list[Finding]:
     warnings = [Finding("", warning) for warning in estimate.warnings]
     if reliability is None:
         return [*faults, *warnings]
+    further, pairs, flat = list(dimensions(study)), _dependent_pairs(study), _flat(study)
+    if further:  # They would cause both, so no item should be dropped for either yet.
+        advice = "Further dimensions can cause this. Check again within each cluster."
+        pairs, flat = ((each._replace(advice=advice) for each in found) for found in (pairs, flat))
     return [
         *faults,
-        *(list(dimensions(study)) or _poor_fit(study)),
+        *(further or _poor_fit(study)),
         *warnings,
         *_misfit(study),
         *_differing(study),
-        *_dependent_pairs(study),
+        *pairs,
         *_unreliable(reliability),
-        *_flat(study),
+        *flat,
         *_against_the_trait(study),
         *_ambiguous(study.persons),
         *disordered(study),

@@ -103,13 +103,15 @@ def _population(estimate: Estimate) -> Iterator[str]:
         role = f", added to adjust for {trait.description}," if trait.description else ""
         name = symbol(trait.name)
         yield f"The trait {name}{role} was normal, with its mean {mean} and its SD {sd}."
+    if len(population.traits) > 1:
+        is_free = not is_fixed.fisher_z[0]
+        value = f"fixed at {estimate.moments.correlation:.3g}"
+        yield f"Their correlation was {'estimated' if is_free else value}."
     if population.mean_terms:
         terms = listed(population.mean_terms, MOST_LISTED)
-        yield f"That mean is over all persons. A person's own was linear in {terms}."
-        kind = "the groups' geometric mean" if population.sd_terms else "the same for everyone"
-        yield f"The SD is residual, and {kind}."
-    if len(population.traits) > 1:
-        yield f"Their correlation was {'fixed' if is_fixed.fisher_z[0] else 'estimated'}."
+        yield f"Those means are over all persons. A person's own were linear in {terms}."
+        kind = "the geometric mean of the groups'" if population.sd_terms else "common to everyone"
+        yield f"Each SD is residual, and {kind}."
 
 
 def _estimation(estimate: Estimate) -> Iterator[str]:
@@ -122,7 +124,7 @@ def _estimation(estimate: Estimate) -> Iterator[str]:
     )
     if estimate.specification.is_unfolding:
         searches = {
-            True: "The optimum was searched for from several starts.",
+            True: "The optimum was searched for from the data's main ordering, in both directions.",
             False: "There was one start, and no search for other optima.",
             "highest": "The highest optimum that several starts reached was taken.",
         }
