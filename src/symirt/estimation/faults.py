@@ -19,6 +19,7 @@ INFLATION = 1e7  # of a variance over what it would be with all else known: it i
 BLAMED_SHARE = 0.3  # of the largest entry of a direction, from which a parameter is named
 MOST_BLAMED = 10
 FEW_PERSONS = 200  # below this, slopes are apt to run off by chance
+FAR_OUT = 4.0  # on a working scale
 LEVELLING_GAIN = 0.1  # a step that gains less, yet is long, is on its way to infinity
 
 
@@ -67,6 +68,13 @@ def covariance_and_faults(result: NewtonResult, responses: Responses) -> tuple[A
         return unknown, [f"the data do not identify {blamed(abs(flattest))}{remedy}"]
     covariance = np.triu(dpotri(dpotrf(information.T)[0], overwrite_c=True)[0])
     covariance += np.triu(covariance, 1).T
+    # Far out the scores vanish too, but there the estimates run off, which is another fault.
+    is_near = result.is_optimum or abs(parameters.free_values(marginal.point)).max() < FAR_OUT
+    parts = ridge(marginal, responses, covariance, complete) if is_near else None
+    if parts is not None and (
+        result.is_optimum or np.sort(parts)[-2:].min() > BLAMED_SHARE * parts.max()
+    ):
+        return unknown, [f"the data do not identify {blamed(parts)}, which trade off exactly"]
     if not result.is_optimum:
         is_levelling = result.gain < LEVELLING_GAIN
         cause = "runs off without reaching a maximum" if is_levelling else "was still moving"
@@ -74,6 +82,4 @@ def covariance_and_faults(result: NewtonResult, responses: Responses) -> tuple[A
     inflation = covariance.diagonal() * np.maximum(complete, 1) * (parameters.prior_precision == 0)
     if inflation.max() > INFLATION:
         return unknown, [f"the data do not identify {blamed(np.sqrt(inflation))}{remedy}"]
-    if (parts := ridge(marginal, responses, covariance, complete)) is not None:
-        return unknown, [f"the data do not identify {blamed(parts)}, which trade off exactly"]
     return covariance, []
