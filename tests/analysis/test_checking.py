@@ -72,6 +72,12 @@ def test_a_true_model_with_gaps_has_nothing_flagged(model):
     assert fit.clusters() == [] and fit.model_fit()["srmsr"] < 0.08
 
 
+def test_a_small_sample_seldom_has_any_item_flagged():
+    """Easy and hard items then have stretches of the trait where all answers are alike."""
+    tables = (simulate("rasch", 200, 30, seed).table for seed in range(20))
+    assert sum(symirt.fit(table, "rasch").item_fit()["misfit"].any() for table in tables) <= 3
+
+
 def test_a_skewed_trait_flags_no_item():
     known = symirt.from_items("rasch", {"delta": np.linspace(-2, 2, 30)})
     theta = np.random.default_rng(0).chisquare(3, 3000) / 2 - 1.5

@@ -205,7 +205,7 @@ class Checks:
         """With two traits of its own, along the one where the item's curve is further off."""
         tally, means = self._tally(item), self._binned.means[:, item]
         traits = range(len(self.estimate.specification.own_traits))
-        found = max(rmsd.departure(self.lattice, means, tally, trait) for trait in traits)
+        found = max(rmsd.departure(self.lattice, item, means, tally, trait) for trait in traits)
         if self.estimate.layout.items[item].reversed and not self.estimate.specification.is_diary:
             return found._replace(shape=rmsd.UPSIDE_DOWN.get(found.shape, found.shape))
         return found

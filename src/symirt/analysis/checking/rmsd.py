@@ -86,8 +86,8 @@ class Tally(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def departure(lattice: Lattice, means: Array, tally: Tally, trait: int) -> Departure:
-    """Of one item, whose `means` are (n_contexts, n_nodes)."""
+def departure(lattice: Lattice, item: int, means: Array, tally: Tally, trait: int) -> Departure:
+    """`means` are the item's, (n_contexts, n_nodes)."""
     if not len(tally.totals):
         return Departure()
     place = np.unravel_index(np.arange(lattice.nodes.shape[1]), lattice.shape)[trait]
@@ -101,19 +101,32 @@ def departure(lattice: Lattice, means: Array, tally: Tally, trait: int) -> Depar
     curve, gap = np.nan_to_num([expected / mass, (observed - expected) / mass])
     # Polynomials in the persons' ranks are bounded, so that a few at the edge decide nothing.
     basis = np.polynomial.legendre.legvander(2 * share.cumsum() - share - 1, DEGREE)
+    unseen = np.zeros(len(mass))
+    if not lattice.estimate.specification.is_diary:  # whose sums of answers need no such care
+        unseen = np.bincount(place, _unseen_variance(tally, mean[0], lattice.moments[1][0, item]))
     return Departure(
         float(np.sqrt(share @ gap**2)),
-        _smooth_test(tally, mean, basis[place]),
+        _smooth_test(tally, mean, basis[place], basis.T * unseen.clip(0) @ basis),
         _shape(gap, curve, share, basis),
     )
 
 
-def _smooth_test(tally: Tally, mean: Array, basis: Array) -> float:
+def _unseen_variance(tally: Tally, mean: Array, variance: Array) -> Array:
+    """At each node, by how much the squared residuals fall short of what the model expects."""
+    counts = tally.counts[:, 0]
+    squares = np.nan_to_num(tally.totals**2 / counts)
+    mass, first, second = np.array([counts, tally.totals, squares]) @ tally.posteriors
+    return np.asarray(mass * variance - (second - 2 * mean * first + mean**2 * mass))
+
+
+def _smooth_test(tally: Tally, mean: Array, basis: Array, unseen: Array) -> float:
     """A score test, after Neyman's (1937), that d is orthogonal to the basis h.
 
     Person i has uᵢ = E[h(θ)·(x − E(x | θ)) | their answers], whose mean is 0 under the model, and
     (Σu)ᵀ(Σuuᵀ)⁻¹(Σu) is χ², with the u of a cluster summed first. Fitting draws Σu towards 0,
     so the test errs on the safe side.
+
+    Where a rare answer happens not to occur, Σuuᵀ is far too small. `unseen` makes up for that.
     """
     if len(tally.totals) < FEWEST_PERSONS:
         return np.nan
@@ -122,7 +135,7 @@ def _smooth_test(tally: Tally, mean: Array, basis: Array) -> float:
         scores -= counts[:, None] * (tally.posteriors @ (given[:, None] * basis))
     scores = np.column_stack([np.bincount(tally.clusters, column) for column in scores.T])
     total = scores.sum(axis=0)
-    return float(chdtrc(len(total), total @ np.linalg.pinv(scores.T @ scores) @ total))
+    return float(chdtrc(len(total), total @ np.linalg.pinv(scores.T @ scores + unseen) @ total))
 
 
 def _shape(gap: Array, curve: Array, share: Array, basis: Array) -> str:
