@@ -159,7 +159,7 @@ def _by_proved_signs(expression: Expr) -> Expr:
 
 def _log_by_factors(value: Expr) -> Expr:
     sign, total = sp.S.One, sp.S.Zero
-    for part in sp.Mul.make_args(sp.factor(sp.together(value))):
+    for part in sp.Mul.make_args(sp.factor(sp.together(sp.expand(value)))):
         factor, power = part.args if part.is_Pow and part.exp.is_Integer else (part, 1)
         own = next((s for s in (1, -1) if is_positive(s * factor)), None)
         if own is None:
