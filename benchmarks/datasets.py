@@ -15,6 +15,11 @@ def noel_emotions():
     return table, {"scale": (0, 100)}
 
 
+def loneliness():
+    """The De Jong Gierveld scale, coded from 0."""
+    return pd.read_csv(FOLDER / "loneliness.csv").to_numpy() - 1
+
+
 def wright_diary():
     """The five positive items of Wright's diary, and the options to fit them with."""
     items = ["active", "alert", "attentive", "determined", "inspired"]

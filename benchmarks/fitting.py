@@ -47,16 +47,25 @@ def report_ratio(job, own, rivals, target=None):
         console.row(job, "**against the fastest**", *said, "", "", "")
 
 
-def against_peers(model, persons, items, job, arguments, **design):
+def against_peers(model, persons, items, job, arguments, target=TARGET, **design):
     # A unit SD, since some peers cannot estimate the PCM's.
     responses = simulate(model, persons, items, trait_sd=1.0, **design).table.to_numpy()
-    own = report_ours(job, responses, model, {})
+    side_by_side(responses, model, {}, job, arguments, target)
+
+
+def ggum_search(job, arguments):
+    """Our whole search, against a peer's one start."""
+    side_by_side(datasets.loneliness(), "ggum", {"priors": False}, job, arguments, target=3)
+
+
+def side_by_side(responses, model, options, job, arguments, target):
+    own = report_ours(job, responses, model, options)
     rivals = {
         name: report(job, name, partial(PEERS[name], responses, model, limit=arguments.limit))
         for name in arguments.peers
         if name in PEERS and can_fit(name, model)
     }
-    report_ratio(job, own, rivals, TARGET)
+    report_ratio(job, own, rivals, target)
 
 
 def against_baseline(model, dataset, job, arguments, local=False):
@@ -86,6 +95,11 @@ JOBS = {
     "pcm-20000x40-missing": partial(against_peers, "pcm", 20_000, 40, missing=0.2),
     "gpcm-20000x40-missing": partial(against_peers, "gpcm", 20_000, 40, missing=0.2),
     "two_pl-100000x50-missing": partial(against_peers, "two_pl", 100_000, 50, missing=0.2),
+    **{
+        f"{model}-20000x40": partial(against_peers, model, 20_000, 40, target=4)
+        for model in ("graded", "nominal", "sequential")
+    },
+    "ggum-loneliness": ggum_search,
     "bum-noel": partial(against_baseline, "bum", datasets.noel_emotions),
     "variability-wright": partial(against_baseline, "variability", datasets.wright_diary),
     "baum-noel-local": partial(against_baseline, "baum", datasets.noel_emotions, local=True),

@@ -12,7 +12,7 @@ suppressMessages(library(package, character.only = TRUE))
 
 fit <- function() {
   if (package == "mirt") {
-    type <- c(pcm = "Rasch", gpcm = "gpcm", two_pl = "2PL")[[model]]
+    type <- switch(model, pcm = "Rasch", two_pl = "2PL", model)
     extract.mirt(mirt(responses, 1, type, verbose = FALSE), "logLik")
   } else if (model == "pcm") {
     -tam.mml(responses, irtmodel = "PCM", verbose = FALSE)$deviance / 2

@@ -24,7 +24,7 @@ def r_package(package, responses, model, limit):
 def pypi_mirt(responses, model):
     from mirt import fit_mirt
 
-    name = {"pcm": "PCM", "gpcm": "GPCM", "two_pl": "2PL"}[model]
+    name = {"pcm": "PCM", "gpcm": "GPCM", "two_pl": "2PL", "graded": "GRM", "nominal": "NRM"}[model]
     return measure(lambda: float(fit_mirt(responses, name).log_likelihood), warm=True)
 
 
@@ -44,4 +44,6 @@ PEERS = {
 
 
 def can_fit(peer, model):
-    return peer != "theta-irt" or model == "two_pl"
+    common = ("pcm", "gpcm", "two_pl")
+    able = {"theta-irt": ["two_pl"], "r-tam": common, "mirt": [*common, "graded", "nominal"]}
+    return model in able.get(peer, [model])
