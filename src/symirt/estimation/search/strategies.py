@@ -40,6 +40,9 @@ def search(problem: Problem, progress: Progress) -> list[Solution]:
         )
     else:
         _from_main_ordering(chains, orderings)
+        if all(item_set.is_discrete for item_set in problem.specification.item_sets):
+            # For agreement in a few categories, the classical reading of the ordering (Hill 1974).
+            chains.from_both_ends(correspondence_orderings(problem)[0])
     if chains.found:
         chains.switch_persons()
     return chains.found
