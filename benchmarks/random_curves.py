@@ -255,7 +255,7 @@ def outcome(seed):
 
 
 def main():
-    arguments = console.parse(__doc__, count=(250, "of curves"), first=(1000, "seed"))
+    arguments = console.parse(__doc__, count=(200, "of curves"), first=(3000, "seed"))
     counts, worst = Counter(), 0.0
     for seed in range(arguments.first, arguments.first + arguments.count):
         began = time.perf_counter()

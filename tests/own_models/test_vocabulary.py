@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import special
+from scipy import special, stats
 
 import symirt
 from symirt.api.registry import built_in_module
@@ -150,3 +150,17 @@ def test_a_models_expressions_are_its_generated_functions(model):
     assert at(model.curve(3)) == pytest.approx(module.icc(*arguments))
     assert at(model.information(3)) == pytest.approx(module.information(*arguments))
     assert at(model.log_likelihood(3)) == pytest.approx(module.log_likelihood(x, *arguments))
+
+
+def test_murakis_rating_scale_has_shared_thresholds_that_absorb_the_unit():
+    law = Cumulative(logistic(alpha * (theta - delta - threshold(category))))
+    model = module_of(rating_model("muraki", law, [delta, alpha], shared=[threshold])).MODEL
+    assert model.traits[0].shifts == ("delta",)
+    assert set(model.traits[0].scales) == {"delta", "alpha", "threshold"}
+    assert model.intercepts.constraint == "ends"
+
+
+def test_geometric_counts():
+    law = MaxEnt(COUNTS, {COUNTS.variable: log(logistic(theta - delta))})
+    found = module_of(count_model("geometric", law, [delta])).log_likelihood(np.arange(5), 1, 0.2)
+    np.testing.assert_allclose(found, stats.geom.logpmf(np.arange(5) + 1, special.expit(-0.8)))

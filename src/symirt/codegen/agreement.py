@@ -89,6 +89,11 @@ def _sweep(model: Model, count: int = POINTS) -> Iterator[list[float]]:
         yield [first, *others, *item, *itertools.chain(*vectors)]
 
 
+def _fits_a_float(value: Exact) -> bool:
+    """A value that does not may have been cut off by `exact`, which makes its derivatives 0."""
+    return not abs(value) > np.finfo(float).max
+
+
 def _exactly(point: Sequence[float]) -> Exacts:
     return np.array([mp.mpf(value) for value in point])
 
@@ -126,6 +131,8 @@ def _expected(
     value, first, second = jet(outputs, _exactly(point))
     results = [
         {"log_likelihood": value[row], "gradient": first[row], "hessian": second[row]}
+        if _fits_a_float(value[row])
+        else {}
         for row in range(count + 1, len(value))
     ]
     law = family.exact_law(list(value[:count]), list(_exactly(point[scalars:])), before)
@@ -152,8 +159,9 @@ def _of_links(
         "link_curvatures": (curvatures, exact[2][:, traits:, traits:]),
     }
     for name, (got, wanted) in found.items():
-        for of_link in zip(got, wanted, strict=True):
-            yield Comparison(name, list(at), *of_link)
+        for link, *of_link in zip(exact[0], got, wanted, strict=True):
+            if _fits_a_float(link):
+                yield Comparison(name, list(at), *of_link)
 
 
 def _of_adjusted(family: Family, engine: EngineModel) -> Iterator[Comparison]:

@@ -75,6 +75,12 @@ def has_log_concave_density(log_p: Expr, traits: Sequence[Expr]) -> bool:
     return is_known and not any(call.args[0].diff(trait).has(*traits) for trait in traits)
 
 
+def stable_weight(weight: Expr) -> Expr:
+    """A statistic's weight, which may hold the logarithm of a curve."""
+    stable = pointwise(weight)
+    return tidy(stable) if stable.has(softplus) else stable
+
+
 def stable_curve(p: Expr) -> Expr:
     """A curve that keeps its digits near 0, if it or its complement is a positive product."""
     if p.is_Mul and is_positive(p):

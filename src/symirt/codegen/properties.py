@@ -13,6 +13,7 @@ import mpmath as mp
 import sympy as sp
 
 from symirt.runtime.model import Constraint, Trait
+from symirt.symbolic import Model
 from symirt.symbolic.prover import is_zero
 from symirt.symbolic.symbols import RESPONSE, Expr, category, domain
 
@@ -81,16 +82,33 @@ def _absorbing(
 ) -> tuple[str, ...]:
     """The names of the parameters that can stand in for a move of a trait."""
     model, moves = family.model, family.vector_moves()
-    velocities = compensation(formulas, move, [*model.parameters, *moves], model.traits)
-    shared = {
-        *model.shared,
-        *RESPONSE,
-        *(symbol for symbol in moves if moves[symbol] in model.shared),
-    }
+    found = _compensating(model, formulas, move, moves, [])
+    entries = {symbol: vector for vector, symbol in family.vectors.items() if symbol in moves}
+    if found or not entries:
+        return found
+    # Or a whole vector is stretched and shifted, by amounts that are the same for all its entries.
+    affine = {symbol: (sp.Dummy(), sp.Dummy()) for symbol in entries}
+    stretched = [f.xreplace({s: a * s + b for s, (a, b) in affine.items()}) for f in formulas]
+    moves = {amount: entries[symbol] for symbol, pair in affine.items() for amount in pair}
+    return _compensating(model, stretched, move, moves, [category, *entries])
+
+
+def _compensating(
+    model: Model,
+    formulas: Sequence[Expr],
+    move: Mapping[Expr, Expr],
+    moves: Mapping[Expr, Expr],
+    varying: Sequence[Expr],
+) -> tuple[str, ...]:
+    """`moves` gives the vector that each further symbol changes. No velocity holds `varying`."""
+    unknowns = [*model.parameters, *moves]
+    velocities = compensation(formulas, move, unknowns, [*model.traits, *varying])
+    shared = {*model.shared, *RESPONSE, *(s for s in moves if moves[s] in model.shared)}
+    of_a_category = {category, *(s for s in moves if s.name == str(moves[s]))}
     for parameter, velocity in velocities.items():
         # A number cannot move by an amount that differs between the categories, or the items,
         # that share it.
-        if parameter not in moves and velocity.has(category, *family.vectors.values()):
+        if parameter not in moves and velocity.free_symbols & of_a_category:
             return ()
         if parameter in shared and not velocity.free_symbols <= shared:
             return ()

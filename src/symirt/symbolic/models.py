@@ -362,7 +362,13 @@ def _holds_when_adjusted(model: Model, nesting: Nesting) -> bool:
 
 
 def _exact(expressions: Mapping[Any, Expr]) -> dict[Any, Expr]:
-    return {key: exact(value) for key, value in expressions.items()}
+    """With exact numbers, and without the |u| that SymPy makes of √(u²) where u has a sign."""
+
+    def signed(u: Expr) -> Expr:
+        signs = () if u.has(*RESPONSE) else (1, -1)
+        return next((sign * u for sign in signs if is_positive(sign * u)), sp.Abs(u))
+
+    return {key: exact(value).replace(sp.Abs, signed) for key, value in expressions.items()}
 
 
 def _substituted(expressions: Mapping[str, Expr], values: Mapping[Expr, Expr]) -> dict[str, Expr]:

@@ -17,7 +17,7 @@ from symirt.symbolic.symbols import Expr
 
 from ..differentiate import Steps
 from ..exact import Exact, exact_function, exp
-from ..logarithms import pointwise
+from ..logarithms import pointwise, stable_weight
 from ..stabilise import Links
 from .base import ChainRule, Definition, Family, response, runtime
 from .discrete import ExactSum
@@ -54,7 +54,7 @@ class Exponential(Family):
     def _stabilise(self, expressions: dict[str, Expr], definitions: dict[Expr, Expr]) -> Links:
         weights = self._split(expressions["exponent"])[1]
         names = [sp.Dummy(f"weight_{k}", real=True) for k in range(len(weights))]
-        definitions |= dict(zip(names, map(pointwise, weights.values()), strict=True))
+        definitions |= dict(zip(names, map(stable_weight, weights.values()), strict=True))
         return Links(definitions, tuple(names), tuple(weights))
 
     @cached_property

@@ -11,7 +11,7 @@ from symirt.symbolic import Equal, Model, Positive, indicator, intercept
 from symirt.symbolic.claims import Fact
 from symirt.symbolic.symbols import RESPONSE, Expr, category, highest, previous, when_zero
 
-from ..logarithms import pointwise
+from ..logarithms import stable_weight
 from ..stabilise import Links
 from .base import ChainRule, intercepts, response, runtime
 from .discrete import Discrete
@@ -26,7 +26,7 @@ class Rating(Discrete):
         weights = _weights(self.model, expressions["exponent"])
         count = len(weights)
         names = [sp.Dummy(f"weight_{k}" if count > 1 else "weight") for k in range(count)]
-        definitions |= dict(zip(names, map(pointwise, weights.values()), strict=True))
+        definitions |= dict(zip(names, map(stable_weight, weights.values()), strict=True))
         return Links(definitions, tuple(names), tuple(weights))
 
     def chain_rule(self) -> ChainRule:
