@@ -15,6 +15,7 @@ from .types import Array, Values
 
 LOG_TWO = np.log(2.0)
 FARTHEST = 1e300  # exponents are whole floats; zero gets the lowest, so that sums ignore it
+EXACT = 1e15  # larger exponents are rounded: such a number is only known to be huge, or is 0
 SAFE = 1000  # binary exponents within this fit a float64 with all their digits
 
 
@@ -92,11 +93,17 @@ def _add(a: Wide, b: Wide) -> Wide:
     return Wide(_scale(a.mantissa, a.exponent - top) + _scale(b.mantissa, b.exponent - top), top)
 
 
+def _multiply(a: Wide, mantissa: Array, exponent: Array) -> Wide:
+    """NaN where two rounded exponents cancel, since their difference is not known."""
+    total = a.exponent + exponent
+    is_lost = (abs(a.exponent) > EXACT) & (abs(total) < abs(a.exponent) / 1e12)
+    return Wide(np.where(is_lost & (mantissa != 0), np.nan, mantissa), total)
+
+
 def _exp(a: Wide) -> Wide:
     value = np.asarray(a)
-    is_far = (abs(value) >= SAFE * LOG_TWO) & (abs(value) < FARTHEST)
+    is_far = (abs(value) >= SAFE * LOG_TWO) & (value > -EXACT) & (value < FARTHEST)
     twos = np.where(is_far, np.rint(value / LOG_TWO), 0)
-    # Past 10^15 the argument's own rounding exceeds 1, and the remainder is only noise.
     return Wide(np.exp(np.where(is_far, np.clip(value - twos * LOG_TWO, -1, 1), value)), twos)
 
 
@@ -127,8 +134,8 @@ _RULES: dict[np.ufunc, Callable[..., Wide]] = {
     np.subtract: lambda a, b: _add(a, -b),
     np.negative: lambda a: Wide(-a.mantissa, a.exponent),
     np.absolute: lambda a: Wide(abs(a.mantissa), a.exponent),
-    np.multiply: lambda a, b: Wide(a.mantissa * b.mantissa, a.exponent + b.exponent),
-    np.divide: lambda a, b: Wide(a.mantissa / b.mantissa, a.exponent - b.exponent),
+    np.multiply: lambda a, b: _multiply(a, a.mantissa * b.mantissa, b.exponent),
+    np.divide: lambda a, b: _multiply(a, a.mantissa / b.mantissa, -b.exponent),
     np.maximum: lambda a, b: _choose(a < b, b, a),
     np.minimum: lambda a, b: _choose(a > b, b, a),
     np.power: _power,
