@@ -56,7 +56,7 @@ class Joint:
         joint = self._coefficients[:, block.nodes].astype(dtype, copy=False).T @ statistics
         joint += common.astype(dtype, copy=False)[:, None]
         if self._has_strata:
-            coefficients = self.population.coefficients[:, block.units.strata]
+            coefficients = self.population.coefficients.take(block.units.strata, axis=1)
             joint += self.powers[:, block.nodes].T @ coefficients
         return joint
 

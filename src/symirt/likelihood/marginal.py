@@ -126,7 +126,7 @@ class Marginal(Joint):
     def gradient(self, order: int = 1) -> Array:
         """By the free parameters. Order 2 saves work if the information is wanted next."""
         by_value = [each.gradient.ravel() for each in self.item_derivatives(order)]
-        by_value.append(self.population.scores(self._stratum_powers).sum(axis=1))
+        by_value.append(self.population.gradient(self._stratum_powers))
         parameters = self.specification.parameters
         return parameters.contract(np.concatenate(by_value)) + self._prior_gradient
 

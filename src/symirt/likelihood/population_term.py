@@ -16,11 +16,12 @@ import math
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symirt.responses.background import Design
 from symirt.runtime.types import Array, Values
 from symirt.specification.population import Population
+
+from .matrices import columns
 
 
 def powers_of(nodes: Array) -> Array:
@@ -58,13 +59,10 @@ class PopulationTerm:
         return (powers_of(traits) * self.coefficients[:, strata]).sum(axis=0)
 
     @cached_property
-    def _terms(self) -> tuple[Array, NDArray[np.intp]]:
-        """For each working value: its term (n_strata,), and the moment that it moves."""
-        for_means, for_sds = self.design.for_means, self.design.for_sds
-        traits = self.n_traits
-        blocks = [*[for_means] * traits, *[for_sds] * traits, *[for_means[:1]] * (traits - 1)]
-        moment_of = [moment for moment, block in enumerate(blocks) for _ in block]
-        return np.concatenate(blocks), np.array(moment_of)
+    def _terms(self) -> list[Array]:
+        """For each moment, the terms that it is linear in, (n_terms, n_strata)."""
+        for_means, for_sds, traits = self.design.for_means, self.design.for_sds, self.n_traits
+        return [*[for_means] * traits, *[for_sds] * traits, *[for_means[:1]] * (traits - 1)]
 
     def _standardised(self, sums: Array, strata: Values) -> tuple[Array, Array, Array]:
         """From weighted sums of the powers of θ (n_powers, n) to those of 1, u and u·uᵀ."""
@@ -76,7 +74,17 @@ class PopulationTerm:
         return total, centred / sd, second / (sd[:, None] * sd)
 
     def scores(self, sums: Array, strata: Values = slice(None)) -> Array:
-        """Weighted sums of ∂ log p(θ)/∂ working value, (n_values, n), from those of the powers.
+        """Weighted sums of ∂ log p(θ)/∂ working value, (n_values, n), from those of the powers."""
+        pairs = zip(self._terms, self._by_moment(sums, strata), strict=True)
+        return np.concatenate([columns(terms, strata) * slope for terms, slope in pairs])
+
+    def gradient(self, sums: Array) -> Array:
+        """The sum of the scores, (n_values,). `sums` is by stratum."""
+        pairs = zip(self._terms, self._by_moment(sums, slice(None)), strict=True)
+        return np.concatenate([terms @ slope for terms, slope in pairs])
+
+    def _by_moment(self, sums: Array, strata: Values) -> Array:
+        """Weighted sums of ∂ log p(θ)/∂ moment, (n_moments, n).
 
         By μ the derivative is Pu/σ; by log σ, u∘Pu − 1; and by z, ρ − ½ uᵀP′u.
         """
@@ -88,8 +96,7 @@ class PopulationTerm:
         if self.n_traits == 2:
             form = _diagonal(self._precision_by_z, second).sum(axis=0)
             by_moment.append((self.correlation * total - 0.5 * form)[None])
-        terms, moment_of = self._terms
-        return terms[:, strata] * np.concatenate(by_moment)[moment_of]
+        return np.concatenate(by_moment)
 
     def hessian(self, sums: Array) -> Array:
         """The sum of the second derivatives, (n_values, n_values). `sums` is by stratum."""
@@ -106,12 +113,8 @@ class PopulationTerm:
             by_moments[-1, :-1] = by_moments[:-1, -1] = np.concatenate(by_z)
             form = _diagonal(self._precision_by_zz, second).sum(axis=0)
             by_moments[-1, -1] = (1 - self.correlation**2) * total - 0.5 * form
-        terms, moment_of = self._terms
-        columns = [
-            (terms * by_moments[moment_of, moment]) @ terms[moment_of == moment].T
-            for moment in range(len(by_moments))
-        ]
-        return np.concatenate(columns, axis=1)
+        terms = list(enumerate(self._terms))
+        return np.block([[x * by_moments[a, b] @ y.T for b, y in terms] for a, x in terms])
 
 
 def _diagonal(matrix: Array, second: Array) -> Array:

@@ -61,7 +61,7 @@ def learn(terms: list[Term], background: Background, weights: Array, said: Remar
     references = _references(terms, predictors, background, by_person)
     candidates = list(_candidates(named_terms, predictors, references))
     matrix = np.array([column.values(by_name) for column in candidates]).reshape(-1, len(member))
-    centres, magnitudes = matrix @ shares, abs(matrix).max(axis=1)
+    centres, magnitudes = matrix @ shares, np.maximum(matrix.max(axis=1), -matrix.min(axis=1))
     is_rare = (matrix != 0) @ np.bincount(stratum_of) < FEW
     matrix -= centres[:, None]
     covariance = (matrix * shares) @ matrix.T
