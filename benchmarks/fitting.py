@@ -75,7 +75,9 @@ def against_baseline(model, dataset, job, arguments, local=False):
     table, options = dataset()
     if local:
         options |= {"start": isolated(baseline.baum_start, table, options), "search": False}
-    own = report_ours(job, table, model, options)
+    # The baseline has one trait, and its own censoring point.
+    plain = {"adjust": False} | ({"censor": baseline.CENSOR} if "scale" in options else {})
+    own = report_ours(job, table, model, options | plain)
     if "jax" in arguments.peers:
         norm = own.result.gradient_norm if local else None
         run = partial(isolated, baseline.run, table, model, options, norm, arguments.limit)
