@@ -52,8 +52,13 @@ def slider_items(
 ) -> list[Item]:
     """Unless `censors` says otherwise, the items of one scale share its censoring."""
     ends = [scales.get(name, (0.0, 1.0)) for name in names]
+
+    def given_on(scale: tuple[float, float]) -> NDArray[np.float64]:
+        pairs = zip(answers, ends, strict=True)
+        return np.concatenate([row[~np.isnan(row)] for row, own in pairs if own == scale])
+
     defaults = {
-        scale: default_censor(answers[[each == scale for each in ends]], *scale)
+        scale: default_censor(given_on(scale), *scale)
         for scale in {scale for name, scale in zip(names, ends, strict=True) if name not in censors}
     }
     return [
