@@ -46,6 +46,13 @@ class Joint:
         """(n_varying, n_nodes): of the varying statistics."""
         self._common = common
         """(n_nodes,): what is the same for every unit."""
+        self.kept_posteriors: dict[Block, Array] = {}
+        """Those of a small sample, which the information would otherwise compute again."""
+
+    def posteriors_of(self, block: Block, statistics: Array) -> Array:
+        """The first of `posterior_weights`. It must not be changed."""
+        kept = self.kept_posteriors.get(block)
+        return self.posterior_weights(block, statistics)[0] if kept is None else kept
 
     def log_joint(self, block: Block, statistics: Array) -> Array:
         """(n_nodes, n_units) of a block, without the offsets, which no node affects."""

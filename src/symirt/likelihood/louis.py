@@ -138,7 +138,7 @@ class _Expansion:
         score[-len(of_population) :] = of_population
         total = np.zeros((self.size, self.size))
         for block in joint.grid.blocks:
-            weights, _ = joint.posterior_weights(block, block.units.statistics())
+            weights = joint.posteriors_of(block, block.units.statistics())
             mass, own = weights @ block.units.weights, score[:, block.nodes]
             own = own - own[:, [mass.argmax()]]  # which keeps digits in the difference below
             total += own @ (np.diag(mass) - (weights * block.units.weights) @ weights.T) @ own.T
@@ -147,7 +147,7 @@ class _Expansion:
     def factors(self, block: Block) -> Iterator[DenseFactors | SparseFactors]:
         """Of the whole block or, if it is sparse, of one run of its units after another."""
         statistics = block.units.statistics()
-        weights, _ = self.joint.posterior_weights(block, statistics)
+        weights = self.joint.posteriors_of(block, statistics)
         # A NaN stays, so that a likelihood that overflows is reported as such.
         is_live = ~(weights.max(axis=1) <= NEGLIGIBLE_WEIGHT * self.tolerance)
         all_nodes = self.joint.grid.nodes

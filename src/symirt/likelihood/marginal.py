@@ -16,7 +16,7 @@ from symirt.runtime.types import Array
 from symirt.specification.specification import Specification
 
 from . import threads
-from .grid import Block, Grid, Posteriors, is_heavy
+from .grid import CACHE, Block, Grid, Posteriors, is_heavy
 from .item_term import ItemDerivatives
 from .joint import Joint
 from .louis import missing_information
@@ -65,8 +65,10 @@ class Marginal(Joint):
         posteriors, log_integrals = self.posterior_weights(block, statistics)
         powers = self.powers[:, block.nodes] @ posteriors
         mass = posteriors @ unit_weights
+        if self.sample.n_units * self.grid.nodes.shape[1] < CACHE:
+            self.kept_posteriors[block] = posteriors
         if self.sample.is_weighted:
-            posteriors *= unit_weights
+            posteriors = posteriors * unit_weights
         counts = statistics @ posteriors.T
         return _BlockSums(float(log_integrals @ unit_weights), counts, mass, powers)
 
