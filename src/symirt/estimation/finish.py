@@ -19,6 +19,7 @@ from .problem import Problem
 USUAL_STEPS = 25  # nearly every fit arrives in fewer
 LONG_STEPS = 100  # for one that has a long ridge to follow
 RETRIES = 2
+COARSER = 1.15  # the spacing of the grid to check against, where a finer one would be too large
 OUTWARD = 0.2  # a step that adds this share to a value that is far out already is on its way to ∞
 EXHAUSTED_GAIN = 1e-6  # with less to gain, more steps would not help
 
@@ -107,6 +108,11 @@ def checked(result: NewtonResult, should_stop: Stop) -> Checked:
         try:
             final = integrate(specification, finer(marginal.grid), point)
         except GridLimit:
+            # A coarser grid errs more, so if that agrees, this one is fine enough.
+            coarser = Marginal(specification, marginal.grid.scaled(COARSER, 1.0), marginal.point)
+            is_as_near = result.is_optimum and result.moved_to(coarser).is_within(FLAT_STEP)
+            if is_as_near and abs(coarser.value - marginal.value) < AGREEMENT:
+                return Checked(result, marginal, [])
             break
         # Where the likelihood is flat, a grid's own small error can pass for a maximum.
         agrees = abs(final.value - expected) < AGREEMENT
