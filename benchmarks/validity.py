@@ -1,4 +1,4 @@
-"""Does the trait measure what the questions ask? Real and simulated cases, with default settings."""
+"""Does the trait measure what the questions ask? Real and simulated cases, by default."""
 
 import resource
 import time

@@ -107,6 +107,7 @@ def test_an_sd_of_zero_is_a_converged_fit():
     """Persons whose totals vary less than chance allows: the maximum is that of independence."""
     rng = np.random.default_rng(0)
     answers = rng.permuted(np.tile([1, 1, 0, 0, 0], (300, 1)), axis=1)
+    answers[::4] = rng.random((75, 5)) < 0.4
     fit, shares = symirt.fit(answers, "rasch", reverse=[]), answers.mean(axis=0)
     assert fit.converged and fit.trait.sd == 0 and fit.reliability()["latent"] == 0
     assert fit.log_likelihood == pytest.approx(

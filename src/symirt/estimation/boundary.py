@@ -15,6 +15,7 @@ from .problem import Problem
 # A trait's signal is its variance times the information on it in a person's answers.
 VANISHED = 2e-4  # with less, the log likelihood is within about 0.001 of that at an SD of 0
 FLAT = 1e-5
+FAINT = 0.1  # with less, a trait is the likely cause of a fit that does not converge
 CLEAR = 2.0  # standard errors by which an SD must exceed 0, for people to be seen to differ
 
 
@@ -35,6 +36,10 @@ def _signals(marginal: Marginal) -> Array:
 
 def has_vanished(marginal: Marginal) -> bool:
     return bool(_signals(marginal).min() < VANISHED)
+
+
+def is_faint(marginal: Marginal) -> bool:
+    return bool(_signals(marginal).min() < FAINT)
 
 
 def flattest_trait(marginal: Marginal) -> dict[str, float]:

@@ -36,7 +36,7 @@ FAR = 6.0  # beyond this size, a value's steps are limited and damped in proport
 TRUSTED_STEP = 0.5  # so short a Newton step is tried undamped, whatever came before
 SAMPLED_STEP = 0.05  # after a longer one, an information from a sample is taken anew, not updated
 SHORT_STEP = 5e-4  # this near the optimum, the information serves as the optimum's own
-FLAT_STEP = 0.01  # where nothing is left to gain, a longer step shows an estimate running off
+FLAT_STEP = 0.01  # allowed where nothing is left to gain; a longer one is running off
 
 # Gains in log posterior.
 SMALL_GAIN = 1e-3
@@ -71,6 +71,7 @@ class NewtonResult:
 
     @property
     def is_optimum(self) -> bool:
+        """The step that is left must be short; or, where it would gain nothing, fairly short."""
         longest = FLAT_STEP if self.gain < NO_GAIN or self.is_confirmed else SHORT_STEP
         return self.gain < SMALL_GAIN and self.is_within(longest)
 
@@ -145,7 +146,11 @@ def _is_costly(marginal: Marginal) -> bool:
 def _next(
     last: NewtonResult, moved: Marginal, may_update: bool, wants_optimum: bool, is_stalled: bool
 ) -> NewtonResult:
-    """The approximation after a step, with the cheapest information that will do."""
+    """The approximation after a step, with the cheapest information that will do.
+
+    It is exact once it has been, if progress is slow, or if the optimum is wanted and near. Else it
+    is updated if that is allowed and a new one is costly, and else it is rough.
+    """
     n_steps, is_costly = last.n_steps + 1, _is_costly(moved)
     is_slow = wants_optimum and not is_costly and n_steps > SLOW_STEPS + 1 and last.gain < SLOW_GAIN
     if last.is_exact or is_stalled or is_slow:
@@ -204,7 +209,11 @@ def _updated(last: NewtonResult, moved: Marginal) -> NewtonResult | None:
 
 
 def _damped_step(here: NewtonResult, damping: float) -> tuple[Marginal | None, float]:
-    """One step that gains, if there is one, and the damping to try next."""
+    """One step that gains, if there is one, and the damping to try next.
+
+    The damping triples after each failure. It falls to a ninth after a step that gains over half
+    of what the quadratic promised, and stays after one that gains less.
+    """
     gradient, information = here.gradient, here.information
     typical = np.median(abs(information.diagonal())) + NO_GAIN
     # A nearly flat item lies far out, along a valley whose curvature falls as 1/location⁴.
@@ -245,4 +254,5 @@ def _noise(before: Marginal, after: Marginal) -> float:
     """The gain that rounding can hide or, where the grid has changed, the grids' own errors."""
     if after.grid is before.grid:
         return 1e-13 * abs(before.value)
+    # The sixth power is a rule of thumb for how a grid's error grows with its coarseness.
     return SMALL_GAIN * after.grid.coarseness**6

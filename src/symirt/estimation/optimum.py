@@ -14,7 +14,7 @@ from symirt.responses import Responses
 from symirt.runtime.types import Array
 
 from . import starts
-from .boundary import flattest_trait, has_vanished
+from .boundary import flattest_trait, has_vanished, is_faint
 from .faults import covariance_and_faults, is_degenerate, traits_coincide
 from .finish import checked, local_optimum, oriented
 from .group_sds import collapsed_groups, sharing_sd
@@ -103,7 +103,7 @@ def find_optimum(
         notes=notes,
         gradient_norm=float(abs(final.gradient()).max()),
     )
-    if has_vanished(final) or traits_coincide(final):
+    if has_vanished(final) or traits_coincide(final) or (faults and is_faint(final)):
         return _on_boundary(optimum, progress)
     if interpolated_units(final).size and n_held_out < FEWEST:
         return _with_person_held_out(optimum, progress, n_held_out)

@@ -21,6 +21,8 @@ from symirt.specification.specification import Specification
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
+    """What is to be maximised, and over what."""
+
     responses: Responses
     settings: Settings
     sample: Sample
@@ -36,9 +38,11 @@ class Problem:
         return self.responses.persons[self.sample.unit_of >= 0].get_level_values(0).nunique()
 
     def at(self, point: Array, coarseness: float = 1.0) -> Marginal:
+        """On a grid planned for the posteriors there, which takes a few passes."""
         return on_planned_grid(self.specification, self.sample, point, coarseness)
 
     def carried_from(self, other: Specification, point: Array) -> Array:
+        """A point of another specification, with default values for whatever it lacks."""
         return self.specification.carried_from(other, point, self.default_point)
 
 

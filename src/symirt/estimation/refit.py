@@ -61,7 +61,8 @@ class ItemRefit:
         )
 
     def binned(self, n_nodes: Sequence[int]) -> "ItemRefit":
-        """On a few nodes along each trait, keeping each count's total and mean."""
+        """On a few nodes along each trait. Each count is shared between the nodes around it, by
+        linear interpolation, which keeps its total and its mean."""
         sizes = abs(self.counts).sum(axis=(0, 1))
         live = np.flatnonzero(sizes > EMPTY_NODE)
         if len(live) <= np.prod(n_nodes[: len(self.nodes)]):

@@ -27,7 +27,7 @@ SCORE_ERROR = 0.2  # in SDs: how far a person is taken to lie from a rough score
 LOCATION_REACH = 3.0  # SDs of the trait, over which starts for an item's location are spread
 OTHER_REACH = 1.5  # the same for other parameters, on their working scales
 SAME_VALUES = 0.3  # a refit that has come back this near to the item has found nothing new
-WORTH_MOVING = 0.1  # the gain in Q for which an item moves to another maximum
+WORTH_MOVING = 0.1  # the gain in Q (see `item_term`) for which an item moves to another maximum
 SMALLEST_SD = 0.1  # of a trait at the start; from nearer to 0 the way back is slow
 
 

@@ -30,7 +30,7 @@ WORTH_SPLITTING = 3_000_000  # multiplications in a block's pass
 FEWEST_UNITS = 64  # in a block, below which the interpreter's time outweighs the cache's gain
 WIDENING = 0.3  # the share of a box's width that is added at an edge that posteriors touch
 STRIDE_MARGIN = 1.3  # wide posteriors are the least like normals, so their nodes stay closer
-LATTICE_PER_CELL = 1e9  # the lattice may be this much larger than the limit, and still be numbered
+LATTICE_PER_CELL = 1e9  # a lattice is only numbered, never stored, so it may exceed the limit so
 
 
 @dataclass(frozen=True)

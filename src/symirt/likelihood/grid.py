@@ -97,7 +97,7 @@ class Posteriors:
     mean: Array
     sd: Array
     conditional_sd: Array
-    """Given the other trait. It is the width that the nodes must resolve."""
+    """Given the other trait. It is the width that the nodes must resolve; with one trait, `sd`."""
     block_masses: Sequence[Array]
     """For each block, the posterior mass of its persons at each of its nodes."""
 
@@ -128,7 +128,8 @@ def is_heavy(grid: Grid) -> bool:
 
 
 def tolerated_edge_mass(coarseness: float) -> float:
-    """A coarser grid is meant to be cheaper, and errs more in any case."""
+    """A coarser grid is meant to be cheaper, and errs more in any case: as a rule of thumb, by the
+    sixth power."""
     return EDGE_MASS * coarseness**6
 
 

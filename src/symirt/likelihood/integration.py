@@ -25,8 +25,8 @@ FINER = 0.7, 1.1
 FINER_AND_WIDER = {1: (0.6, 1.4), 2: (0.75, 1.1)}  # by the number of traits
 
 # In SDs of the population:
-PRIOR_REACH = 6.0  # of the first grid
-PRIOR_STEP = 0.25  # its spacing, for each trait that there is
+PRIOR_REACH = 6.0  # of the first grid, which is laid over the persons' prior distribution
+PRIOR_STEP = 0.25  # its spacing with one trait; with two it is doubled
 HIDDEN_MODES = 5.0  # how far out a mode that has not been seen is looked for
 WIDEST_STEP = 0.5  # however wide the posteriors, since an item's curve may be steeper than they
 UNRESOLVED = 0.25  # of the spacing; a posterior that seems narrower is only known to be narrow
@@ -79,7 +79,7 @@ def integrate(
     *,
     most_nodes: float = np.inf,
 ) -> Marginal:
-    """Widen and refine the grid until it holds, unless the value is below `hopeless` anyway."""
+    """Widen and refine the grid until it holds, unless the value is below the number `hopeless`."""
     for _ in range(MOST_GRIDS):
         marginal = Marginal(specification, grid, point)
         if not marginal.value > hopeless:

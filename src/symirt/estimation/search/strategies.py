@@ -65,6 +65,10 @@ def _from_main_ordering(chains: Search, readings: list[Array]) -> None:
         sound = [solution for solution in chains.found if not solution.spike]
         if all(abs(solution.agreement(scores)) < REACHED for solution in sound):
             chains.from_both_ends(scores)
+    if chains.found and len(chains.problem.specification.traits) == 1:
+        # Items fitted afresh to the best scores often reach a better maximum of their own.
+        best = chains.found[0].scores
+        chains.chain((best - best.mean()) / best.std())
 
 
 def _widely(chains: Search, orderings: list[Array]) -> None:
