@@ -82,7 +82,8 @@ def rates(replications):
     table = pd.DataFrame({case: pd.DataFrame(rows).mean() for case, rows in cases.items()})
     print(table.T.round(4).to_string())
     for finds in (finds_flat_item, finds_pair):
-        print(finds.__name__, {n: np.mean([finds(n, seed) for seed in seeds]) for n in (300, 1000)})
+        for persons in (300, 1000):
+            print(finds.__name__, persons, np.mean([finds(persons, seed) for seed in seeds]))
 
 
 def band_coverage(model, persons, items, seeds):

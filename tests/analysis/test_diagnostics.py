@@ -118,7 +118,7 @@ def test_latent_reliability_is_the_scores_variance_over_the_traits(model):
 
 def test_reliability_stays_below_1_when_the_traits_sd_is_fixed_too_low():
     table, _, options = small_fit("brm")
-    fit = symirt.fit(table, "brm", trait_sd=0.7, fixed={"tau": 8}, **options)
+    fit = symirt.fit(table, "brm", trait_sd=0.7, fixed={"tau": 8}, **options | {"adjust": False})
     assert fit.persons["theta"].var() > 0.7**2 and 0 < fit.reliability()["latent"] < 1
 
 
