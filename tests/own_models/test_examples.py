@@ -64,7 +64,7 @@ def test_mirrored_baum(models):
     x = rng.beta(w * np.exp(alpha * z + lambda_), w * (1 + np.exp(beta * z)) ** (gamma / beta))
     table = pd.DataFrame(x, columns=list("abcdefghij"))
 
-    fit = symirt.fit(table, models / "mirrored_baum.py", high="j")
+    fit = symirt.fit(table, models / "mirrored_baum.py", high="j", censor=0.005)
     assert_recovered(fit, known)
     mirrored = fit.items[list(known)].assign(
         delta=-fit.items["delta"], alpha=fit.items["gamma"] - fit.items["alpha"]

@@ -44,7 +44,7 @@ class Binary(Discrete):
 
     def _is_moderate(self, log_odds: Expr) -> bool:
         """The engine forms x·logit − log(1 + e^logit), which cancels if the logit is huge."""
-        return is_tame(log_odds) or bool(log_odds.is_polynomial(z, *self.model.traits))
+        return is_tame(log_odds) or bool(log_odds.is_polynomial(z, self.model.traits[0]))
 
     def chain_rule(self) -> ChainRule:
         rule = LogitRule if logit in self.links.definitions else LogProbabilityRule
