@@ -70,7 +70,7 @@ def _through_infinity(problem: Problem, result: NewtonResult) -> Marginal | None
 def oriented(
     problem: Problem, result: NewtonResult, was_searched: bool, should_stop: Stop
 ) -> NewtonResult:
-    """With the trait in the direction in which the item `high` rises, or else the conventional one."""
+    """With the trait so that the item `high` rises, or else in the conventional direction."""
     specification, marginal, high = problem.specification, result.marginal, problem.settings.high
     either_way = is_symmetric(specification)
     if high is None:
