@@ -26,10 +26,11 @@ def run(arguments: Namespace) -> int:
     print(f"\n3. Fitting simulated data: {len(table)} people, 20 sliders on 0-100, from a BAUM")
     with showing_progress("Fitting") as progress:
         options: dict[str, Any] = {"scale": (0, 100), "group": "stage", "progress": progress}
-        # The BRM's items can only rise, so it gets the keying that suits it.
+        # The BRM's items can only rise, so it gets the keying that suits it. The two simpler models
+        # are fitted as published: adjusted, some of their misfit would pass for precision.
         fits = [
-            fit(table, "brm", reverse="auto", **options),
-            fit(table, "bum", high="item_20", **options),
+            fit(table, "brm", reverse="auto", adjust=False, **options),
+            fit(table, "bum", high="item_20", adjust=False, **options),
             fit(table, "baum", **options),
         ]
     columns = ["parameters", "log_likelihood", "aic", "bic", "converged"]

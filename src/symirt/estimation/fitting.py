@@ -44,7 +44,7 @@ def estimate(
         is_idle = other.problem.specification.traits[-1].name in other.problem.settings.flat
         gain = optimum.bic - other.bic - is_idle * np.log(problem.n_persons)
         if settings.adjust is True or gain > 0:
-            optimum, bic_gain = other, gain
+            optimum, bic_gain = other, float(gain)
     problem, final, responses = optimum.problem, optimum.final, optimum.problem.responses
     covariance, n_clusters = robust_covariance(optimum.covariance, final, responses)
     allows_dependence = settings.adjust and problem.specification.is_diary and not optimum.faults

@@ -51,7 +51,7 @@ def slider_items(
     censors: dict[str, float],
 ) -> list[Item]:
     """Unless `censors` says otherwise, the items of one scale share its censoring."""
-    ends = [scales.get(name, (0.0, 1.0)) for name in names]
+    ends: list[tuple[float, float]] = [scales.get(name, (0.0, 1.0)) for name in names]
 
     def given_on(scale: tuple[float, float]) -> NDArray[np.float64]:
         pairs = zip(answers, ends, strict=True)
