@@ -151,8 +151,8 @@ class CategoricalItems:
         first_cells = owner * width + 1
         for item, (now, before) in enumerate(zip(x, previous, strict=True)):
             cell = first_cells + np.maximum(now.astype(np.int16) * size + before, -1)
-            counts = np.bincount(cell, minlength=persons * width).reshape(persons, width)
-            counts = np.ascontiguousarray(counts[:, 1:].T, float).reshape(size, size, persons)
+            cells = np.bincount(cell, minlength=persons * width).reshape(persons, width)
+            counts = np.ascontiguousarray(cells[:, 1:].T, float).reshape(size, size, persons)
             statistics[:links, item] = np.tensordot(self.f[:, :, :, item, 0], counts, 2)
             statistics[links:, item] = counts.sum(axis=0)
             totals[:, item] = counts.sum(axis=(1, 2))
