@@ -1,4 +1,4 @@
-"""Saved fits. The files in format_1/ are fits of simulated data, and must open for ever."""
+"""Saved fits. The files in format_*/ are fits of simulated data, and must open for ever."""
 
 import json
 from pathlib import Path
@@ -16,6 +16,7 @@ from symirt.api.examples import ratings
 from tests.support import small_fit
 
 RELEASED = Path(__file__).parent / "format_1"
+PINNED = Path(__file__).parent / "format_2"
 
 
 @pytest.mark.parametrize("model", FITTED)
@@ -42,6 +43,17 @@ def test_a_fit_in_format_1_opens_whole(model):
     np.testing.assert_allclose(items, np.array(expected["items"], float), rtol=1e-6, atol=1e-9)
     scores = fit.score_persons(pd.DataFrame(expected["answers"], dtype=float)).select_dtypes(float)
     np.testing.assert_allclose(scores, expected["scores"], atol=1e-4)
+
+
+@pytest.mark.parametrize("name", json.loads((PINNED / "expected.json").read_text()))
+def test_a_fit_in_format_2_opens_whole(name):
+    expected = json.loads((PINNED / "expected.json").read_text())[name]
+    fit = symirt.load(PINNED / f"{name}.json")
+    assert (fit.log_likelihood, fit.aic) == pytest.approx(expected["criteria"])
+    scores = fit.score_persons(pd.DataFrame(**expected["answers"]))
+    for table, key, tolerance in (fit.items, "items", 1e-6), (scores, "scores", 1e-4):
+        pinned = pd.DataFrame(expected[key], dtype=float)
+        np.testing.assert_allclose(table[pinned.columns], pinned, atol=tolerance)
 
 
 def test_it_holds_no_answers_and_no_ids(tmp_path):
