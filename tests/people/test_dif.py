@@ -81,13 +81,14 @@ def test_splitting_needs_groups_and_leaves_a_link():
 
 
 def test_likelihood_ratios_of_split_items_match_mirt(data):
+    """For M1PTI2, mirt ran on 161 nodes to a tolerance of 1e-7; for the others, at looser ones."""
     table = pd.read_csv(data("fims.csv")).drop(columns="sex")
     whole = symirt.fit(table, "two_pl", group="country")
-    for item, statistic in (("M1PTI1", 77.5), ("M1PTI22", 226.4)):
+    for item, statistic in (("M1PTI1", 77.5), ("M1PTI2", 10.847), ("M1PTI22", 226.4)):
         test = symirt.compare(whole, symirt.fit(table, "two_pl", group="country", split=item))
         assert tuple(test.iloc[1][["statistic", "df"]]) == pytest.approx((statistic, 2), rel=0.01)
 
 
-def test_arms_that_were_drawn_at_random_show_no_dif(data):
+def test_arms_show_no_dif_before_their_induction(data):
     fit = symirt.fit(data("noel_emotions.csv"), "bum", scale=(0, 100), group="Induction")
     assert not fit.dif()["flagged"].any()

@@ -15,13 +15,10 @@ def draw_traits(joint: Joint, rng: np.random.Generator) -> Array:
     """
     sample, all_nodes = joint.sample, joint.grid.nodes
     drawn = np.full((len(all_nodes), len(sample.unit_of)), np.nan)
-    column_of = np.empty(sample.n_units + 1, np.intp)  # its last entry is for unit −1
     for block in joint.grid.blocks:
-        column_of.fill(-1)
-        column_of[block.units.indices] = np.arange(len(block.units.indices))
-        persons = np.flatnonzero(column_of[sample.unit_of] >= 0)
+        persons, positions = block.units.persons()
         by_unit, _ = joint.posterior_weights(block, block.units.statistics())
-        weights = by_unit.T[column_of[sample.unit_of[persons]]]  # (n_persons, n_nodes)
+        weights = by_unit.T[positions]  # (n_persons, n_nodes)
         nodes = all_nodes[:, block.nodes]
         spacing = np.broadcast_to(block.spacing, nodes.shape)
         # Each person's weights sum to 1, so one running total serves them all.

@@ -69,6 +69,14 @@ class Units:
         stratum_of = self.sample.design.stratum_of
         return slice(None) if stratum_of is None else stratum_of[self.indices]
 
+    def persons(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The persons in these units, in order, and the position of each one's unit among them."""
+        position_of = np.full(self.sample.n_units + 1, -1)  # its last entry is for unit −1
+        position_of[self.indices] = np.arange(len(self.indices))
+        positions = position_of[self.sample.unit_of]
+        persons = np.flatnonzero(positions >= 0)
+        return persons, positions[persons]
+
     def statistics(self) -> Values:
         """(n_varying, n_units), sparse if the sample is."""
         parts = self.sample.rows(self.indices) if self.kept is None else self.kept

@@ -37,17 +37,14 @@ def person_scores(marginal: Marginal, responses: Responses) -> Iterator[PersonSc
         for statistics, derivatives in zip(sample.by_set, marginal.item_derivatives(1), strict=True)
     ]
     answers = _Answers(responses)
-    column_of = np.empty(sample.n_units + 1, np.intp)  # its last entry is for unit −1
     for block in marginal.grid.blocks:
-        column_of.fill(-1)
-        column_of[block.units.indices] = np.arange(len(block.units.indices))
-        everyone = np.flatnonzero(column_of[sample.unit_of] >= 0)
+        everyone, positions = block.units.persons()
         by_unit, _ = marginal.posterior_weights(block, block.units.statistics())
         powers = marginal.powers[:, block.nodes] @ by_unit
         of_population = marginal.population.scores(powers, block.units.strata)
         size = max(HELD_NUMBERS // max(len(marginal.point), len(by_unit)), 1)
-        for persons in np.split(everyone, range(size, len(everyone), size)):
-            columns = column_of[sample.unit_of[persons]]
+        for first in range(0, len(everyone), size):
+            persons, columns = everyone[first : first + size], positions[first : first + size]
             weights = by_unit.take(columns, axis=1)
             scores = np.zeros((len(marginal.point), len(persons)))
             scores[-len(of_population) :] = of_population[:, columns]
