@@ -652,7 +652,7 @@ _ADJUSTED = Model(
     mirror=None,
     nested_in={},
     starts_from="bum",
-    processes={},
+    processes={"x": process_x, "y": process_y},
     summaries={
         "peak": item_peak,
         "height": item_height,

@@ -266,7 +266,7 @@ _ADJUSTED = Model(
     mirror=("delta",),
     nested_in={"4ffbbce5cebe": True},
     starts_from=None,
-    processes={},
+    processes={"x": process_x, "y": process_y},
     summaries={
         "peak": item_peak,
         "height": item_height,

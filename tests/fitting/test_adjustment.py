@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import pyplot
 from scipy import stats
 from scipy.special import logsumexp, softmax
 
@@ -77,6 +78,14 @@ def test_data_without_it_is_not_adjusted(model):
     assert not any(symirt.fit(t.table, model, **t.options).adjustment for t in truths)
     forced = symirt.fit(truths[0].table, model, adjust=True, **truths[0].options)
     assert forced.converged and forced.adjustment.bic_gain < 0
+
+
+def test_an_adjustment_on_which_nobody_differs_changes_no_score():
+    table, options, *_ = simulate("variability", 100, 4)
+    fits = [symirt.fit(table, "variability", adjust=a, **options) for a in (True, False)]
+    assert fits[0].adjustment.sd == 0
+    forced, published = (fit.score_persons(method="wle") for fit in fits)
+    pd.testing.assert_frame_equal(forced[published.columns], published, atol=1e-3)
 
 
 def test_a_model_without_one_refuses():
@@ -154,3 +163,23 @@ def test_baum_follows_the_content_of_noels_questions(data):
     assert fit.converged and fit.persons["theta"].corr(case.content) > 0.85
     assert f >= 30 and (changes[["Fear", "Sad", "Angry"]] < 0).all()
     assert not any("style" in warning for warning in fit.warnings)
+
+
+def test_an_adjusted_model_keeps_its_processes():
+    items = {
+        "delta": [0.0],
+        "lambda": [1.0],
+        "tau": [0.5],
+        "alpha": [1.0],
+        "beta": [1.0],
+        "gamma": [2.0],
+    }
+    pyplot.switch_backend("agg")
+    adjusted, published = (
+        np.ravel(symirt.from_items("baum", items, adjust=adjust).plot.processes())[0]
+        .lines[0]
+        .get_ydata()
+        for adjust in (True, False)
+    )
+    pyplot.close("all")
+    np.testing.assert_allclose(adjusted, published)

@@ -50,9 +50,10 @@ class Objectives:
         prior = self.population.log_density(traits, strata)
         return self._summed(self._log_likelihood, traits, units) + prior
 
-    def weighted(self, traits: Array, units: Units) -> Array:
-        """Warm's (1989) log likelihood plus half the log determinant of the information."""
-        weight = _half_log_determinant(self.information(traits, units))
+    def weighted(self, traits: Array, units: Units, varies: NDArray[np.bool_]) -> Array:
+        """Warm's (1989) log likelihood plus half the log determinant of the information on the
+        traits that `varies` marks."""
+        weight = _half_log_determinant(self.information(traits, units)[:, varies][..., varies])
         return self._summed(self._log_likelihood, traits, units) + weight
 
     def information(self, traits: Array, units: Units) -> Array:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from symirt.errors import InputError
 from symirt.estimation.estimate import Estimate
@@ -71,17 +72,31 @@ def _modes(estimate: Estimate, marginal: Marginal, method: str) -> tuple[Array, 
     objectives = Objectives(estimate, marginal)
     mode, curvature, _ = person_maxima(objectives.log_posterior, start, widths)
     errors = _errors(curvature) * inflation(marginal, estimate.design_effects)
-    if method == "wle":
-        start, is_inside = mode, np.ones(n_units, bool)
-        if not all(model.linear for model in specification.models):
-            wide = Marginal(specification, marginal.grid.scaled(1.0, 2.0), marginal.point)
-            start, is_inside, _ = modes_of(wide, objectives.weight_on(wide))
-        weighted, _, is_found = person_maxima(objectives.weighted, start, widths)
-        units = np.flatnonzero(is_found & is_inside)
-        mode[:, units] = weighted[:, units]
-        errors[:, units] = _errors(objectives.information(weighted[:, units], units))
-        errors[:, units] *= np.sqrt(estimate.design_effects or [1.0])[:, None]
-        is_map[units] = 0
+    varies = np.array([trait.name not in estimate.settings.flat for trait in specification.traits])
+    if method != "wle" or not varies.any():
+        return mode, errors, is_map
+
+    def placed(own: Array, units: NDArray[np.intp]) -> Array:
+        """A trait on which nobody differs stays where everyone is."""
+        traits = mode[:, units]
+        traits[varies] = own
+        return traits
+
+    start, is_inside = mode, np.ones(n_units, bool)
+    if varies.all() and not all(model.linear for model in specification.models):
+        wide = Marginal(specification, marginal.grid.scaled(1.0, 2.0), marginal.point)
+        start, is_inside, _ = modes_of(wide, objectives.weight_on(wide))
+    weighted, _, is_found = person_maxima(
+        lambda own, units: objectives.weighted(placed(own, units), units, varies),
+        start[varies],
+        widths[varies],
+    )
+    units = np.flatnonzero(is_found & is_inside)
+    mode[:, units] = placed(weighted[:, units], units)
+    information = objectives.information(mode[:, units], units)[:, varies][..., varies]
+    effects = np.array(estimate.design_effects or np.ones(len(varies)))[varies, None]
+    errors[np.ix_(varies, units)] = _errors(information) * np.sqrt(effects)
+    is_map[units] = 0
     return mode, errors, is_map
 
 

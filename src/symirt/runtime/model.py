@@ -83,10 +83,10 @@ class Model:
     nested_in: Mapping[str, bool] = field(default_factory=dict)
     """By digest, the models proved to hold this one, and whether it lies off their edges."""
     adjusted: "Model | None" = None
-    """The same items with a second trait that protects the first. It has no `processes`."""
+    """The same items with a second trait that protects the first."""
     starts_from: str | None = None
     processes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
-    """The processes of its differential equations, as functions like `icc`."""
+    """The processes of its differential equations, as functions like `icc` of its own traits."""
     summaries: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     """Named functions of an item's scalar parameters, such as its peak."""
     step_summaries: Mapping[str, Callable[..., Any]] = field(default_factory=dict)

@@ -101,7 +101,7 @@ def departure(lattice: Lattice, item: int, means: Array, tally: Tally, trait: in
     curve, gap = np.nan_to_num([expected / mass, (observed - expected) / mass])
     # Polynomials in the persons' ranks are bounded, so that a few at the edge decide nothing.
     basis = np.polynomial.legendre.legvander(2 * share.cumsum() - share - 1, DEGREE)
-    unseen = np.zeros(len(mass))
+    unseen: np.ndarray = np.zeros(len(mass))
     if not lattice.estimate.specification.is_diary:  # whose sums of answers need no such care
         unseen = np.bincount(place, _unseen_variance(tally, mean[0], lattice.moments[1][0, item]))
     return Departure(
