@@ -97,7 +97,8 @@ def _context() -> Any:
     a notebook defines, and does not run the user's script a second time.
     """
     chosen = multiprocessing.get_start_method(allow_none=True)
-    if (chosen or multiprocessing.get_all_start_methods()[0]) == "fork":
+    may_fork = "jax" not in sys.modules  # a fork of its threads can deadlock, as JAX warns
+    if may_fork and (chosen or multiprocessing.get_all_start_methods()[0]) == "fork":
         return multiprocessing.get_context("fork")
     from joblib.externals.loky.backend import get_context
 

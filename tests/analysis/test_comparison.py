@@ -19,9 +19,9 @@ def test_a_likelihood_ratio_where_nesting_is_proved(data):
     ("smaller", "larger", "options", "obstacle"),
     [
         ("rlpe", "richards", {}, "boundary"),
-        ("variability", "level_variability", {}, "boundary"),
+        ("variability", "level_variability", {"adjust": False}, "boundary"),
         ("three_pl", "richards", {}, "priors"),
-        ("brm", "bum", {"reverse": []}, "not proved nested"),
+        ("brm", "bum", {"reverse": [], "adjust": False}, "not proved nested"),
     ],
 )
 def test_no_likelihood_ratio_where_it_is_not_valid(smaller, larger, options, obstacle):

@@ -138,7 +138,7 @@ def test_an_item_fitted_with_no_error_is_set_aside():
 
 def test_items_that_are_all_very_precise_are_no_spike():
     known = symirt.from_items("brm", {"delta": [-1.0, -0.3, 0.4, 1.0], "tau": [19.0] * 4})
-    fit = symirt.fit(known.simulate(150, rng=1), "brm")
+    fit = symirt.fit(known.simulate(150, rng=1), "brm", censor=0.005)
     assert fit.converged and fit.persons["theta_se"].max() < 0.01
 
 

@@ -50,7 +50,9 @@ def test_sliders_and_ratings_agree_with_a_plain_quadrature(mixed):
     joint = np.tile(prior, (len(table), 1))
     for name, answers in table.items():
         given = answers.notna().to_numpy()
-        joint[given] += log_likelihoods(name, answers.to_numpy()[given, None], fit.items.loc[name])
+        joint[given] += log_likelihoods(
+            name, answers.to_numpy()[given, None], fit.items.loc[name].astype(float)
+        )
     assert fit.converged and list(fit.items.index) == list(table.columns)
     assert fit.log_likelihood == pytest.approx(logsumexp(joint, axis=1).sum(), abs=0.002)
     np.testing.assert_allclose(fit.persons["theta"], softmax(joint, axis=1) @ NODES, atol=1e-3)

@@ -20,7 +20,7 @@ from symirt.runtime.types import Array
 
 DIFFERENCE = 1e-4  # on a trait, for the score contributions
 MOST_ANSWERS = 100_000  # in a sample of the persons, which gives the ratio to about 1%
-CLEAR = 2.0  # standard errors, by which a design effect must exceed 1 to count
+CLEAR = 3.0  # standard errors, by which a design effect must exceed 1 to count
 
 
 def design_effects(marginal: Marginal, responses: Responses) -> Array:

@@ -42,6 +42,10 @@ def _remedy(marginal: Marginal) -> str:
     return f"; {cause}{keyword('priors')} would keep the items' estimates finite"
 
 
+def _is_far_out(marginal: Marginal) -> np.ndarray:
+    return abs(marginal.specification.parameters.free_values(marginal.point)) >= FAR_OUT
+
+
 def covariance_and_faults(result: NewtonResult, responses: Responses) -> tuple[Array, list[str]]:
     """The covariance of the free parameters, which is NaN where there is none, and any faults."""
     marginal, information = result.marginal, result.information
@@ -69,7 +73,7 @@ def covariance_and_faults(result: NewtonResult, responses: Responses) -> tuple[A
     covariance = np.triu(dpotri(dpotrf(information.T)[0], overwrite_c=True)[0])
     covariance += np.triu(covariance, 1).T
     # Far out the scores vanish too, but there the estimates run off, which is another fault.
-    is_near = result.is_optimum or abs(parameters.free_values(marginal.point)).max() < FAR_OUT
+    is_near = result.is_optimum or not _is_far_out(marginal).any()
     parts = ridge(marginal, responses, covariance, complete) if is_near else None
     if parts is not None and (
         result.is_optimum or np.sort(parts)[-2:].min() > BLAMED_SHARE * parts.max()
@@ -78,7 +82,9 @@ def covariance_and_faults(result: NewtonResult, responses: Responses) -> tuple[A
     if not result.is_optimum:
         is_levelling = result.gain < LEVELLING_GAIN
         cause = "runs off without reaching a maximum" if is_levelling else "was still moving"
-        return covariance, [f"the estimate of {blamed(abs(result.step))} {cause}{remedy}"]
+        # One that has run so far that its gradient has vanished no longer shows in the step.
+        sizes = np.maximum(abs(result.step), abs(result.step).max() * _is_far_out(marginal))
+        return covariance, [f"the estimate of {blamed(sizes)} {cause}{remedy}"]
     inflation = covariance.diagonal() * np.maximum(complete, 1) * (parameters.prior_precision == 0)
     if inflation.max() > INFLATION:
         return unknown, [f"the data do not identify {blamed(np.sqrt(inflation))}{remedy}"]

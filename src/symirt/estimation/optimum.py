@@ -106,7 +106,7 @@ def find_optimum(
     if has_vanished(final) or traits_coincide(final) or (faults and is_faint(final)):
         return _on_boundary(optimum, progress)
     if interpolated_units(final).size and n_held_out < FEWEST:
-        return _with_person_held_out(optimum, progress, n_held_out)
+        return _with_person_held_out(optimum, progress, n_held_out, is_searched)
     return optimum
 
 
@@ -123,22 +123,25 @@ def _on_boundary(optimum: Optimum, progress: Progress) -> Optimum:
     return found if found.bic < optimum.bic else optimum
 
 
-def _with_person_held_out(optimum: Optimum, progress: Progress, n_held_out: int) -> Optimum:
+def _with_person_held_out(
+    optimum: Optimum, progress: Progress, n_held_out: int, was_searched: bool
+) -> Optimum:
     """Where every path leads to a spike on one person, the others alone estimate the parameters.
     The likelihood and the scores are still everyone's."""
     problem, responses = optimum.problem, optimum.problem.responses
     is_held_out = np.isin(problem.sample.unit_of, interpolated_units(optimum.final))
     values = np.where(is_held_out, responses.layout.blank, responses.values)
     others = set_up(replace(responses, values=values), problem.settings)
-    start = others.carried_from(problem.specification, optimum.final.point)
-    found = find_optimum(others, progress, start, orients=False, n_held_out=n_held_out + 1)
+    # The spike has bent the items, so a new search does better than a start from there.
+    start = (
+        None if was_searched else others.carried_from(problem.specification, optimum.final.point)
+    )
+    found = find_optimum(others, progress, start, orients=was_searched, n_held_out=n_held_out + 1)
     if found.faults or len(found.covariance) != len(optimum.covariance):
         return optimum
     point = problem.carried_from(others.specification, found.final.point)
     final = on_verified_grid(problem.specification, problem.sample, point)
-    return replace(
-        found, problem=problem, final=final, notes=[*optimum.notes, *found.notes, HELD_OUT]
-    )
+    return replace(found, problem=problem, final=final, notes=[*found.notes, HELD_OUT])
 
 
 def _first_sound(

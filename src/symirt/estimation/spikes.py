@@ -8,6 +8,7 @@ and nobody else's. It comes in three forms, each with a function below.
 import numpy as np
 from numpy.typing import NDArray
 
+from symirt.likelihood.integration import trial_limit
 from symirt.likelihood.marginal import Marginal
 from symirt.reading.words import listed
 from symirt.responses import Responses
@@ -17,7 +18,7 @@ from .direction import answer_moments
 FEWEST = 5  # persons; fewer make no heap, and are alone at an end of the trait
 HALF_POINT = 0.005  # of a scale from 0 to 100. A law with half this SD is narrower than any hand.
 END_WIDTH = 0.05  # near an end all laws are narrow, so a spike's SD is under this share of the way
-INCREDIBLE = 20_000.0  # information in an answer, on a trait of SD 1; real ones give up to 50
+INCREDIBLE = 2000.0  # information in an answer, on a trait of SD 1; real ones give up to 50
 MANY = 0.05  # the share of persons who must be placed that well
 ONE_ITEM = 0.9  # the share of their information from which one item is to blame
 OUTLYING = 5.0  # SDs on the second trait, which one person in three million exceeds
@@ -82,7 +83,11 @@ def _on_one_item(marginal: Marginal, responses: Responses) -> str:
     sample, posteriors = marginal.sample, marginal.posteriors
     relative_sd = posteriors.sd[0] / marginal.population.sd[0].mean()
     is_pinned = 1 / (relative_sd**2 * sample.answers_by_unit) > INCREDIBLE
-    if is_pinned.mean() < MANY:
+    # A few are enough once they have taken the grid half way to where trial points fail.
+    is_costly = 2 * marginal.grid.nodes.shape[1] > trial_limit(
+        marginal.specification, marginal.grid
+    )
+    if is_pinned.mean() < MANY and not (is_costly and is_pinned.any()):
         return ""
     here = posteriors.mean[:, is_pinned]
     beside = here + posteriors.sd[:, is_pinned] * (np.arange(len(here)) == 0)[:, None]

@@ -104,7 +104,7 @@ def _differing(study: Study) -> Iterator[Finding]:
 
 
 def dimensions(study: Study) -> Iterator[Finding]:
-    if not has_pairs(study) or study.estimate.specification.is_diary:
+    if study.estimate.faults or not has_pairs(study) or study.estimate.specification.is_diary:
         return
     if clusters := study.checks.clusters:
         each = (f"({at}) {listed(names, 2 * MOST_LISTED)}" for at, names in enumerate(clusters, 1))

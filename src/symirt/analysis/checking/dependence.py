@@ -166,7 +166,7 @@ class Dependence:
     def excess_errors(self) -> Array:
         """Its standard errors, from the spread of the products that it sums."""
         squares = self._excess[2]
-        spread = np.sqrt(self._sums(squares * self._weights, squares)) / self._total
+        spread = np.sqrt(np.maximum(self._sums(squares * self._weights, squares), 0)) / self._total
         return _correlation(spread, self._excess[1])
 
     @cached_property

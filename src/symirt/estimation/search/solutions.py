@@ -35,7 +35,7 @@ def solutions(problem: Problem, progress: Progress) -> Iterator[tuple[Array, lis
         chosen = [s for s in found if item_rises(arranged, s.scores, high)] or found
     for rank, solution in enumerate(chosen):
         notes = _rivals(chosen[rank:], either_way)
-        if high is not None:
+        if high is not None and not solution.spike:
             notes.append(
                 f"Having {high} rise with the trait cost "
                 f"{max(found[0].value - solution.value, 0):.1f} in log posterior."
