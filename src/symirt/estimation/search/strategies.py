@@ -16,6 +16,7 @@ from ..problem import Problem, set_up
 from .chains import Search, Solution
 
 SAME_ORDERING = 0.97  # the correlation above which a start would add nothing
+SAME_DIMENSION = 0.95  # with less, a simpler model's trait may have bent into a horseshoe
 REACHED = 0.8  # that of an ordering with a solution, above which it would lead there again
 EXPLORED = 120  # lesser orderings × items; with many items the main dimension dominates
 BRIEF_ROUNDS = 3  # of a chain from a lesser ordering
@@ -65,10 +66,14 @@ def _from_main_ordering(chains: Search, readings: list[Array]) -> None:
         sound = [solution for solution in chains.found if not solution.spike]
         if all(abs(solution.agreement(scores)) < REACHED for solution in sound):
             chains.from_both_ends(scores)
-    if chains.found and len(chains.problem.specification.traits) == 1:
-        # Items fitted afresh to the best scores often reach a better maximum of their own.
-        best = chains.found[0].scores
-        chains.chain((best - best.mean()) / best.std())
+    if not chains.found or len(chains.problem.specification.traits) > 1:
+        return
+    # Items fitted afresh to the same ordering, spaced otherwise, often reach better maxima.
+    best = chains.found[0]
+    chains.chain((best.scores - best.scores.mean()) / best.scores.std())
+    for scores in _scores_of_simpler(chains.problem, chains.progress):
+        if abs(best.agreement(scores)) > SAME_DIMENSION:
+            chains.from_both_ends(scores)
 
 
 def _widely(chains: Search, orderings: list[Array]) -> None:
