@@ -183,3 +183,12 @@ def test_an_adjusted_model_keeps_its_processes():
     )
     pyplot.close("all")
     np.testing.assert_allclose(adjusted, published)
+
+
+@pytest.mark.filterwarnings("ignore:the chains")
+def test_sampling_carries_it():
+    fit = symirt.fit(validity.with_precision("brm", 100, 4, seed=1, sd=1)[0], "brm")
+    draws = fit.sample(40, tune=40, chains=2, rng=0)["posterior"]
+    assert abs(draws["precision_sd"].median() - fit.adjustment.sd) < fit.adjustment.sd_se
+    means = draws["precision"].mean(("chain", "draw"))
+    assert np.corrcoef(means, fit.persons["precision"])[0, 1] > 0.95

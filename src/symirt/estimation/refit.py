@@ -21,6 +21,7 @@ from .trust_region import Quadratics, maximise_each
 
 EMPTY_NODE = 1e-2  # a node whose counts sum to less is left out of the bins
 BATCH = 40_000  # columns × nodes that are stepped at a time, which keeps them in the cache
+SAME_VALUES = 0.3  # on a working scale; a refit that comes back this near has found nothing new
 SCREENING_GAIN = 0.1  # starts are compared once less than this is left to gain
 
 
@@ -78,8 +79,9 @@ class ItemRefit:
         counts = self.counts[..., live] @ shares[:, is_used]
         return replace(self, nodes=nodes[:, is_used], counts=counts)
 
-    def best_of(self, starts: Array, most_steps: int) -> Array:
-        """From every start (n_starts, n_rows, n_items), each item's highest maximum."""
+    def best_of(self, starts: Array, most_steps: int, apart_from: Array | None = None) -> Array:
+        """From every start (n_starts, n_rows, n_items), each item's highest maximum; or its highest
+        that is another than `apart_from`, if it has one."""
         n_starts, n_rows, n_items = starts.shape
         columns = starts.transpose(1, 0, 2).reshape(n_rows, -1)
         which = np.tile(np.arange(n_items), n_starts)
@@ -89,8 +91,16 @@ class ItemRefit:
             for run in (slice(start, start + size) for start in range(0, len(which), size))
         ]
         points, values = (np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True))
+        if apart_from is not None:
+            is_other = self.differ(points, apart_from[:, which], which)
+            values = np.where(is_other, values, -np.inf)
         best = values.reshape(n_starts, n_items).argmax(axis=0)
         return points[:, best * n_items + np.arange(n_items)]
+
+    def differ(self, points: Array, others: Array, which: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """Whether two maxima of an item are two, and not one that was reached twice."""
+        distances = np.where(self.is_movable[:, which], abs(points - others), 0)
+        return distances.max(axis=0) > SAME_VALUES
 
     def maximise(
         self, points: Array, which: NDArray[np.intp], most_steps: int, gain_left: float

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from symirt.likelihood.integration import integrate, on_grid_that_holds, on_prior_grid
 from symirt.likelihood.marginal import Marginal
@@ -26,8 +27,8 @@ SCREENING_STEPS, QUICK_STEPS = 20, 8  # of an item's refit: from far off, and fr
 SCORE_ERROR = 0.2  # in SDs: how far a person is taken to lie from a rough score
 LOCATION_REACH = 3.0  # SDs of the trait, over which starts for an item's location are spread
 OTHER_REACH = 1.5  # the same for other parameters, on their working scales
-SAME_VALUES = 0.3  # a refit that has come back this near to the item has found nothing new
 WORTH_MOVING = 0.1  # the gain in Q (see `item_term`) for which an item moves to another maximum
+NEARLY_AS_HIGH = 2.0  # the loss in Q that the persons' moving might make up for
 SMALLEST_SD = 0.1  # of a trait at the start; from nearer to 0 the way back is slow
 
 
@@ -113,14 +114,31 @@ def with_better_items(marginal: Marginal, starts: Array) -> Marginal | None:
         current = item_set.table(point)
         own_starts = np.where(refit.is_movable, _tables(item_set, starts), current)
         rivals = refit.binned((SCREENING_NODES, SECOND_NODES)).best_of(own_starts, SCREENING_STEPS)
-        distance = np.where(refit.is_movable, abs(rivals - current), 0).max(axis=0)
-        items = np.flatnonzero(distance > SAME_VALUES)
+        items = np.flatnonzero(refit.differ(rivals, current, np.arange(current.shape[1])))
         if items.size:
             rivals, values = refit.maximise(rivals[:, items], items, QUICK_STEPS, WORTH_MOVING / 2)
             is_better = values > refit.value(current[:, items], items) + WORTH_MOVING
             current[:, items[is_better]] = rivals[:, is_better]
             has_moved |= bool(is_better.any())
     return integrate(marginal.specification, marginal.grid, point) if has_moved else None
+
+
+def runners_up(marginal: Marginal, starts: Array) -> list[tuple[NDArray[np.intp], Array]]:
+    """Items' other maxima that are nearly as high as their own, best first: positions in a point,
+    and values. The posteriors favour the maximum that they were made with, so only a full
+    maximisation can tell which is higher."""
+    found = []
+    for refit in refits_of(marginal, keeps_ties=True):
+        item_set = refit.statistics.item_set
+        current, each = item_set.table(marginal.point), np.arange(len(item_set.items))
+        own_starts = np.where(refit.is_movable, _tables(item_set, starts), current)
+        rivals = refit.binned([SCREENING_NODES]).best_of(own_starts, SCREENING_STEPS, current)
+        rivals, values = refit.maximise(rivals, each, SCREENING_STEPS, WORTH_MOVING / 10)
+        losses = refit.value(current, each) - values
+        positions = item_set.table(np.arange(len(marginal.point)))
+        for item in np.flatnonzero(refit.differ(rivals, current, each) & (losses < NEARLY_AS_HIGH)):
+            found.append((losses[item], positions[:, item], rivals[:, item]))
+    return [(positions, values) for _, positions, values in sorted(found, key=lambda f: f[0])]
 
 
 def given_start(problem: Problem, natural: pd.DataFrame) -> Array:

@@ -86,9 +86,12 @@ def transitions(paper: Paper, scene: Scene, observed: Observed | None, at: Any) 
 
 
 def _matrix(ax: Axes, chances: Array, codes: Array, items: Sequence[Item]) -> None:
-    low, high = codes[0] - 0.5, codes[-1] + 0.5
-    edges = np.append(codes - 0.5, high)
-    ax.pcolormesh(edges, edges, chances, cmap="Blues", vmin=0, vmax=1)
+    half = (codes[1] - codes[0]) / 2
+    low, high = codes[0] - half, codes[-1] + half
+    edges = np.append(codes - half, high)
+    ax.pcolormesh(
+        edges, edges, chances, cmap="Blues", vmin=0, vmax=min(MOST_WRITTEN / len(codes), 1)
+    )
     ax.set(xlim=(low, high), ylim=(high, low), frame_on=False)
     ax.tick_params(length=0)
     ticks = codes[:: 1 + (len(codes) - 1) // MOST_WRITTEN]

@@ -12,7 +12,7 @@ from symirt.analysis.regression import overall_sds
 from symirt.responses.predictors import level_name
 from symirt.runtime.types import Array, Values
 
-from .item_plots import show_scale
+from .item_plots import in_codes, show_scale
 from .lettering import shortened
 from .observed import Observed
 from .person_plots import CELLS, smoothed
@@ -105,7 +105,7 @@ def curves_by_group(paper: Paper, scene: Scene, observed: Observed, table: pd.Da
     for ax, (source, test) in zip(sheet.axes, table.iterrows(), strict=True):
         for row in (r for r, i in enumerate(scene.items) if layout.source_of(i.name) == source):
             item, curve = scene.items[row], scene.curves.curve[row]
-            decoded = np.asarray if scene.curves.is_of_change else item.decoded
+            decoded = in_codes(scene, item)
             is_part = item.name != source
             own = layout.options["split"][item.name][1] if is_part else range(len(named))
             colour = styles[own[0]][1][0] if is_part and own[0] < len(named) else INK

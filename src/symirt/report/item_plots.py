@@ -51,30 +51,32 @@ def curves(paper: Paper, scene: Scene, observed: Observed | None, level: float) 
         elif observed:
             key += _means(ax, scene, row, observed, level)
         if band is not None:
-            ends = _in_codes(scene, row)(band[:, row])
+            ends = in_codes(scene, scene.items[row])(band[:, row])
             sure = ax.fill_between(coarse.positions, *ends, fc=(BLUE, 0.45), lw=0, zorder=1.5)
             key += [(sure, f"{CONFIDENCE:.0%} confidence band")]
         if observed:
             places, means = observed.smoothed(scene.indices[row], scene.trait, is_of_change)
-            (line,) = ax.plot(places, _in_codes(scene, row)(means), color=ORANGE, lw=1.1)
+            (line,) = ax.plot(
+                places, in_codes(scene, scene.items[row])(means), color=ORANGE, lw=1.1
+            )
             key += [(line, "Smoothed mean")]
     once_each = {label: (artist, label) for artist, label in key}
     return _dressed(sheet, scene, list(once_each.values()), is_of_change)
 
 
-def _in_codes(scene: Scene, row: int) -> Callable[[Array], Array]:
+def in_codes(scene: Scene, item: Item) -> Callable[[Array], Array]:
     """A distance between answers takes the codes' unit, but not their origin or direction."""
     if scene.curves.is_of_change:
-        return lambda steps: steps * scene.items[row].support.unit
-    return scene.items[row].decoded
+        return lambda steps: steps * item.support.unit
+    return item.decoded
 
 
 def _expected(scene: Scene, row: int) -> Array:
-    return _in_codes(scene, row)(scene.curves.curve[row])
+    return in_codes(scene, scene.items[row])(scene.curves.curve[row])
 
 
 def _answers(ax: Axes, scene: Scene, row: int, observed: Observed | None, level: float) -> Key:
-    decoded = _in_codes(scene, row)
+    decoded = in_codes(scene, scene.items[row])
     low, high = decoded(scene.curves.band(row, level))
     band = ax.fill_between(
         scene.curves.positions, low, high, fc=(BLUE, 0.16), ec=(BLUE, 0.6), lw=0.4
@@ -89,7 +91,7 @@ def _answers(ax: Axes, scene: Scene, row: int, observed: Observed | None, level:
 
 def _means(ax: Axes, scene: Scene, row: int, observed: Observed, level: float) -> Key:
     bins = observed.bins(scene.indices[row], scene.trait, scene.curves.is_of_change, level)
-    mean, low, high = _in_codes(scene, row)(np.array([bins.mean, bins.low, bins.high]))
+    mean, low, high = in_codes(scene, scene.items[row])(np.array([bins.mean, bins.low, bins.high]))
     band = ax.fill_between(bins.position, low, high, color=BLUE, alpha=0.16, lw=0)
     (dots,) = ax.plot(bins.position, mean, "o", ms=2.8, mew=0, color=INK)
     return [(dots, "Observed means"), (band, f"{100 * level:g}% predictive band")]

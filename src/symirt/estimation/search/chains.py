@@ -30,7 +30,8 @@ SAME_VALUE, SAME_SCORES = 0.3, 0.999  # within both, two solutions are one
 PATIENCE, FAR_BEHIND = 5, 10.0
 STRETCHES = (0.7, -1.0, 1.4, 1.0)  # of the best scores, for starting again
 WORTH_STRETCHING = 1.0  # the gain after which all the stretches are tried again
-WORTH_SWITCHING = 0.02  # twice `GAIN_LEFT`, so that it is no artefact of stopping early
+SWITCHED = 5  # items whose other maximum is tried
+WORTH_SWITCHING = GAIN_LEFT  # so that it is no artefact of stopping early
 
 
 @dataclass(frozen=True)
@@ -90,16 +91,27 @@ class Search:
     def switch_persons(self) -> None:
         """Move one person at a time to a second mode, for as long as that gains."""
         for _ in range(ROUNDS):
-            best = self.found[0]
-            grid = best.result.marginal.grid
-            for point in moves_to_second_modes(best.result):
-                with suppress(GridLimit):
-                    solution = self._maximised(integrate(self.problem.specification, grid, point))
-                    if solution.value > best.value + WORTH_SWITCHING and not solution.spike:
-                        self._keep(solution)
-                        break
-            if self.found[0] is best:
+            points = moves_to_second_modes(self.found[0].result)
+            if not any(self._gains_from(point) for point in points):
                 return
+
+    def switch_items(self) -> None:
+        """Move one item at a time to another maximum that is nearly as high."""
+        both = np.concatenate([self._new_starts(), self._new_starts()])
+        for positions, values in starts.runners_up(self.found[0].result.marginal, both)[:SWITCHED]:
+            point = self.found[0].result.marginal.point.copy()
+            point[positions] = values
+            self._gains_from(point)
+
+    def _gains_from(self, point: Array) -> bool:
+        """Maximise from a point near the best solution, and keep the result if it is better."""
+        best = self.found[0]
+        with suppress(GridLimit):
+            start = integrate(self.problem.specification, best.result.marginal.grid, point)
+            solution = self._maximised(start)
+            if solution.value > best.value + WORTH_SWITCHING and not solution.spike:
+                self._keep(solution)
+        return self.found[0] is not best
 
     def _new_starts(self) -> Array:
         self._batches += 1

@@ -74,6 +74,7 @@ def _from_main_ordering(chains: Search, readings: list[Array]) -> None:
     for scores in _scores_of_simpler(chains.problem, chains.progress):
         if abs(best.agreement(scores)) > SAME_DIMENSION:
             chains.from_both_ends(scores)
+    chains.switch_items()
 
 
 def _widely(chains: Search, orderings: list[Array]) -> None:
