@@ -65,6 +65,11 @@ class Search:
         self._visited: list[Solution] = []
         self._batches = 0
 
+    @property
+    def has_seen_two_optima(self) -> bool:
+        """Until it has, there is no sign that more starts would find anything."""
+        return len(self._visited) > 1
+
     def from_both_ends(self, scores: Array, rounds: int = ROUNDS) -> None:
         """One chain serves where the two directions of the trait are bound to fit equally."""
         self.chain(scores, rounds)

@@ -66,7 +66,10 @@ def _from_main_ordering(chains: Search, readings: list[Array]) -> None:
         sound = [solution for solution in chains.found if not solution.spike]
         if all(abs(solution.agreement(scores)) < REACHED for solution in sound):
             chains.from_both_ends(scores)
-    if not chains.found or len(chains.problem.specification.traits) > 1:
+    if (
+        not (chains.found and chains.has_seen_two_optima)
+        or len(chains.problem.specification.traits) > 1
+    ):
         return
     # Items fitted afresh to the same ordering, spaced otherwise, often reach better maxima.
     best = chains.found[0]
