@@ -57,12 +57,20 @@ def test_saving_known_items_anchors_and_simulation_carry_it(precise, tmp_path):
     assert symirt.load(tmp_path / "fit.json").summary().splitlines()[1].startswith("Adjusted")
     sds = fit.trait.sd, fit.adjustment.sd
     known = symirt.from_items("bum", fit.items, censor=0.05, adjust=True, trait_sd=sds)
-    for other in (symirt.load(tmp_path / "fit.json"), known):
+    of_fit = symirt.from_items("bum", fit, trait_sd=fit.trait.sd)
+    for other in (symirt.load(tmp_path / "fit.json"), known, of_fit):
         pd.testing.assert_frame_equal(other.score_persons(table), fit.persons, atol=2e-3)
     new = fit.simulate(traits=np.random.default_rng(0).normal(0.5, 1, 500), rng=0)
     anchored = symirt.fit(new, "bum", fixed=fit.items)
     assert abs(anchored.adjustment.sd - sds[1]) < 3 * anchored.adjustment.sd_se
     assert abs(anchored.trait.mean - 0.5) < 3 * anchored.trait.mean_se
+
+
+def test_anchors_from_an_adjusted_fit_keep_it_in_a_small_sample(precise):
+    fit = precise[1]
+    few = fit.simulate(traits=np.c_[np.linspace(-1, 1, 12), np.zeros(12)], rng=0)
+    assert symirt.fit(few, "bum", fixed=fit.items).adjustment is None
+    assert symirt.fit(few, "bum", fixed=fit).adjustment.name == "precision"
 
 
 def test_on_the_command(precise, tmp_path, capsys):

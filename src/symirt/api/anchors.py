@@ -30,6 +30,8 @@ class Anchors:
     values: ItemValues
     codings: dict[str, Coding]
     """By the items' names in `values`."""
+    adjustment_sd: float = 0.0
+    """Of the fit that they come from; 0 if it had no adjustment, or they come from a table."""
 
 
 def anchors_of(given: KnownItems, models: Iterable[Model], option: str) -> Anchors:
@@ -59,7 +61,7 @@ def _of_fit(fit: Fit, option: str) -> Anchors:
         item.name: replace(anchors.codings[item.name], labels=item.labels)
         for item in estimate.layout.items
     }
-    return Anchors(anchors.values, codings)
+    return Anchors(anchors.values, codings, fit.adjustment.sd if fit.adjustment else 0.0)
 
 
 def _coding(name: str, row: Mapping[Any, Any], option: str) -> Coding:

@@ -201,6 +201,9 @@ def fit(
     for message in stale:
         warnings.warn(message, stacklevel=CALLER)
     anchors = None if fixed is None else anchors_of(fixed, by_name.values(), "fixed")
+    if anchors and anchors.adjustment_sd and adjust == "auto":
+        # Their values hold under the adjustment, even where a small sample cannot show it.
+        adjust = any(each.adjusted for each in by_name.values())
     responses = read(
         table,
         {pattern: demands_of(each) for pattern, each in by_pattern.items()},

@@ -60,7 +60,7 @@ def from_items(
     missing: Codes | Mapping[str, Codes] | None = None,
     labels: Words | Mapping[str, Words] | None = None,
     key: Key | None = None,
-    adjust: bool = False,
+    adjust: bool | None = None,
     trait_mean: float | Sequence[float] = 0.0,
     trait_sd: float | Sequence[float] = 1.0,
     correlation: float = 0.0,
@@ -92,7 +92,8 @@ def from_items(
     censor, reverse, missing, labels, key
         As in `fit`.
     adjust
-        Whether the model has its adjustment, such as precision, as a second trait.
+        Whether the model has its adjustment, such as precision, as a second trait. By default it
+        has if `items` is an adjusted fit, and then takes that trait's SD from there.
     trait_mean, trait_sd, correlation
         The persons' distribution. With two traits the first two may be pairs.
     person, group, item, response, time, within, max_gap, duplicates, sheet, decimal, encoding
@@ -107,8 +108,11 @@ def from_items(
     models = first_match(by_pattern, names, "model")
     if unmatched := [name for name in names if name not in models]:
         raise InputError(f"{keyword('model')} gives no model for {listed(unmatched)}")
-    if adjust:
+    if adjust or (adjust is None and anchors.adjustment_sd):
         models = dict(require_adjusted(Settings(models=models)).models)
+        # A single mean or SD is that of the model's own trait.
+        trait_mean = [*np.ravel(trait_mean), 0.0][: max(np.size(trait_mean), 2)]
+        trait_sd = [*np.ravel(trait_sd), anchors.adjustment_sd or 1.0][: max(np.size(trait_sd), 2)]
     frame = with_parameters(frame, models, "items", remarks)
     has_beta = any(each.intercepts and each.intercepts.label == "beta" for each in models.values())
     if has_beta and "beta_0" not in frame.columns:
