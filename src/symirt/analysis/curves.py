@@ -130,7 +130,7 @@ class Curves:
         item_set, position = self.estimate.specification.find(self.items[row])
         model = item_set.model
         natural = to_natural(model, item_set.table(self.estimate.point)[:, [position]])
-        own = item_set.traits[: sum(not trait.description for trait in model.traits)]
+        own = item_set.traits[: sum(not trait.is_adjustment for trait in model.traits)]
         arguments = *self.traits[own], *natural[: len(model.parameters)]
         return {name: process(*arguments) for name, process in model.processes.items()}
 

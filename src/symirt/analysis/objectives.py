@@ -45,8 +45,7 @@ class Objectives:
         self.estimate, self.sample, self.population = estimate, marginal.sample, marginal.population
 
     def log_posterior(self, traits: Array, units: Units) -> Array:
-        stratum_of = self.sample.design.stratum_of
-        strata = slice(None) if stratum_of is None else stratum_of[units]
+        strata = self.sample.design.strata(units)
         prior = self.population.log_density(traits, strata)
         return self._summed(self._log_likelihood, traits, units) + prior
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from symirt.errors import InputError
 from symirt.estimation import fitting
-from symirt.estimation.estimate import Estimate
+from symirt.estimation.estimate import Estimate, bic
 from symirt.estimation.persons import Scores
 from symirt.responses import Responses
 from symirt.runtime.types import Array
@@ -60,8 +60,7 @@ class Study:
 
     @property
     def bic(self) -> float:
-        penalty = self.parameter_count * np.log(max(self.estimate.n_persons, 1))
-        return float(penalty - 2 * self.estimate.log_likelihood)
+        return bic(self.estimate.log_likelihood, self.parameter_count, self.estimate.n_persons)
 
     @cached_property
     def fingerprint(self) -> str:

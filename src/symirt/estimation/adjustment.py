@@ -47,21 +47,21 @@ def require_adjusted(settings: Settings) -> Settings:
     return adjusted
 
 
-class Promise(NamedTuple):
+class ApproximateGain(NamedTuple):
     gain: float
     """In log likelihood."""
     sd: float
     """Of the second trait."""
 
 
-def promise_of(adjusted: Problem, published: Marginal) -> Promise:
+def approximate_gain(adjusted: Problem, published: Marginal) -> ApproximateGain:
     """What the second trait η would gain, with the items held at the published model's estimates.
 
     Let s and −c be the first two derivatives of a person's log likelihood at η = 0. Integrating
     that quadratic over η ~ N(0, v) adds ½·v·s²/(1 + v·c) − ½·log(1 + v·c).
     """
     if not np.array_equal(adjusted.sample.unit_of, published.sample.unit_of):
-        return Promise(np.inf, 1.0)  # the two pool their persons differently
+        return ApproximateGain(np.inf, 1.0)  # the two pool their persons differently
     point = adjusted.carried_from(published.specification, published.point)
     down, here, up = (
         _log_likelihoods(adjusted, published, point, level)
@@ -73,7 +73,7 @@ def promise_of(adjusted: Problem, published: Marginal) -> Promise:
         (v * score**2 / (1 + v * information) - np.log1p(v * information)) @ adjusted.sample.weights
         for v in TRIED_SDS**2
     ]
-    return Promise(float(np.max(gains)) / 2, float(TRIED_SDS[np.argmax(gains)]))
+    return ApproximateGain(float(np.max(gains)) / 2, float(TRIED_SDS[np.argmax(gains)]))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from .problem import Problem
 
 # A trait's signal is its variance times the information on it in a person's answers.
 VANISHED = 2e-4  # with less, the log likelihood is within about 0.001 of that at an SD of 0
-FLAT = 1e-5
+FLAT = 1e-5  # that of a trait which is held flat
 FAINT = 0.1  # with less, a trait is the likely cause of a fit that does not converge
 CLEAR = 2.0  # standard errors by which an SD must exceed 0, for people to be seen to differ
 
@@ -25,11 +25,9 @@ def _signals(marginal: Marginal) -> Array:
     Given the other trait, the posterior precision is the information plus the prior's precision.
     """
     specification, population = marginal.specification, marginal.population
-    stratum_of = marginal.sample.design.stratum_of
-    sd = population.sd if stratum_of is None else population.sd[:, stratum_of]
-    gained = (sd / marginal.posteriors.conditional_sd) ** 2 - population.precision.diagonal()[
-        :, None
-    ]
+    sd = population.sd[:, marginal.sample.design.strata()]
+    from_prior = population.precision.diagonal()[:, None]
+    gained = (sd / marginal.posteriors.conditional_sd) ** 2 - from_prior
     is_fixed = specification.population.split(specification.parameters.is_fixed).log_sds[:, 0]
     return np.where(is_fixed, np.inf, np.maximum(gained.mean(axis=1), FLAT))
 

@@ -72,11 +72,11 @@ def _ratio(
     )
     freedom = np.bincount(unit_of, shares * (1 - shares), n_units)
 
-    mean, stratum_of = marginal.posteriors.mean, marginal.sample.design.stratum_of
+    mean = marginal.posteriors.mean
     products = marginal.unit_powers[1 + n_traits :].reshape(n_traits, n_traits, -1)
     covariance = products - mean[:, None] * mean
     quadratic = marginal.population.coefficients[1 + n_traits :].reshape(n_traits, n_traits, -1)
-    precision = -2 * (quadratic if stratum_of is None else quadratic[..., stratum_of])
+    precision = -2 * quadratic[..., marginal.sample.design.strata()]
     variance = np.einsum("aan->an", covariance)
     from_prior = np.einsum("abn,bcn,can->an", covariance, precision, covariance)
 

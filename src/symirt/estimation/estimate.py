@@ -16,6 +16,11 @@ from symirt.specification.settings import Settings
 from symirt.specification.specification import Specification
 
 
+def bic(log_likelihood: float, n_parameters: int, n_persons: int) -> float:
+    """Schwarz's (1978) criterion. Known items were fitted to nobody."""
+    return float(n_parameters * np.log(max(n_persons, 1)) - 2 * log_likelihood)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
     specification: Specification

@@ -11,7 +11,7 @@ from symirt.reading.words import listed
 from symirt.responses import Responses
 from symirt.specification.settings import Settings
 
-from .adjustment import WORTH_FITTING, adjusted_settings, promise_of, require_adjusted
+from .adjustment import WORTH_FITTING, adjusted_settings, approximate_gain, require_adjusted
 from .boundary import flat_warnings
 from .dependence import design_effects
 from .estimate import Estimate
@@ -79,15 +79,15 @@ def estimate(
 def _adjusted(published: Optimum, settings: Settings, progress: Progress) -> Optimum | None:
     """The optimum with the second trait; None if it is plain that BIC would not take it."""
     problem = set_up(published.problem.responses, settings)
-    specification, promise = problem.specification, promise_of(problem, published.final)
+    specification, expected = problem.specification, approximate_gain(problem, published.final)
     needed = np.log(problem.n_persons) / 2
-    if settings.adjust is not True and promise.gain < WORTH_FITTING * needed:
+    if settings.adjust is not True and expected.gain < WORTH_FITTING * needed:
         return None
     if needs_search(problem) or problem.sample.is_unimodal:
         # The published model's trait may have taken the second one's place, so it is no start.
         return find_optimum(problem, progress)
     start = problem.carried_from(published.problem.specification, published.final.point)
-    specification.population.split(start).log_sds[-1, 0] = np.log(max(promise.sd, SMALLEST_START))
+    specification.population.split(start).log_sds[-1, 0] = np.log(max(expected.sd, SMALLEST_START))
     return find_optimum(problem, progress, start)
 
 

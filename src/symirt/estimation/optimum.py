@@ -15,6 +15,7 @@ from symirt.runtime.types import Array
 
 from . import starts
 from .boundary import flattest_trait, has_vanished, is_faint
+from .estimate import bic
 from .faults import covariance_and_faults, is_degenerate, traits_coincide
 from .finish import checked, local_optimum, oriented
 from .group_sds import collapsed_groups, sharing_sd
@@ -42,8 +43,8 @@ class Optimum:
 
     @property
     def bic(self) -> float:
-        penalty = len(self.problem.specification.parameters) * np.log(self.problem.n_persons)
-        return float(penalty - 2 * self.final.log_likelihood)
+        n_parameters = len(self.problem.specification.parameters)
+        return bic(self.final.log_likelihood, n_parameters, self.problem.n_persons)
 
 
 def needs_search(problem: Problem) -> bool:

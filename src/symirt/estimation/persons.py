@@ -39,6 +39,6 @@ def inflation(marginal: Marginal, design_effects: Sequence[float]) -> Array | fl
     """
     if not design_effects:
         return 1.0
-    sd, stratum_of = marginal.population.sd, marginal.sample.design.stratum_of
-    share = 1 - (marginal.posteriors.sd / (sd if stratum_of is None else sd[:, stratum_of])) ** 2
+    sd = marginal.population.sd[:, marginal.sample.design.strata()]
+    share = 1 - (marginal.posteriors.sd / sd) ** 2
     return np.sqrt(1 + (np.array(design_effects)[:, None] - 1) * share.clip(0))

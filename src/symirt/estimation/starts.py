@@ -25,6 +25,8 @@ SCREENING_NODES = 28  # along the first trait; enough to tell an item's maxima a
 SECOND_NODES = 4  # along a second trait, which moves an item's maxima but seldom reorders them
 SCREENING_STEPS, QUICK_STEPS = 20, 8  # of an item's refit: from far off, and from nearby
 SCORE_ERROR = 0.2  # in SDs: how far a person is taken to lie from a rough score
+NO_WEIGHT = 1e-3  # of a person at a node, relative to their largest; far nodes then stay empty
+NO_SPREAD = 1e-6  # a range of persons' scores that tells nobody apart
 LOCATION_REACH = 3.0  # SDs of the trait, over which starts for an item's location are spread
 OTHER_REACH = 1.5  # the same for other parameters, on their working scales
 WORTH_MOVING = 0.1  # the gain in Q (see `item_term`) for which an item moves to another maximum
@@ -47,7 +49,7 @@ def refits_near(problem: Problem, scores: Array) -> list[ItemRefit]:
     mean, sd, _ = specification.population.moments(problem.default_point)
     standard = np.linspace(scores.min() - 0.5, scores.max() + 0.5, SCREENING_NODES)
     weights = np.exp(-0.5 * ((standard[:, None] - scores) / SCORE_ERROR) ** 2)
-    weights *= (weights > 1e-3) * sample.weights / weights.sum(axis=0)  # far nodes stay empty
+    weights *= (weights > NO_WEIGHT) * sample.weights / weights.sum(axis=0)
     nodes = np.repeat(mean[:, None], SCREENING_NODES, axis=1)
     nodes[0] += sd[0] * standard
     return [
@@ -106,14 +108,22 @@ def fitted_items(
     return problem.specification.parameters.nearest(point)
 
 
+def _screened(
+    refit: ItemRefit, starts: Array, current: Array, apart_from: Array | None = None
+) -> Array:
+    """Each item's best maximum on a few nodes. What may not move keeps its `current` value."""
+    own_starts = np.where(refit.is_movable, _tables(refit.statistics.item_set, starts), current)
+    coarse = refit.binned((SCREENING_NODES, SECOND_NODES))
+    return coarse.best_of(own_starts, SCREENING_STEPS, apart_from)
+
+
 def with_better_items(marginal: Marginal, starts: Array) -> Marginal | None:
     """With each item moved to a better maximum of its own; None if no item has one."""
     point, has_moved = marginal.point.copy(), False
     for refit in refits_of(marginal, keeps_ties=True):
         item_set = refit.statistics.item_set
         current = item_set.table(point)
-        own_starts = np.where(refit.is_movable, _tables(item_set, starts), current)
-        rivals = refit.binned((SCREENING_NODES, SECOND_NODES)).best_of(own_starts, SCREENING_STEPS)
+        rivals = _screened(refit, starts, current)
         items = np.flatnonzero(refit.differ(rivals, current, np.arange(current.shape[1])))
         if items.size:
             rivals, values = refit.maximise(rivals[:, items], items, QUICK_STEPS, WORTH_MOVING / 2)
@@ -131,8 +141,7 @@ def runners_up(marginal: Marginal, starts: Array) -> list[tuple[NDArray[np.intp]
     for refit in refits_of(marginal, keeps_ties=True):
         item_set = refit.statistics.item_set
         current, each = item_set.table(marginal.point), np.arange(len(item_set.items))
-        own_starts = np.where(refit.is_movable, _tables(item_set, starts), current)
-        rivals = refit.binned([SCREENING_NODES]).best_of(own_starts, SCREENING_STEPS, current)
+        rivals = _screened(refit, starts, current, apart_from=current)
         rivals, values = refit.maximise(rivals, each, SCREENING_STEPS, WORTH_MOVING / 10)
         losses = refit.value(current, each) - values
         positions = item_set.table(np.arange(len(marginal.point)))
@@ -186,7 +195,7 @@ def monotone_start(problem: Problem) -> Marginal:
         if not all(model.unimodal for model in models):
             starts = np.array([point, *scattered(problem, 0)[1:]])
         refits = refits_of(marginal, keeps_ties=False)
-        if np.ptp(marginal.posteriors.mean[0]) < 1e-6 and not specification.is_diary:
+        if np.ptp(marginal.posteriors.mean[0]) < NO_SPREAD and not specification.is_diary:
             # The default items are flat, and so say nothing of the persons.
             refits = refits_near(problem, main_orderings(problem).of_answers)
         point = fitted_items(problem, refits, starts, QUICK_STEPS)

@@ -66,8 +66,7 @@ class Units:
     @cached_property
     def strata(self) -> Values:
         """An index for arrays that are by stratum. With one stratum, the result broadcasts."""
-        stratum_of = self.sample.design.stratum_of
-        return slice(None) if stratum_of is None else stratum_of[self.indices]
+        return self.sample.design.strata(self.indices)
 
     def persons(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The persons in these units, in order, and the position of each one's unit among them."""

@@ -24,6 +24,10 @@ MOST_GRIDS = 40  # tried at one point
 FINER = 0.7, 1.1
 FINER_AND_WIDER = {1: (0.6, 1.4), 2: (0.75, 1.1)}  # by the number of traits
 
+# The most nodes of a trial point, at a coarseness of 1: see `trial_limit`.
+TRIAL_NODES_ON_A_LINE = 1000  # with one trait, times √n_items
+TRIAL_NODES_ON_A_PLANE, TRIAL_NODES_BY_ITEM = 12_000, 200  # with two, and for each item besides
+
 # In SDs of the population:
 PRIOR_REACH = 6.0  # of the first grid, which is laid over the persons' prior distribution
 PRIOR_STEP = 0.25  # its spacing with one trait; with two it is doubled
@@ -102,8 +106,9 @@ def trial_limit(specification: Specification, grid: Grid) -> float:
     if grid.sample.is_unimodal:
         return np.inf
     if len(specification.traits) == 1:
-        return 1000 * np.sqrt(specification.n_items) / grid.coarseness
-    return (200 * specification.n_items + 12_000) / grid.coarseness**2
+        return TRIAL_NODES_ON_A_LINE * np.sqrt(specification.n_items) / grid.coarseness
+    on_a_plane = TRIAL_NODES_ON_A_PLANE + TRIAL_NODES_BY_ITEM * specification.n_items
+    return on_a_plane / grid.coarseness**2
 
 
 def on_prior_grid(specification: Specification, sample: Sample, point: Array) -> Marginal:

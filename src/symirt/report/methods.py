@@ -100,7 +100,7 @@ def _population(estimate: Estimate) -> Iterator[str]:
             f"fixed at {values[at]:.3g}" if fixed[at, 0] else "estimated"
             for values, fixed in zip(estimate.moments[:2], is_fixed[:2], strict=True)
         )
-        role = f", added to adjust for {trait.description}," if trait.description else ""
+        role = f", added to adjust for {trait.description}," if trait.is_adjustment else ""
         name = symbol(trait.name)
         yield f"The trait {name}{role} was normal, with its mean {mean} and its SD {sd}."
     if len(population.traits) > 1:

@@ -26,6 +26,11 @@ class Design(NamedTuple):
     is_unknown: NDArray[np.bool_] | None = None
     """(n_strata,): whether its persons lack a group or covariate, and so stand for anyone."""
 
+    def strata(self, chosen: NDArray[np.intp] | slice = slice(None)) -> NDArray[np.intp] | slice:
+        """An index that takes an array by stratum to one by person, for all or the chosen. With
+        one stratum, the result broadcasts."""
+        return slice(None) if self.stratum_of is None else self.stratum_of[chosen]
+
     def take(self, persons: NDArray[Any]) -> "Design":
         """Of the persons that an index or a mask picks, with only the strata that they fill."""
         if self.stratum_of is None:

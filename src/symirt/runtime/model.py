@@ -45,6 +45,11 @@ class Trait:
     description: str = ""
     """What an adjustment's trait is, in a few words."""
 
+    @property
+    def is_adjustment(self) -> bool:
+        """Whether it is there only to protect the model's own trait. No other is described."""
+        return bool(self.description)
+
 
 @dataclass(frozen=True)
 class Model:

@@ -106,7 +106,7 @@ def identify_population(
             log_sds[0, 0] = _chosen_log_sd(settings.trait_sd, is_identified, item_sets[0].model)
         elif all(each.unit for each in found):
             log_sds[index, 0] = 0
-        if population.traits[index].description:
+        if population.traits[index].is_adjustment:
             log_sds[index, 1:] = 0  # an adjustment has one SD, since a group's might well be 0
         if name in settings.flat:
             log_sds[index] = 0

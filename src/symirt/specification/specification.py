@@ -34,7 +34,7 @@ class Specification:
     @property
     def adjustment(self) -> Trait | None:
         """The second trait, if it is there only to protect the first."""
-        return self.traits[-1] if self.traits[-1].description else None
+        return self.traits[-1] if self.traits[-1].is_adjustment else None
 
     @property
     def own_traits(self) -> tuple[Trait, ...]:

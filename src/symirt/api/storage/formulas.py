@@ -41,7 +41,7 @@ def record_of(model: Model) -> dict[str, Any]:
     return {
         "model": model.name,
         "built_in": not isinstance(model, registry.OwnModel),
-        "adjusted": bool(model.traits[-1].description),
+        "adjusted": model.traits[-1].is_adjustment,
         "parameters": [[p.label, p.domain] for p in model.parameters],
         "probes": listed_numbers(probes(model)),
     }

@@ -63,8 +63,7 @@ def _score_changes(marginal: Marginal, units: Indices, origins: Indices, goals: 
             slopes = derivatives.coefficient_slopes(position)
             change += as_array(values[:, units]) * (slopes[..., goals] - slopes[..., origins])
         changes.append(change.reshape(-1, len(units)))
-    stratum_of = sample.design.stratum_of
-    strata = slice(None) if stratum_of is None else stratum_of[units]
+    strata = sample.design.strata(units)
     powers = marginal.powers[:, goals] - marginal.powers[:, origins]
     changes.append(marginal.population.scores(powers, strata))
     return marginal.specification.parameters.contract(np.concatenate(changes))
