@@ -13,8 +13,8 @@ from scipy.special import chdtrc, fdtrc, ndtri, stdtr, stdtrit
 from symirt.estimation import fitting
 from symirt.estimation.estimate import Estimate
 from symirt.responses import Responses
-from symirt.responses.population import with_population
-from symirt.responses.predictors import Predictors
+from symirt.responses.covariates.population import with_population
+from symirt.responses.covariates.predictors import Predictors
 from symirt.runtime.types import Array
 from symirt.specification.settings import Settings
 

@@ -13,8 +13,7 @@ from symirt.estimation.fitting import estimate
 from symirt.keywords import keyword, spelled
 from symirt.progress import Progress, quiet
 from symirt.responses import Responses, find, read
-from symirt.responses.assembly import remarked
-from symirt.responses.persons import Remarks
+from symirt.responses.remarks import Remarks, remarked
 from symirt.specification.settings import Settings
 
 from . import registry

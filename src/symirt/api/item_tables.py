@@ -17,8 +17,8 @@ from symirt.reading.names import fold, lookup, tidy
 from symirt.reading.options import FileOptions
 from symirt.reading.words import listed
 from symirt.responses import Item, find
-from symirt.responses.matching import match, respelt
-from symirt.responses.persons import Remarks
+from symirt.responses.arranging.matching import match, respelt
+from symirt.responses.remarks import Remarks
 from symirt.responses.wording.labels import text
 from symirt.runtime import domains
 from symirt.runtime.model import Model

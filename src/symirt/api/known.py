@@ -17,7 +17,7 @@ from symirt.reading.names import as_list, by_item, first_match, select
 from symirt.reading.words import listed
 from symirt.responses import Coding, Item, Layout
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_missing, parse_scale
-from symirt.responses.persons import Remarks
+from symirt.responses.remarks import Remarks
 from symirt.responses.wording.deciding import on_scale
 from symirt.responses.wording.options import key_by_item, labels_by_item
 from symirt.runtime.model import Model

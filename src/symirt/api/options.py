@@ -12,7 +12,7 @@ from symirt.keywords import keyword
 from symirt.reading.names import as_list, find, lookup, tidy
 from symirt.reading.words import listed
 from symirt.responses import Demands
-from symirt.responses.coding import SUPPORTS
+from symirt.responses.coding.coders import SUPPORTS
 from symirt.responses.wording.labels import spelling
 from symirt.runtime.model import Model
 from symirt.specification.item_sets import traits_of

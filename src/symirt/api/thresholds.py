@@ -9,7 +9,7 @@ from symirt.errors import InputError
 from symirt.reading.cells import rounding
 from symirt.reading.words import listed
 from symirt.responses import Item
-from symirt.responses.persons import Remarks
+from symirt.responses.remarks import Remarks
 from symirt.runtime.model import Model
 from symirt.runtime.supports import Ordinal
 from symirt.runtime.types import Array

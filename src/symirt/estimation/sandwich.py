@@ -17,7 +17,7 @@ from scipy import sparse
 from symirt.likelihood.marginal import Marginal
 from symirt.likelihood.person_scores import PersonScores, person_scores
 from symirt.responses import Responses
-from symirt.responses.background import Background
+from symirt.responses.covariates.background import Background
 from symirt.runtime.types import Array
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from symirt.likelihood.integration import integrate, on_grid_that_holds, on_prior_grid
 from symirt.likelihood.marginal import Marginal
-from symirt.responses.keying import first_component
+from symirt.responses.keying.directions import first_component
 from symirt.runtime.types import Array
 from symirt.specification.item_sets import ItemSet
 from symirt.specification.scales import to_working

@@ -17,7 +17,7 @@ from functools import cached_property
 
 import numpy as np
 
-from symirt.responses.background import Design
+from symirt.responses.covariates.background import Design
 from symirt.runtime.types import Array, Values
 from symirt.specification.population import Population
 

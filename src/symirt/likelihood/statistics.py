@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array, issparse, vstack
 
 from symirt.responses import Responses, answer_pairs
-from symirt.responses.background import Design
+from symirt.responses.covariates.background import Design
 from symirt.responses.sparse import AnswerList
 from symirt.runtime.family import Series
 from symirt.runtime.types import Array, Values

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from symirt.analysis.regression import overall_sds
-from symirt.responses.predictors import level_name
+from symirt.responses.covariates.predictors import level_name
 from symirt.runtime.types import Array, Values
 
 from .item_plots import in_codes, show_scale

@@ -9,7 +9,7 @@ from symirt.analysis.checking.checks import LARGE_EXCESS, LARGE_RMSD, LEVEL
 from symirt.analysis.study import Study
 from symirt.estimation.estimate import Estimate
 from symirt.reading.words import counted, listed, span
-from symirt.responses.diary import pairing
+from symirt.responses.arranging.diary import pairing
 from symirt.responses.options import Options
 from symirt.runtime.model import Model
 

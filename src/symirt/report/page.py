@@ -12,7 +12,7 @@ from symirt.analysis.inference import item_effects
 from symirt.analysis.study import Study
 from symirt.keywords import spelled
 from symirt.progress import Progress
-from symirt.responses.predictors import level_name
+from symirt.responses.covariates.predictors import level_name
 
 from . import summary
 from .diagnosis import Diagnosis

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import ScalarFormatter
 
-from symirt.responses.diary import count_transitions
+from symirt.responses.arranging.diary import count_transitions
 
 from .lettering import title
 from .observed import thinned

@@ -1,7 +1,7 @@
 """A table becomes coded answers, with their persons and groups."""
 
 from symirt.reading.names import find
-from symirt.responses.diary import answer_pairs, transitions
+from symirt.responses.arranging.diary import answer_pairs, transitions
 from symirt.responses.reading import read
 from symirt.responses.rereading import reread
 from symirt.responses.types import MISSING, Coding, Demands, Item, Layout, Responses

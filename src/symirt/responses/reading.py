@@ -9,14 +9,17 @@ from symirt.keywords import keyword
 from symirt.reading.names import as_list, by_item, first_match
 from symirt.reading.table import default_names
 from symirt.reading.words import listed
-from symirt.responses import coding, columns, formula, limits, long, redundancy
-from symirt.responses.assembly import arrange_usable, remarked
-from symirt.responses.matching import match
+from symirt.responses import limits
+from symirt.responses.arranging import columns, long
+from symirt.responses.arranging.assembly import arrange_usable
+from symirt.responses.arranging.matching import match
+from symirt.responses.coding import coders, redundancy
+from symirt.responses.covariates import formula
+from symirt.responses.covariates.population import with_population
+from symirt.responses.covariates.splitting import split_items
+from symirt.responses.keying.reversing import with_keying
 from symirt.responses.options import Options, parse_censor, parse_gap, parse_missing, parse_scale
-from symirt.responses.persons import Remarks
-from symirt.responses.population import with_population
-from symirt.responses.reversing import with_keying
-from symirt.responses.splitting import split_items
+from symirt.responses.remarks import Remarks, remarked
 from symirt.responses.types import Coding, Demands, Responses
 from symirt.responses.wording.options import key_by_item, labels_by_item
 from symirt.responses.wording.reading import in_codes
@@ -112,13 +115,13 @@ def read(
             f"all the other items, or leave these out with {keyword('exclude')}."
         )
     censors = {name: each.censor for name, each in known.items() if each.censor is not None}
-    request = coding.Request(
+    request = coders.Request(
         options=coded.options,
         scales=coded.scales(asked) | scales,
         censors=censors | by_item(censor, offered, "censor", parse_censor),
         are_chosen=items is not None,
     )
-    values, found = coding.read_answers(wide, {n: asked[n] for n in names}, request, remarks)
+    values, found = coders.read_answers(wide, {n: asked[n] for n in names}, request, remarks)
     redundancy.check(values, found, request.are_chosen, remarks)
     found = [replace(item, labels=coded.labels.get(item.name)) for item in found]
 
@@ -127,6 +130,6 @@ def read(
         responses.layout.options["columns"] = source.names
     turns = {name: each.reversed for name, each in known.items() if each.reversed is not None}
     responses = with_keying(remarked(responses, remarks), names, reverse, high, turns)
-    described = coding.descriptions(responses.values, responses.layout.items)
+    described = coders.descriptions(responses.values, responses.layout.items)
     responses = with_population(remarked(responses, Remarks(described)), terms, codes)
     return split_items(responses, split)

@@ -11,12 +11,14 @@ from symirt.errors import InputError
 from symirt.reading.names import lookup
 from symirt.reading.table import Table, default_names
 from symirt.reading.words import counted, listed
-from symirt.responses import coding, columns, limits, long
-from symirt.responses.assembly import arrange, keyed, remarked
-from symirt.responses.matching import match_items
+from symirt.responses import limits
+from symirt.responses.arranging import columns, long
+from symirt.responses.arranging.assembly import arrange, keyed
+from symirt.responses.arranging.matching import match_items
+from symirt.responses.coding import coders
+from symirt.responses.covariates.splitting import within_groups
 from symirt.responses.options import Options
-from symirt.responses.persons import Remarks
-from symirt.responses.splitting import within_groups
+from symirt.responses.remarks import Remarks, remarked
 from symirt.responses.types import Layout, Responses
 from symirt.responses.wording.reading import in_known_codes
 
@@ -49,7 +51,7 @@ def reread(table: Any, layout: Layout) -> Responses:
     blank = pd.Series(np.full(len(source.index), np.nan, np.float32))
     source.columns |= {n: source.column(matched[n]) if n in matched else blank for n in names}
     responses = arrange(
-        source, coding.reread_answers(source, layout.items, options), layout, options
+        source, coders.reread_answers(source, layout.items, options), layout, options
     )
     responses = within_groups(responses, [name for name in names if wanted[name] != name])
     return remarked(keyed(responses, layout.items), remarks)

@@ -10,12 +10,11 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from symirt.reading.words import shown
+from symirt.responses.covariates.background import ONE_STRATUM, Background, Design
+from symirt.responses.covariates.predictors import Predictors
+from symirt.responses.sparse import AnswerList, is_sparse
 from symirt.responses.wording.labels import Labels
 from symirt.runtime.supports import Support
-
-from .background import ONE_STRATUM, Background, Design
-from .predictors import Predictors
-from .sparse import AnswerList, is_sparse
 
 MISSING = -1
 """The code of an unanswered rating, where values are bytes. Elsewhere no answer is NaN."""

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from symirt.responses.coding import keyed_values
+from symirt.responses.coding.coders import keyed_values
 from symirt.responses.options import Options
 from symirt.responses.types import Item, Responses
 

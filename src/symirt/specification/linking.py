@@ -6,7 +6,7 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import listed
 from symirt.responses import Responses
-from symirt.responses.forms import answered_by_person, separate_forms
+from symirt.responses.arranging.forms import answered_by_person, separate_forms
 
 from .specification import Specification
 

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symirt.responses.background import Design
-from symirt.responses.predictors import Predictors
+from symirt.responses.covariates.background import Design
+from symirt.responses.covariates.predictors import Predictors
 from symirt.runtime.model import Trait
 from symirt.runtime.types import Array
 

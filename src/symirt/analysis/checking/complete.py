@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from symirt.estimation.estimate import Estimate
-from symirt.responses.background import Design
+from symirt.responses.covariates.background import Design
 from symirt.runtime.types import Array
 
 from .lattice import Lattice

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from symirt.estimation.estimate import Estimate
 from symirt.likelihood.population_term import PopulationTerm, powers_of
-from symirt.responses.background import Design
+from symirt.responses.covariates.background import Design
 from symirt.runtime.types import Array
 
 # In SDs of the population. Over a logistic curve with slope a, the trapezoid rule with nodes h

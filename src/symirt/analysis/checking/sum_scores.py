@@ -9,7 +9,7 @@ from scipy.special import chdtrc
 from symirt.analysis.shapes import has_order
 from symirt.errors import InputError
 from symirt.estimation.estimate import Estimate
-from symirt.responses.background import Design
+from symirt.responses.covariates.background import Design
 from symirt.runtime.types import Array
 
 from .complete import CompleteRows

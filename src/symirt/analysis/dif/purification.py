@@ -15,7 +15,7 @@ from symirt.estimation.problem import Problem, set_up
 from symirt.keywords import keyword
 from symirt.likelihood import threads
 from symirt.responses import Responses
-from symirt.responses.splitting import split_items
+from symirt.responses.covariates.splitting import split_items
 from symirt.runtime.types import Array
 
 from ..nesting import carried_to_parts

@@ -25,7 +25,7 @@ from symirt.likelihood.marginal import Marginal
 from symirt.likelihood.person_scores import PersonScores, person_scores
 from symirt.likelihood.statistics import summarise
 from symirt.responses import Responses
-from symirt.responses.forms import answered_by_person
+from symirt.responses.arranging.forms import answered_by_person
 from symirt.runtime.types import Array
 
 from .effects import Test, cautious_test, curve_slopes, inverse_root, largest_distance

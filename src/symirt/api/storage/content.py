@@ -13,8 +13,8 @@ from symirt.analysis.study import Study
 from symirt.estimation.estimate import Estimate
 from symirt.keywords import spelled
 from symirt.responses import Item, Layout
-from symirt.responses.coding import SUPPORTS
-from symirt.responses.predictors import Predictors
+from symirt.responses.coding.coders import SUPPORTS
+from symirt.responses.covariates.predictors import Predictors
 from symirt.responses.wording.labels import Labels
 from symirt.runtime.model import Model
 from symirt.runtime.types import Array

@@ -6,7 +6,7 @@ the positions of those that were estimated, and `fixed` is laid out like the ite
 """
 
 from symirt.responses import Item
-from symirt.responses.coding import SUPPORTS
+from symirt.responses.coding.coders import SUPPORTS
 from symirt.runtime.model import Model
 from symirt.specification.item_sets import group_items
 from symirt.specification.population import Population

@@ -9,12 +9,11 @@ import pandas as pd
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import CHOOSE, counted, span
-from symirt.responses.categories import Ends
-
-from .labels import Cell, Labels, spelling
-from .messages import refuse_unordered
-from .options import Given
-from .translating import Answers
+from symirt.responses.coding.categories import Ends
+from symirt.responses.wording.labels import Cell, Labels, spelling
+from symirt.responses.wording.messages import refuse_unordered
+from symirt.responses.wording.options import Given
+from symirt.responses.wording.translating import Answers
 
 _NON_ANSWER = re.compile(
     r"\b(do ?n[o']?t know|dk|refus\w+|declined|not applicable|does ?n[o']?t apply|inap\w*"

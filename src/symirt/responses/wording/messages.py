@@ -6,9 +6,8 @@ from typing import NoReturn
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import CHOOSE, counted, listed, shown
-
-from .labels import Cell, Labels, spelling
-from .translating import Answers
+from symirt.responses.wording.labels import Cell, Labels, spelling
+from symirt.responses.wording.translating import Answers
 
 _MOST_WORDS = 15
 """A column with more different words than this is free text."""

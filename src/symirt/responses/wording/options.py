@@ -16,8 +16,7 @@ from symirt.reading.names import as_list, by_item, lookup, select
 from symirt.reading.options import FileOptions
 from symirt.reading.words import counted, listed
 from symirt.responses.options import as_number
-
-from .labels import Labels, spelling, text
+from symirt.responses.wording.labels import Labels, spelling, text
 
 Given = list[str] | Labels
 """A list of words, lowest first, has no codes until the item's scale is known."""

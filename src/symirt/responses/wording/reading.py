@@ -7,15 +7,14 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.table import Table
 from symirt.reading.words import counted, listed
-from symirt.responses.categories import Ends
+from symirt.responses.coding.categories import Ends
 from symirt.responses.options import Options
 from symirt.responses.types import Coding, Demands
-
-from .deciding import decide, stated
-from .labels import Labels
-from .messages import describe
-from .options import Given
-from .translating import answers_by_item, may_have_words, translated
+from symirt.responses.wording.deciding import decide, stated
+from symirt.responses.wording.labels import Labels
+from symirt.responses.wording.messages import describe
+from symirt.responses.wording.options import Given
+from symirt.responses.wording.translating import answers_by_item, may_have_words, translated
 
 
 @dataclass(frozen=True)

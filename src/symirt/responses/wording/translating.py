@@ -15,8 +15,7 @@ from symirt.reading import cells
 from symirt.reading.table import Code, Table
 from symirt.reading.words import CHOOSE, listed, shown
 from symirt.responses.options import Options
-
-from .labels import Cell, Labels, spelling
+from symirt.responses.wording.labels import Cell, Labels, spelling
 
 
 @dataclass(frozen=True)

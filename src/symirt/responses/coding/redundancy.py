@@ -14,7 +14,7 @@ from scipy.special import entr
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import listed
-from symirt.responses.persons import Remarks
+from symirt.responses.remarks import Remarks
 from symirt.responses.types import Item
 
 Array = NDArray[np.float64]

@@ -16,12 +16,9 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.names import lookup
 from symirt.reading.words import counted, listed
-from symirt.runtime.types import Array
-
-from .background import Background
-from .formula import Term, Variable, frozen
-from .persons import Remarks
-from .predictors import (
+from symirt.responses.covariates.background import Background
+from symirt.responses.covariates.formula import Term, Variable, frozen
+from symirt.responses.covariates.predictors import (
     NO_GROUP,
     Column,
     Group,
@@ -32,6 +29,8 @@ from .predictors import (
     numbers_of,
     strata_of,
 )
+from symirt.responses.remarks import Remarks
+from symirt.runtime.types import Array
 
 OWN_SD = 30  # persons in a group, from which it has an SD of its own
 FEW = 5  # persons, below which a level's answers may all be at one end, and its effect infinite

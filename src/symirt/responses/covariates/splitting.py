@@ -12,9 +12,8 @@ import numpy as np
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.names import select
-
-from .forms import answered_by_person
-from .types import Responses
+from symirt.responses.arranging.forms import answered_by_person
+from symirt.responses.types import Responses
 
 
 def split_items(responses: Responses, chosen: Any, fewest: int = 1) -> Responses:

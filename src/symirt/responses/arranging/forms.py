@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from symirt.responses.arranging.diary import answer_pairs
+from symirt.responses.types import Responses
 from symirt.runtime.types import Values
-
-from .diary import answer_pairs
-from .types import Responses
 
 
 def answered_by_person(responses: Responses) -> Values:

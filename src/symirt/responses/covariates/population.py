@@ -11,16 +11,14 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.table import Code
 from symirt.reading.words import counted, listed, shown
-
-from .assembly import remarked
-from .background import Background
-from .contrasts import FEW, learn
-from .forms import answered_by_person, any_of, separate_forms
-from .formula import Term
-from .options import Options
-from .persons import Remarks
-from .predictors import NO_GROUP, Predictors
-from .types import Responses
+from symirt.responses.arranging.forms import answered_by_person, any_of, separate_forms
+from symirt.responses.covariates.background import Background
+from symirt.responses.covariates.contrasts import FEW, learn
+from symirt.responses.covariates.formula import Term
+from symirt.responses.covariates.predictors import NO_GROUP, Predictors
+from symirt.responses.options import Options
+from symirt.responses.remarks import Remarks, remarked
+from symirt.responses.types import Responses
 
 FEW_CLUSTERS = 20  # with fewer, a sandwich's intervals are too narrow (Cameron & Miller 2015)
 FEW_BY_LEVEL = 10  # the same, for the clusters that hold one level of a factor

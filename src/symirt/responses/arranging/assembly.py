@@ -11,10 +11,12 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.table import Table
 from symirt.reading.words import listed
-from symirt.responses import coding, diary
-from symirt.responses.covariates import read_background
+from symirt.responses.arranging import diary
+from symirt.responses.arranging.persons import one_row_each
+from symirt.responses.coding import coders
+from symirt.responses.covariates.reading import read_background
 from symirt.responses.options import Options
-from symirt.responses.persons import Remarks, one_row_each
+from symirt.responses.remarks import Remarks, remarked
 from symirt.responses.types import Item, Layout, Responses, present
 
 
@@ -90,10 +92,5 @@ def _with_transitions(responses: Responses, options: Options) -> tuple[Responses
 def keyed(responses: Responses, items: Sequence[Item]) -> Responses:
     """The responses on the model's scale, changed in place. Sliders come in the user's units."""
     for row, item in zip(responses.values, items, strict=True):
-        row[:] = coding.keyed_values(row, item)
+        row[:] = coders.keyed_values(row, item)
     return replace(responses, layout=replace(responses.layout, items=tuple(items)))
-
-
-def remarked(responses: Responses, remarks: Remarks) -> Responses:
-    notes, warnings = (*responses.notes, *remarks.notes), (*responses.warnings, *remarks.warnings)
-    return replace(responses, notes=notes, warnings=warnings)

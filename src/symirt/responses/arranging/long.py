@@ -10,16 +10,16 @@ from scipy.sparse import csc_array
 from symirt.errors import InputError
 from symirt.reading.table import Table
 from symirt.responses import limits
-from symirt.responses.diary import warn_of_untimed
-from symirt.responses.options import Options
-from symirt.responses.persons import (
-    Remarks,
+from symirt.responses.arranging.diary import warn_of_untimed
+from symirt.responses.arranging.persons import (
     drop_repeats,
     identify,
     require,
     same_as_previous,
     source_rows,
 )
+from symirt.responses.options import Options
+from symirt.responses.remarks import Remarks
 from symirt.responses.sparse import SPARSE_SHARE
 
 

@@ -11,15 +11,15 @@ from symirt.keywords import keyword
 from symirt.reading.table import Table
 from symirt.reading.times import DAY, Times, read_times
 from symirt.reading.words import counted, listed, shown
-from symirt.responses.options import Options
-from symirt.responses.persons import (
-    Remarks,
+from symirt.responses.arranging.persons import (
     Rows,
     drop_repeats,
     identify,
     same_as_previous,
     whose,
 )
+from symirt.responses.options import Options
+from symirt.responses.remarks import Remarks
 from symirt.responses.types import MISSING, Responses
 
 _SHORT_SERIES = 10

@@ -10,9 +10,9 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.table import Table
 from symirt.reading.words import CHOOSE, listed, shown, span
-from symirt.responses.ends import default_censor
-from symirt.responses.persons import Remarks
-from symirt.responses.ratings import refuse_outside
+from symirt.responses.coding.ends import default_censor
+from symirt.responses.coding.ratings import refuse_outside
+from symirt.responses.remarks import Remarks
 from symirt.responses.types import Item
 from symirt.runtime.supports import Interval
 

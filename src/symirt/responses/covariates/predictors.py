@@ -16,10 +16,9 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.names import lookup
 from symirt.reading.words import shown
+from symirt.responses.covariates.background import Background, Codes, Design
+from symirt.responses.covariates.formula import Expression, evaluate
 from symirt.runtime.types import Array
-
-from .background import Background, Codes, Design
-from .formula import Expression, evaluate
 
 NO_GROUP = "no group"
 """The name of the term that gives the persons without a group a mean of their own."""

@@ -9,7 +9,7 @@ from symirt.reading import cells
 from symirt.reading.names import fold
 from symirt.reading.table import Table
 from symirt.reading.words import listed
-from symirt.responses.columns import is_background
+from symirt.responses.arranging.columns import is_background
 from symirt.responses.options import Options
 from symirt.responses.types import Item
 

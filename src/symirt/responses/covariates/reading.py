@@ -7,10 +7,9 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading import cells
 from symirt.reading.table import Table
-
-from .background import Background
-from .options import Options
-from .persons import Rows, source_rows, warn_of_case
+from symirt.responses.arranging.persons import Rows, source_rows, warn_of_case
+from symirt.responses.covariates.background import Background
+from symirt.responses.options import Options
 
 SMALLEST_WEIGHT = 1e-12  # of the largest. It stands for 0, so that the person still gets a score
 

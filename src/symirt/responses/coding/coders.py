@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.reading.table import Table
-from symirt.responses import bins, categories, counts, ratings, sliders
+from symirt.responses.coding import bins, categories, counts, ratings, sliders
 from symirt.responses.options import Options
-from symirt.responses.persons import Remarks
+from symirt.responses.remarks import Remarks
 from symirt.responses.types import MISSING, Demands, Item
 from symirt.runtime.supports import Binned, Counts, Interval, Ordinal, Support
 

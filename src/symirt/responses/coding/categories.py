@@ -12,8 +12,8 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import CHOOSE, listed, span
 from symirt.responses import limits
-from symirt.responses.persons import Remarks
-from symirt.responses.ratings import Ratings
+from symirt.responses.coding.ratings import Ratings
+from symirt.responses.remarks import Remarks
 from symirt.responses.types import Demands, Item
 from symirt.runtime.supports import Ordinal
 

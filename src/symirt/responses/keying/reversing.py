@@ -8,9 +8,11 @@ from typing import Any
 from symirt.keywords import keyword
 from symirt.reading.names import find, select
 from symirt.reading.words import listed
-from symirt.responses import coding, keying, limits
-from symirt.responses.assembly import keyed, remarked
-from symirt.responses.persons import Remarks
+from symirt.responses import limits
+from symirt.responses.arranging.assembly import keyed
+from symirt.responses.coding import coders
+from symirt.responses.keying import directions
+from symirt.responses.remarks import Remarks, remarked
 from symirt.responses.types import Responses
 
 
@@ -38,7 +40,7 @@ def with_keying(
             remarks.notes.append(f"Reversed: {listed(further, limits.ITEMS)}.")
     must_rise = [responses.demands[name].rising for name in names]
     if reverse is None and any(must_rise):
-        keying.refuse_falling(_turned(responses, given), must_rise, anchors)
+        directions.refuse_falling(_turned(responses, given), must_rise, anchors)
     flipped = {*given, *further}
     items = [replace(item, reversed=item.name in flipped) for item in responses.layout.items]
     return remarked(keyed(responses, items), remarks)
@@ -47,7 +49,7 @@ def with_keying(
 def _found(
     responses: Responses, high: str | None, anchors: Mapping[str, bool], remarks: Remarks
 ) -> list[str]:
-    found = keying.directions(responses, [high] if high else anchors)
+    found = directions.directions(responses, [high] if high else anchors)
     falling, doubtful = (
         [name for name in compress(responses.names, mask) if name not in anchors]
         for mask in (found.loadings < 0, found.is_doubtful)
@@ -69,5 +71,5 @@ def _turned(responses: Responses, names: list[str]) -> Responses:
     values = responses.values.copy()
     for row, item in zip(values, responses.layout.items, strict=True):
         if item.name in names:
-            row[:] = coding.keyed_values(row, replace(item, reversed=True))
+            row[:] = coders.keyed_values(row, replace(item, reversed=True))
     return replace(responses, values=values)

@@ -1,6 +1,6 @@
 """Whose row each is: ids, waves and repeated rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,17 +12,10 @@ from symirt.reading.names import fold
 from symirt.reading.table import Table
 from symirt.reading.words import counted, listed, shown
 from symirt.responses.options import Options
+from symirt.responses.remarks import Remarks
 
 _WIDESPREAD = 0.2
 """Past this share of rows, repeats come from the design and not from accidents."""
-
-
-@dataclass
-class Remarks:
-    """What the summary will say. It is saved with the fit, so it names no person."""
-
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from scipy.linalg import eigh
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import listed
-from symirt.responses.one_factor import likeliest_signs
+from symirt.responses.keying.one_factor import likeliest_signs
 from symirt.responses.types import Responses, present
 
 Array = NDArray[np.float64]
