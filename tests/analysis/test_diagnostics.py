@@ -10,8 +10,8 @@ from scipy.optimize import minimize_scalar
 
 import symirt
 from benchmarks.simulated import simulate
-from symirt.analysis import reliability
 from symirt.analysis.residuals import fit_table
+from symirt.analysis.scoring import reliability
 from symirt.generated import baum, brm, variability
 from tests.support import answers_of, small_fit
 

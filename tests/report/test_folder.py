@@ -14,7 +14,8 @@ from matplotlib.image import imread
 from numpy.testing import assert_allclose
 
 import symirt
-from symirt.report import gallery, observed, page
+from symirt.analysis import thinning
+from symirt.report import gallery, page
 from symirt.report.folder import texts
 
 
@@ -136,8 +137,8 @@ def test_a_fit_that_has_not_converged_says_so_first(ratings, undrawn):
 
 
 def test_a_large_fit_says_what_it_leaves_out(planted, monkeypatch):
-    monkeypatch.setattr(observed, "MOST_CELLS", 1200)
-    monkeypatch.setattr(observed, "FEWEST_PERSONS", 1)
+    monkeypatch.setattr(thinning, "MOST_CELLS", 1200)
+    monkeypatch.setattr(thinning, "FEWEST_PERSONS", 1)
     monkeypatch.setattr(gallery, "MOST_ITEMS", 1)
     monkeypatch.setattr(page, "MOST_ROWS", 2)
     files = texts(planted._study)

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import symirt
-from symirt.report import observed
+from symirt.analysis import thinning
 
 
 def share_in_band(axes):
@@ -59,9 +59,9 @@ def test_the_observed_matrix_counts_the_transitions(series):
 
 
 def test_a_sample_of_a_large_diary_keeps_whole_series(series, monkeypatch):
-    monkeypatch.setattr(observed, "MOST_CELLS", 1800)
-    monkeypatch.setattr(observed, "FEWEST_PERSONS", 1)
-    persons = observed.thinned(series[1]._study).persons
+    monkeypatch.setattr(thinning, "MOST_CELLS", 1800)
+    monkeypatch.setattr(thinning, "FEWEST_PERSONS", 1)
+    persons = series[1]._study.thinned.persons
     assert len(persons) == 30
     assert_allclose(persons, series[1].persons.loc[persons.index], atol=1e-4)
 

@@ -17,8 +17,8 @@ from symirt.responses import Responses, reread, to_table
 from symirt.seeds import Seed
 
 from .nesting import obstacle_to_chi2
-from .parallel import replicate
-from .simulation import resimulate
+from .resampling.parallel import replicate
+from .resampling.simulation import resimulate
 from .study import Study
 
 

@@ -14,14 +14,16 @@ from symirt.responses import Responses
 from symirt.runtime.types import Array
 from symirt.seeds import Seed
 
-from . import misfit, regression, residuals, scores, shapes, tables
+from . import regression, residuals, shapes, tables, thinning
 from .checking.checks import Checks
 from .checking.sum_scores import score_table
 from .dif import SMALLEST_EFFECT, Dif, dif
 from .fingerprint import background_fingerprint, fingerprint
-from .parallel import replicate
-from .reliability import reliability
-from .simulation import resimulate
+from .resampling import simulated_fit
+from .resampling.parallel import replicate
+from .resampling.simulation import resimulate
+from .scoring import scores
+from .scoring.reliability import reliability
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,12 @@ class Study:
         return reliability(self.estimate, self.responses, self.persons)
 
     @cached_property
+    def thinned(self) -> "Study":
+        """This study or, if it is large, that of a fixed random sample of its persons."""
+        sample = thinning.for_display(self.responses)
+        return self if sample is self.responses else Study(self.estimate, sample)
+
+    @cached_property
     def checks(self) -> Checks:
         return Checks(self.estimate, self.responses)
 
@@ -157,7 +165,7 @@ class Study:
     ) -> pd.DataFrame:
         table = residuals.fit_table(self.residuals.sums(axis=1), self.items.index)
         table["p_simulated"] = (
-            misfit.simulated_p(self.estimate, self.responses, simulations, rng, n_jobs)
+            simulated_fit.simulated_p(self.estimate, self.responses, simulations, rng, n_jobs)
             if simulations
             else np.nan
         )

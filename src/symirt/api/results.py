@@ -15,13 +15,13 @@ from symirt.analysis import (
     dif,
     inference,
     residuals,
-    scores,
     shapes,
-    simulation,
     tables,
 )
 from symirt.analysis.fingerprint import background_fingerprint, fingerprint
-from symirt.analysis.plausible_values import plausible_values
+from symirt.analysis.resampling import simulation
+from symirt.analysis.scoring import scores
+from symirt.analysis.scoring.plausible_values import plausible_values
 from symirt.analysis.study import Study
 from symirt.errors import InputError
 from symirt.files import write_all

@@ -11,7 +11,6 @@ from symirt.progress import Progress
 from symirt.reading.words import counted
 
 from .findings import MOST_CLUSTERED_ITEMS, has_pairs
-from .observed import thinned
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +26,7 @@ class Diagnosis:
 
 def diagnose(study: Study, progress: Progress) -> Diagnosis:
     progress("Checking the items")
-    item_fit, checks, sample = study.item_fit(), study.checks, thinned(study)
+    item_fit, checks, sample = study.item_fit(), study.checks, study.thinned
     caveats, score_table = [], None
     if len(study.estimate.names) > MOST_CLUSTERED_ITEMS:
         caveats.append(

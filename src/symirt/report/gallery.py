@@ -18,10 +18,10 @@ from symirt.analysis.study import Study
 from symirt.progress import Progress
 from symirt.responses import Item
 
-from .category_plots import MOST_WRITTEN
 from .findings import has_dif, has_pairs
 from .lettering import symbol
 from .plots import Plots
+from .plots.category_plots import MOST_WRITTEN
 
 DPI = 160
 QUICK_PNG = {"compress_level": 3}

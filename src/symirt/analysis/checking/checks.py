@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from symirt.analysis import scores
+from symirt.analysis.scoring import scores
 from symirt.analysis.thinning import some_persons
 from symirt.errors import InputError
 from symirt.estimation.estimate import Estimate

@@ -8,9 +8,8 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.textpath import text_to_path
 
+from symirt.report.lettering import title
 from symirt.responses import Item
-
-from .lettering import title
 
 
 def title_within(item: Item, points: float) -> str:

@@ -21,7 +21,7 @@ from . import (
     posterior_plots,
     precision_plots,
 )
-from .observed import Observed, thinned
+from .observed import Observed
 from .scene import Scene
 from .sheet import Paper
 
@@ -54,7 +54,7 @@ class Plots:
 
     @cached_property
     def _observed(self) -> Observed | None:
-        return Observed(thinned(self._study)) if self._study.data else None
+        return Observed(self._study.thinned) if self._study.data else None
 
     @np.errstate(all="ignore")
     def _draw(self, plot: Callable[..., Any], ax: Any, *arguments: Any) -> Any:
@@ -86,7 +86,7 @@ class Plots:
 
     def answers(self, items: Any = None, *, ax: Any = None) -> Any:
         """Each item's observed distribution of answers, beside the one that the model predicts."""
-        observed = self._observed or Observed(thinned(self._study))  # which refuses without data
+        observed = self._observed or Observed(self._study.thinned)  # which refuses without data
         return self._draw(answer_plots.answers, ax, Scene.of(self._study, items), observed)
 
     def dependence(self, items: Any = None, *, ax: Any = None) -> Any:

@@ -12,10 +12,9 @@ from symirt.analysis.curves import Curves
 from symirt.analysis.study import Study
 from symirt.errors import InputError
 from symirt.reading.names import select
+from symirt.report.lettering import symbol
 from symirt.responses import Item, find
 from symirt.runtime.types import Array
-
-from .lettering import symbol
 
 POSITIONS = 161
 REACH = 3.25  # SDs either side of the trait's mean

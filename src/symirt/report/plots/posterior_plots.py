@@ -7,9 +7,9 @@ import numpy as np
 
 from symirt.errors import InputError
 from symirt.reading.names import select
+from symirt.report.lettering import number, shortened, symbol, title
 from symirt.runtime.types import Array
 
-from .lettering import number, shortened, symbol, title
 from .precision_plots import intervals
 from .scene import Scene
 from .sheet import Paper, Sheet, entitle, lines_for, name_rows

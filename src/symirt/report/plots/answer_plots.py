@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from symirt.errors import InputError
+from symirt.report.lettering import number, title
 from symirt.responses import answer_pairs
 
 from .item_plots import show_scale
-from .lettering import number, title
 from .observed import Observed
 from .scene import Scene
 from .sheet import (

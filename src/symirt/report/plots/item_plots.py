@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from symirt.report.lettering import answer, title
 from symirt.responses import Item
 from symirt.runtime.types import Array
 
-from .lettering import answer, title
 from .observed import Observed
 from .scene import Scene
 from .sheet import (

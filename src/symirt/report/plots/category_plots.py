@@ -9,11 +9,11 @@ from matplotlib.lines import Line2D
 
 from symirt.errors import InputError
 from symirt.reading.names import as_list
+from symirt.report.lettering import answer, number
 from symirt.responses import Item
 from symirt.runtime.types import Array
 
 from .item_plots import unit_scale
-from .lettering import answer, number
 from .observed import Observed
 from .scene import Scene
 from .sheet import INK, Paper, Sheet, mark, name_panel, ordered_colours

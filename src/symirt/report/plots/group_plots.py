@@ -9,11 +9,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from symirt.analysis.regression import overall_sds
+from symirt.report.lettering import shortened
 from symirt.responses.covariates.predictors import level_name
 from symirt.runtime.types import Array, Values
 
 from .item_plots import in_codes, show_scale
-from .lettering import shortened
 from .observed import Observed
 from .person_plots import CELLS, smoothed
 from .scene import Scene

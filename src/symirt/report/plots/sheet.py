@@ -16,10 +16,10 @@ from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 
 from symirt.errors import InputError
 from symirt.reading.words import counted
+from symirt.report.lettering import number
 from symirt.responses import Item
 
 from .fonts import plain, title_within
-from .lettering import number
 
 BLUE, ORANGE, INK, GREY = "#0072b2", "#d55e00", "#222222", "#9a9a9a"
 DISTINCT = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#777733")

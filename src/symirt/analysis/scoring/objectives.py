@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symirt.analysis.information import item_information, set_information
 from symirt.estimation.estimate import Estimate
 from symirt.likelihood import threads
 from symirt.likelihood.grid import Block
@@ -16,8 +17,6 @@ from symirt.likelihood.links import Links
 from symirt.likelihood.marginal import Marginal
 from symirt.likelihood.matrices import columns
 from symirt.runtime.types import Array, Values
-
-from .information import item_information, set_information
 
 CELLS = 100_000  # item × unit, at a time
 ANSWERS = 25_000  # of a sparse sample, each of which brings a copy of its item's values

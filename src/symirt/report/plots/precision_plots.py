@@ -4,10 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import ScalarFormatter
 
+from symirt.report.lettering import title
 from symirt.responses.arranging.diary import count_transitions
 
-from .lettering import title
-from .observed import thinned
 from .scene import Scene
 from .sheet import BLUE, DISTINCT, GREY, INK, Key, Paper, Sheet, lines_for, name_rows
 
@@ -85,7 +84,7 @@ def _item_lines(ax: Axes, scene: Scene) -> Key:
 
 
 def residuals(paper: Paper, scene: Scene) -> Sheet:
-    found = thinned(scene.study).residuals
+    found = scene.study.thinned.residuals
     values = [found.of_item(item)[1].standardized for item in scene.indices]
     sheet = paper.rows(max(lines_for(len(values)), 8))
     (ax,) = sheet.axes

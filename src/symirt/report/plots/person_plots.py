@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from symirt.report.lettering import answer, title
 from symirt.runtime.types import Array
 
-from .lettering import answer, title
 from .scene import Scene
 from .sheet import (
     BLUE,

@@ -8,13 +8,10 @@ from scipy.special import ndtri
 
 from symirt.analysis.residuals import scores_by_row
 from symirt.analysis.study import Study
-from symirt.analysis.thinning import some_persons
 from symirt.likelihood.draws import draw_traits
 from symirt.responses import Responses, answer_pairs
 from symirt.runtime.types import Array
 
-MOST_CELLS = 1_000_000  # item × row; more would not change the picture
-FEWEST_PERSONS = 2000  # in a sample, however long their series
 BINS = 10
 BANDWIDTH = 1.1  # of the smoothed mean, in SDs of the trait, times (number of persons)^(−1/5)
 TRIMMED = 0.01  # the share of persons at each end of the trait where it is not drawn
@@ -22,16 +19,6 @@ NEIGHBOURS = 8  # persons, at least, within one bandwidth
 SMOOTHED_POSITIONS = 41
 SLIDER_BARS = 21  # one for each multiple of 5%, where answers heap
 MOST_PREDICTED = 200  # persons, evenly spaced in rank, whose slider distributions are averaged
-
-
-def thinned(study: Study) -> Study:
-    """The study itself or, if it is large, that of a fixed random sample of its persons."""
-    responses = study.responses
-    persons = len(responses.persons)
-    count = max(persons * MOST_CELLS // responses.size, FEWEST_PERSONS)
-    if count >= persons:
-        return study
-    return Study(study.estimate, some_persons(responses, count))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from symirt.analysis.residuals import residuals, scores_by_row
 from symirt.estimation.estimate import Estimate
 from symirt.estimation.faults import is_degenerate
 from symirt.estimation.newton import maximise
@@ -17,7 +18,6 @@ from symirt.runtime.types import Array
 from symirt.seeds import Seed
 
 from .parallel import replicate
-from .residuals import residuals, scores_by_row
 from .simulation import resimulate
 
 SIGNS = 3

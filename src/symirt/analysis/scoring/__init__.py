@@ -1,0 +1,5 @@
+"""Where each person lies on the traits, and how well that is known.
+
+`scores` gives the three kinds of score. For MAP and WLE scores it hands one of the `objectives` to
+`person_maxima`. `reliability` and `plausible_values` build on the scores and the posteriors.
+"""
