@@ -89,3 +89,10 @@ def test_columns_that_are_no_sliders_are_named():
 def test_a_malformed_option_is_named(option):
     with pytest.raises(InputError, match=f"{next(iter(option))}="):
         read(sliders() / 100, SLIDER, **option)
+
+
+def test_sliders_below_zero_are_keyed_by_their_own_answers():
+    rng = np.random.default_rng(0)
+    latent = np.array([1, 1, -1, 1]) * rng.normal(size=(200, 1)) + rng.normal(size=(200, 4))
+    found = read(-100 / (1 + np.exp(latent)), SLIDER, scale=(-100, 0), reverse="auto")
+    assert [item.reversed for item in found.layout.items] == [False, False, True, False]

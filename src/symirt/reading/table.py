@@ -9,12 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading import cells
 from symirt.reading.names import fold, tidy
 from symirt.reading.words import CHOOSE, shown
+
+Cells = NDArray[Any] | ExtensionArray
+"""A column without pandas' index, which costs more to build than a small column does to check."""
 
 Code = float | str
 """A cell's value, as an option names it."""
@@ -29,7 +33,7 @@ _ADVICE = (
 
 @dataclass
 class Table:
-    columns: dict[str, pd.Series]
+    columns: dict[str, Cells]
     index: pd.Index
     repeated: set[str] = field(default_factory=set)
     """Names that several columns share, which is a fault only if they are used."""
@@ -48,7 +52,7 @@ class Table:
         check_columns(frame.shape[1])
         if len(frame) == 0:
             raise InputError("The table has no rows of data.")
-        named = [(_name(label), column) for label, column in frame.items()]
+        named = [(_name(label), cells_of(column)) for label, column in frame.items()]
         repeated = {name for name, n in Counter(name for name, _ in named).items() if n > 1}
         return cls(dict(named), frame.index, repeated, **details)
 
@@ -57,6 +61,15 @@ class Table:
         return list(self.columns)
 
     def column(self, name: str) -> pd.Series:
+        """Its rows are numbered from 0."""
+        found = self._checked(name)
+        return pd.Series(found, dtype=found.dtype, name=name, copy=False)
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether the column is stored as numbers, so that no cell needs parsing."""
+        return self._checked(name).dtype.kind in "biuf"
+
+    def _checked(self, name: str) -> Cells:
         if name in self.repeated:
             raise InputError(f"Several columns are named {name!r}. Give each its own name.")
         if name in self.faults:
@@ -73,7 +86,7 @@ class Table:
     def cell(self, name: str, wrong: NDArray[np.bool_]) -> str:
         """The start of a refusal: the first of the `wrong` cells, and its place."""
         position = int(wrong.argmax())
-        value = shown(self.columns[name].iloc[position])
+        value = shown(self.column(name).iloc[position])
         return f"{name!r} has {value} in {self.row(position, name)}"
 
     def labels(self, name: str) -> tuple[NDArray[np.intp], pd.Index]:
@@ -88,16 +101,16 @@ class Table:
         advice: str = _ADVICE,
     ) -> NDArray[Any]:
         """A column's answers, NaN where missing: its own array, or else a copy of type `dtype`."""
-        column = self.column(name)
+        column = self._checked(name)
         values: NDArray[Any]
         if column.dtype.kind not in "biuf":
             values = self._parse(name, {fold(c) for c in missing if isinstance(c, str)}, advice)
-        elif isinstance(column.dtype, np.dtype | pd.SparseDtype):
-            values = column.to_numpy()
+        elif isinstance(column, np.ndarray | pd.arrays.SparseArray):
+            values = np.asarray(column)
             if not missing:
                 return values
         else:
-            values = column.astype("Float64").to_numpy(np.float64, na_value=np.nan)
+            values = self.column(name).astype("Float64").to_numpy(np.float64, na_value=np.nan)
         with np.errstate(over="ignore"):
             for code in missing:
                 if not isinstance(code, str):
@@ -105,7 +118,7 @@ class Table:
             return values.astype(dtype, copy=False)
 
     def _parse(self, name: str, missing: set[str], advice: str) -> NDArray[np.float64]:
-        codes, found = cells.distinct(self.columns[name])
+        codes, found = cells.distinct(self.column(name))
         if self.decimal is None and (cell := cells.ambiguous(list(found))) is not None:
             raise InputError(
                 f"{self.cell(name, codes == list(found).index(cell))}, where the comma may mark "
@@ -120,6 +133,10 @@ class Table:
         return np.array([*read, math.nan])[codes]
 
 
+def cells_of(column: pd.Series) -> Cells:
+    return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+
+
 def check_columns(columns: int) -> None:
     if columns > COLUMNS:
         raise InputError(
@@ -132,8 +149,16 @@ def _name(label: object) -> str:
     return tidy(" ".join(map(str, label)) if isinstance(label, tuple) else label)
 
 
-def as_frame(data: Any, names: Callable[[int], Sequence[str]]) -> pd.DataFrame:
-    """Data held in Python as a frame. `names` names an array's columns, given their number."""
+def as_table(data: Any, names: Callable[[int], Sequence[str]], decimal: str | None) -> Table:
+    """Data held in Python. `names` names an array's columns, given their number."""
+    if type(data) is np.ndarray and data.ndim == 2 and data.dtype.kind in "biuf" and len(data):
+        check_columns(data.shape[1])
+        columns = dict(zip(names(data.shape[1]), data.T, strict=True))
+        return Table(columns, pd.RangeIndex(len(data)))
+    return Table.of(_as_frame(data, names), decimal=decimal)
+
+
+def _as_frame(data: Any, names: Callable[[int], Sequence[str]]) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
     if isinstance(data, pd.Series):

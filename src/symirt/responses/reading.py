@@ -123,7 +123,8 @@ def read(
     )
     values, found = coders.read_answers(wide, {n: asked[n] for n in names}, request, remarks)
     redundancy.check(values, found, request.are_chosen, remarks)
-    found = [replace(item, labels=coded.labels.get(item.name)) for item in found]
+    if coded.labels:
+        found = [replace(item, labels=coded.labels.get(item.name)) for item in found]
 
     responses = replace(arrange_usable(wide, values, found, series, options), demands=asked)
     if responses.names != source.names:

@@ -14,5 +14,7 @@ class Remarks:
 
 
 def remarked(responses: Responses, remarks: Remarks) -> Responses:
+    if not (remarks.notes or remarks.warnings):
+        return responses
     notes, warnings = (*responses.notes, *remarks.notes), (*responses.warnings, *remarks.warnings)
     return replace(responses, notes=notes, warnings=warnings)

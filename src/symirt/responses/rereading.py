@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from symirt.errors import InputError
 from symirt.reading.names import lookup
-from symirt.reading.table import Table, default_names
+from symirt.reading.table import Table, cells_of, default_names
 from symirt.reading.words import counted, listed
 from symirt.responses import limits
 from symirt.responses.arranging import columns, long
@@ -48,8 +47,10 @@ def reread(table: Any, layout: Layout) -> Responses:
         source = long.widen(source, list(missing), own, remarks)
     options = replace(options, missing={n: own.missing.get(matched[n], []) for n in matched})
     limits.check_size(len(names), len(source.index))
-    blank = pd.Series(np.full(len(source.index), np.nan, np.float32))
-    source.columns |= {n: source.column(matched[n]) if n in matched else blank for n in names}
+    blank = np.full(len(source.index), np.nan, np.float32)
+    source.columns |= {
+        n: cells_of(source.column(matched[n])) if n in matched else blank for n in names
+    }
     responses = arrange(
         source, coders.reread_answers(source, layout.items, options), layout, options
     )
@@ -83,6 +84,6 @@ def _present_roles(table: Table, options: Options) -> Options:
         found["item"] = found["response"] = None
     elif found["person"] is None:
         found["person"] = options.person
-        table.columns[str(options.person)] = pd.Series(np.zeros(len(table.index), int))
+        table.columns[str(options.person)] = np.zeros(len(table.index), int)
         table.notes.append("There is no person column, so all rows are taken as one person's.")
     return columns.find_roles(table, replace(options, **found))

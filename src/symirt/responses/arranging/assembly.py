@@ -19,12 +19,13 @@ from symirt.responses.options import Options
 from symirt.responses.remarks import Remarks, remarked
 from symirt.responses.types import Item, Layout, Responses, present
 
+_CONSTANT = "as constant, with all answers the same"
+_EMPTY = "as empty, with no answers"
+
 
 def arrange(table: Table, values: NDArray[Any], layout: Layout, options: Options) -> Responses:
     """Responses whose rows are persons, or in a diary their occasions in order."""
-    answered = np.zeros(values.shape[1], bool)
-    for row in values:
-        answered |= present(row)
+    answered = present(np.fmax.reduce(values, axis=0))
     series = layout.series
     rows = (diary.occasions if series else one_row_each)(table, answered, options)
     return Responses(
@@ -45,7 +46,7 @@ def arrange_usable(
     table: Table, values: NDArray[Any], items: list[Item], series: bool, options: Options
 ) -> Responses:
     """As `arrange`, without the items that give nothing to fit."""
-    faults = [_fault(row) for row in values]
+    faults = _faults(values)
     left_out: dict[str, list[str]] = {}
     # Dropping rows can leave an item constant, and dropping an item can leave rows empty.
     while True:
@@ -59,7 +60,7 @@ def arrange_usable(
             kept = [position for position, fault in enumerate(faults) if not fault]
             values, items = values[kept], [items[position] for position in kept]
         responses = arrange(table, values, Layout(tuple(items), options.saved(), series), options)
-        faults = [_fault(row) if options.duplicates else "" for row in responses.values]
+        faults = _faults(responses.values) if options.duplicates else [""] * len(items)
         if series:
             responses, unpaired = _with_transitions(responses, options)
             faults = [a or b for a, b in zip(faults, unpaired, strict=True)]
@@ -67,14 +68,15 @@ def arrange_usable(
             return remarked(responses, Remarks([], [f"Left out {reason}" for reason in reasons]))
 
 
-def _fault(row: NDArray[Any]) -> str:
-    if row.dtype == np.int8:
-        low, high = row.view(np.uint8).min(), row.max()  # Unsigned, MISSING is the largest code.
-    else:
-        low, high = np.fmin.reduce(row), np.fmax.reduce(row)
-    if low < high:
-        return ""
-    return "as constant, with all answers the same" if low == high else "as empty, with no answers"
+def _faults(values: NDArray[Any]) -> list[str]:
+    """For each item, why it cannot be fitted, or "" if it can."""
+    # As an unsigned byte MISSING is the largest code, so it is never the lowest.
+    lowest = np.fmin.reduce(values.view(np.uint8) if values.dtype == np.int8 else values, axis=1)
+    highest = np.fmax.reduce(values, axis=1)
+    return [
+        "" if low < high else _CONSTANT if low == high else _EMPTY
+        for low, high in zip(lowest.tolist(), highest.tolist(), strict=True)
+    ]
 
 
 def _with_transitions(responses: Responses, options: Options) -> tuple[Responses, list[str]]:

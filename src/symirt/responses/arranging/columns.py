@@ -13,7 +13,7 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.files import read_file
 from symirt.reading.names import find, fold, select
-from symirt.reading.table import Table, as_frame
+from symirt.reading.table import Table, as_table, cells_of
 from symirt.reading.words import listed
 from symirt.responses.options import Options
 
@@ -30,10 +30,10 @@ def open_table(data: Any, options: Options, names: Callable[[int], Sequence[str]
     if isinstance(data, str | os.PathLike):
         table = read_file(Path(os.path.expanduser(data)), options.file)
     else:
-        table = Table.of(as_frame(data, names), decimal=options.decimal)
+        table = as_table(data, names, options.decimal)
     for level, name in enumerate(table.index.names):
         if isinstance(name, str) and name in options.roles and name not in table.columns:
-            table.columns[name] = table.index.get_level_values(level).to_series()
+            table.columns[name] = cells_of(table.index.get_level_values(level).to_series())
     return table
 
 
@@ -85,15 +85,15 @@ def refuse_background(table: Table, names: list[str], series: bool) -> None:
 
 
 def is_background(table: Table, name: str, series: bool) -> bool:
-    is_occasion = series and _OCCASION.fullmatch(fold(name))
-    return bool(_BACKGROUND.fullmatch(fold(name)) or is_occasion or _counts_rows(table, name))
+    folded = fold(name)
+    is_occasion = series and _OCCASION.fullmatch(folded)
+    return bool(_BACKGROUND.fullmatch(folded) or is_occasion or _counts_rows(table, name))
 
 
 def _counts_rows(table: Table, name: str) -> bool:
-    if (column := table.columns.get(name)) is None:  # It is an item of a long table.
+    column = table.columns.get(name)  # An item of a long table has none.
+    if not isinstance(column, np.ndarray) or column.dtype.kind not in "iuf":
         return False
-    if len(column) < _COUNTER_ROWS or column.dtype not in (np.int64, np.float64, np.int32):
+    if len(column) < _COUNTER_ROWS or float(column[-1]) - float(column[0]) != len(column) - 1:
         return False
-    values = column.to_numpy()
-    first, last = float(values[0]), float(values[-1])
-    return last - first == len(values) - 1 and bool((values[1:] == values[:-1] + 1).all())
+    return bool((column[1:] == column[:-1] + 1).all())

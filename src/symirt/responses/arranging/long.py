@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
 from symirt.errors import InputError
-from symirt.reading.table import Table
+from symirt.reading.table import Cells, Table, cells_of
 from symirt.responses import limits
 from symirt.responses.arranging.diary import warn_of_untimed
 from symirt.responses.arranging.persons import (
@@ -73,15 +73,15 @@ def widen(table: Table, names: list[str], options: Options, remarks: Remarks) ->
 
 def _column(
     answers: NDArray[np.float64], rows: NDArray[np.intp], n_rows: int, is_sparse: bool
-) -> pd.Series:
+) -> Cells:
     if is_sparse:
         matrix = csc_array((answers, rows, np.array([0, len(rows)])), (n_rows, 1))
         column = pd.arrays.SparseArray.from_spmatrix(matrix)  # type: ignore[attr-defined]
         column.fill_value = np.nan  # before pandas 3 it is 0, which may be an answer
-        return pd.Series(column)
+        return column
     values = np.full(n_rows, np.nan)
     values[rows] = answers
-    return pd.Series(values, copy=False)
+    return values
 
 
 def _answers(
@@ -92,7 +92,7 @@ def _answers(
     wanted = (column >= 0) | table.column(options.item).isna().to_numpy()
     cells = table.column(response).where(wanted)
     words = {code for codes in options.missing.values() for code in codes if isinstance(code, str)}
-    answers = replace(table, columns={response: cells}).numbers(response, list(words))
+    answers = replace(table, columns={response: cells_of(cells)}).numbers(response, list(words))
     answers = answers.astype(np.float64)
     for position, name in enumerate(names):
         for code in options.missing.get(name, ()):
@@ -112,12 +112,11 @@ def _number_rows(table: Table, keys: list[str], answered: NDArray[np.bool_]) -> 
 
 def _describe(
     table: Table, keys: list[str], row: NDArray[np.intp], first: NDArray[np.intp], options: Options
-) -> dict[str, pd.Series]:
+) -> dict[str, Cells]:
     """The wide table's columns of ids, times and background."""
-    columns = {key: table.columns[key].iloc[first] for key in keys}
+    columns = {key: table.columns[key][first] for key in keys}
     for name in options.background:
         if name not in columns:
-            columns[name] = table.column(name).iloc[
-                source_rows(table, name, row, len(first), options)
-            ]
+            rows = source_rows(table, name, row, len(first), options)
+            columns[name] = cells_of(table.column(name).iloc[rows])
     return columns

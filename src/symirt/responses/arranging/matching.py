@@ -4,6 +4,8 @@ import difflib
 import re
 from collections.abc import Collection, Sequence
 
+import pandas as pd
+
 from symirt.errors import InputError
 from symirt.reading import cells
 from symirt.reading.names import fold
@@ -69,7 +71,7 @@ def match_items(
 
 def _may_be_item(table: Table, name: str, absent: Collection[Item]) -> bool:
     """Ids, background, dates and comments may stand beside a short form."""
-    column = table.columns[name].dropna()
+    column = pd.Series(table.columns[name]).dropna()
     if is_background(table, name, series=True) or column.dtype.kind == "M":
         return False
     has_words = any(item.labels for item in absent)

@@ -118,7 +118,7 @@ def drop_repeats(
         said.append(f"Dropped {what}; the first was kept.")
         return order[~same]
     first, second = (int(order[same.argmax() - back]) for back in (1, 0))
-    values = listed(f"{key} {shown(table.columns[key].iloc[first])}" for key in keys)
+    values = listed(f"{key} {shown(table.column(key).iloc[first])}" for key in keys)
     advice = f"Mend the data, or keep the first of each with {keyword('duplicates', 'first')}."
     if widespread:
         advice = "Dropping so many would lose much of the data. " + (

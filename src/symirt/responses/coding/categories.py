@@ -98,8 +98,7 @@ def _refuse_extra_categories(
 
 def _refuse_strays(ratings: Ratings, observed: dict[int, tuple[int, int]], chosen: bool) -> None:
     """Refuse codes that lie apart from those of all the items, as 99 and -9 do."""
-    used = {position: ratings.used(position) for position in observed}
-    codes = sorted({code for found in used.values() for code in found})
+    codes = ratings.used(observed)
     for below, above in pairwise(codes):
         # A small sample leaves narrow gaps too, so those count only before 8, 9 and negatives.
         nine = 8 <= above <= codes[-1] <= 9
@@ -128,10 +127,10 @@ def _refuse_long_scales(ratings: Ratings, observed: dict[int, tuple[int, int]]) 
 
 
 def describe_codes(values: Sequence[NDArray[Any]], items: Sequence[Item]) -> str:
-    by_scale: dict[str, list[str]] = {}
+    by_scale: dict[Ends, list[str]] = {}
     for item in items:
-        by_scale.setdefault(span(item.low, item.high), []).append(item.name)
+        by_scale.setdefault((item.low, item.high), []).append(item.name)
     if len(by_scale) == 1:
-        return f"Categories are coded {next(iter(by_scale))}."
-    scales = (f"{ends} for {listed(names, 5)}" for ends, names in by_scale.items())
+        return f"Categories are coded {span(*next(iter(by_scale)))}."
+    scales = (f"{span(*ends)} for {listed(names, 5)}" for ends, names in by_scale.items())
     return f"Categories are coded {'; '.join(scales)}."

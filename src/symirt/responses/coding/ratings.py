@@ -1,6 +1,6 @@
 """Ratings: whole-number codes in, categories from 0 out."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -17,7 +17,6 @@ from symirt.responses.types import MISSING, Item
 
 _EMPTY = -128
 _BLOCK_ROWS = 4096
-_SAMPLE_ROWS = 512
 _HELD_CELLS = 2**23  # of the columns that are held as floats at one time
 _FEWEST_HELD = 16  # columns, so that a table that lies row by row is read in whole cache lines
 
@@ -33,13 +32,14 @@ class Ratings:
     highest: list[int]
     """Below `lowest` for an item with no answers."""
 
-    def used(self, position: int) -> list[int]:
-        """The codes that somebody chose."""
-        low, count = self.lowest[position], self.highest[position] - self.lowest[position] + 1
-        steps = self.steps[position].view(np.uint8)
-        # The first rows nearly always show every code.
-        seen = np.bincount(steps[:_SAMPLE_ROWS], minlength=256)[:count].tolist()
-        return [low + step for step, n in enumerate(seen) if n or (steps == step).any()]
+    def used(self, positions: Collection[int]) -> list[int]:
+        """The codes that somebody chose in any of these items, in order."""
+        found = {ends[at] for ends in (self.lowest, self.highest) for at in positions}
+        for at in positions:
+            low, steps = self.lowest[at], self.steps[at]
+            unseen = set(range(low, self.highest[at])) - found
+            found |= {code for code in unseen if (steps == code - low).any()}
+        return sorted(found)
 
     def cell(self, position: int, code: int) -> str:
         found = self.steps[position] == code - self.lowest[position]
@@ -71,8 +71,10 @@ def _pack_into(
         elif low > high:
             row[:], lowest[position], highest[position] = MISSING, 0, -1
         else:
-            np.maximum(row, np.full_like(row, low - 1), out=row)
-            row -= np.int8(low)
+            if column.dtype.kind == "f":  # _EMPTY is raised to one below the lowest code.
+                np.maximum(row, np.full_like(row, low - 1), out=row)
+            if low:
+                row -= np.int8(low)
     return list(zip(map(int, lowest), map(int, highest), strict=True))
 
 

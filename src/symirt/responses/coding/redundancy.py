@@ -4,7 +4,7 @@ Such a column is a linear function of others. With R the correlations, 1/(R⁻¹
 column j's variance that the others leave unexplained.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,10 @@ from scipy.special import entr
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import listed
+from symirt.responses.correlations import item_correlations
 from symirt.responses.remarks import Remarks
-from symirt.responses.types import Item
-
-Array = NDArray[np.float64]
+from symirt.responses.types import Item, present
+from symirt.runtime.types import Array
 
 _SAMPLE_ROWS = 1000
 _SPARE_ROWS = 15
@@ -29,19 +29,26 @@ _UNEXPLAINED = 1e-3
 _FEWEST_BITS = 60
 """Of information in a column. With less, as in a rarely solved item, two can agree by chance."""
 _SMALL_WEIGHT = 0.02
+"""A column whose standardised weight is smaller is no part of the sum."""
 _WEIGHT_ERROR = 0.1
+"""How far, relatively, rounding may move the weights of a sum from 1, or of a mean from 1/n."""
+_PERFECT = 1 - 1e-9
+"""The correlation of a copy, but for rounding."""
 _RIDGE = 1e-9
+"""Added to the diagonal of R, which an exact sum makes singular."""
 
 
 def check(values: NDArray[Any], items: Sequence[Item], are_chosen: bool, remarks: Remarks) -> None:
     """`values` is (n_items, n_rows), not yet keyed. Items that the user listed are obeyed."""
     sample = values[:, :: 1 + values.shape[1] // _SAMPLE_ROWS]
-    codes = sample.astype(np.float64)
-    if sample.dtype == np.int8:
-        codes = np.where(sample < 0, np.nan, codes + [[item.low] for item in items])
-    found = dict(_copies(codes))
+    correlations = item_correlations(sample)
+    found = _copies(sample, correlations)
+    others = [at for at in range(len(items)) if at not in found]
     if len(items) <= _MOST_ITEMS:
-        found |= _sums(codes, [at for at in range(len(items)) if at not in found])
+        if not present(sample).all():
+            sample = _rows_for_sums(sample, items, others)
+            correlations = item_correlations(np.nan_to_num(sample))
+        found |= _sums(sample, correlations, others)
     if not found:
         return
     facts = "; ".join(
@@ -59,52 +66,51 @@ def check(values: NDArray[Any], items: Sequence[Item], are_chosen: bool, remarks
     remarks.warnings.append(f"{text}.")
 
 
-def _copies(codes: Array) -> Iterator[tuple[int, list[int]]]:
-    """Columns that are the same as an earlier one, or the same reversed, in gaps and answers."""
-    seen: dict[bytes, int] = {}
-    lowest, highest = (end.reduce(codes, axis=1, keepdims=True) for end in (np.fmin, np.fmax))
-    forms = np.fmax([codes - lowest, highest - codes], -1).round(6)
-    for at, column in enumerate(codes):
-        key = min(forms[0, at].tobytes(), forms[1, at].tobytes())
-        if (first := seen.setdefault(key, at)) != at and _is_informative(column):
-            yield at, [first]
+def _copies(sample: NDArray[Any], correlations: Array) -> dict[int, list[int]]:
+    """Each column that repeats an earlier one, perhaps reversed, with that one."""
+    first = (abs(correlations) > _PERFECT).argmax(axis=1).tolist()
+    return {at: [of] for at, of in enumerate(first) if of < at and _is_informative(sample[at])}
 
 
-def _sums(codes: Array, columns: list[int]) -> dict[int, list[int]]:
-    """The complete rows show any sum or mean. If they are few, a gap counts as 0, as in SUM."""
-    is_complete = ~np.isnan(codes[columns]).any(axis=0)
-    has_enough = is_complete.sum() >= len(columns) + _SPARE_ROWS
-    rows = codes[:, is_complete if has_enough else ~np.isnan(codes).all(axis=0)]
-    filled = rows if has_enough and len(columns) == len(codes) else np.nan_to_num(rows)
-    if rows.shape[1] < len(columns) + _SPARE_ROWS:
+def _rows_for_sums(sample: NDArray[Any], items: Sequence[Item], columns: list[int]) -> Array:
+    """The complete rows, which show any sum or mean. If they are few, all that have an answer.
+
+    There a gap will count as 0, as in a spreadsheet's SUM, so the rows are in the user's codes.
+    """
+    is_given = present(sample)
+    is_used = is_given[columns].all(axis=0)
+    if np.count_nonzero(is_used) < len(columns) + _SPARE_ROWS:
+        is_used = is_given.any(axis=0)
+    lowest = np.array([[item.low if item.support.is_discrete else 0.0] for item in items])
+    return np.where(is_given, sample + lowest, np.nan)[:, is_used]
+
+
+def _sums(rows: NDArray[Any], correlations: Array, columns: list[int]) -> dict[int, list[int]]:
+    """Each of the `columns` that is a sum or mean of others, with those."""
+    n_rows = rows.shape[1]
+    if len(columns) < 3 or n_rows < len(columns) + _SPARE_ROWS:
         return {}
-    kept = [
-        at for at, varies in zip(columns, np.ptp(filled[columns], axis=1), strict=True) if varies
-    ]
-    if len(kept) < 3:
-        return {}
-    correlations = np.eye(len(codes))
-    correlations[np.ix_(kept, kept)] = np.corrcoef(filled[kept]) + _RIDGE * np.eye(len(kept))
-    dependent = []
+    correlations = correlations + _RIDGE * np.eye(len(rows))
+    kept, dependent = list(columns), []
     while True:
-        # Of columns that determine one another, the total is the one best explained.
-        inflation = np.linalg.inv(correlations[np.ix_(kept, kept)]).diagonal()
-        degrees = (rows.shape[1] - len(kept)) / rows.shape[1]  # as in the adjusted R²
+        inflation = np.linalg.inv(correlations[kept][:, kept]).diagonal()
+        degrees = (n_rows - len(kept)) / n_rows  # as in the adjusted R²
         if inflation.max() * degrees < 1 / _UNEXPLAINED:
             break
+        # Of columns that determine one another, the total is the best explained, or else the last.
         dependent.append(kept.pop(len(kept) - 1 - int(inflation[::-1].round().argmax())))
     found = {}
-    for at in filter(lambda at: _is_informative(rows[at]), sorted(dependent)):
-        weights = np.linalg.solve(correlations[np.ix_(kept, kept)], correlations[kept, at])
+    for at in (at for at in sorted(dependent) if _is_informative(rows[at])):
+        weights = np.linalg.solve(correlations[kept][:, kept], correlations[kept, at])
         is_part = abs(weights) > _SMALL_WEIGHT
-        parts = np.array(kept)[is_part]
-        sizes = abs(weights[is_part]) * filled[at].std() / filled[parts].std(axis=1)
+        parts, sds = np.array(kept)[is_part], np.nan_to_num(rows).std(axis=1)
+        sizes = abs(weights[is_part]) * sds[at] / sds[parts]
         # Very precise items, or rare answers, can determine a column too, but not by these weights.
         if any(np.allclose(sizes, size, rtol=_WEIGHT_ERROR) for size in (1, 1 / len(parts))):
             found[at] = parts.tolist()
     return found
 
 
-def _is_informative(column: Array) -> bool:
-    counts = np.unique(column[~np.isnan(column)], return_counts=True)[1]
+def _is_informative(column: NDArray[Any]) -> bool:
+    counts = np.unique(column[present(column)], return_counts=True)[1]
     return bool(counts.sum() * entr(counts / counts.sum()).sum() / np.log(2) >= _FEWEST_BITS)

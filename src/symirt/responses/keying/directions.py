@@ -14,12 +14,12 @@ from scipy.linalg import eigh
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import listed
+from symirt.responses.correlations import item_correlations
 from symirt.responses.keying.one_factor import likeliest_signs
 from symirt.responses.types import Responses, present
 
 Array = NDArray[np.float64]
 
-_BLOCK_CELLS = 2**16
 _SAMPLE_ROWS = 3000
 """Enough persons to find the first principal component's signs."""
 _INCOMPLETE = 0.12
@@ -40,7 +40,7 @@ def directions(responses: Responses, rising: Collection[str] = ()) -> Directions
     """The loadings are positive for most of `rising`, or else on the larger side."""
     values, names = responses.values, responses.names
     if not _is_incomplete(values):
-        loadings = _oriented(_component(_correlations(values)), names, rising)
+        loadings = _oriented(_component(item_correlations(values)), names, rising)
         return Directions(loadings, np.zeros(len(names), bool))
     model = likeliest_signs(values)
     is_doubtful = np.sign(model.loadings) * model.z < _SURE_Z
@@ -51,7 +51,7 @@ def first_component(responses: Responses) -> Array:
     """For a start, where a sample of a complete table serves."""
     if _is_incomplete(responses.values):
         return directions(responses).loadings
-    return _oriented(_component(_correlations(_sample(responses.values))), responses.names, ())
+    return _oriented(_component(item_correlations(_sample(responses.values))), responses.names, ())
 
 
 def refuse_falling(responses: Responses, must_rise: list[bool], anchors: Collection[str]) -> None:
@@ -69,9 +69,9 @@ def refuse_falling(responses: Responses, must_rise: list[bool], anchors: Collect
 def _by_correlations(
     values: NDArray[Any], names: Sequence[str], anchors: Collection[str]
 ) -> NDArray[np.bool_]:
-    if (_correlations(_sample(values)).sum(axis=1) >= 1).all():
+    if (item_correlations(_sample(values)).sum(axis=1) >= 1).all():
         return np.zeros(len(names), bool)
-    correlations, answered = _correlations(values), present(values)
+    correlations, answered = item_correlations(values), present(values)
     loadings = _oriented(_component(correlations), names, anchors)
     root = np.sqrt(np.count_nonzero(answered.any(axis=0)))
     # Noise has a first component too, of about this size at most (Marchenko and Pastur).
@@ -101,24 +101,9 @@ def _sample(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def _is_incomplete(values: NDArray[Any]) -> bool:
-    by_row = present(_sample(values)).sum(axis=0)
-    return bool(by_row.sum() <= (1 - _INCOMPLETE) * len(values) * np.count_nonzero(by_row))
-
-
-def _correlations(values: NDArray[Any]) -> Array:
-    """The items' correlations, with each missing answer put at its item's mean."""
-    size = max(512, _BLOCK_CELLS // len(values))
-    blocks = [values[:, start : start + size] for start in range(0, values.shape[1], size)]
-    totals = sum(np.fmax(block, 0).sum(axis=1, dtype=np.float64) for block in blocks)
-    means = totals / np.maximum(1, sum(present(block).sum(axis=1) for block in blocks))
-    products = np.zeros((len(values), len(values)))
-    for block in blocks:
-        centred = (np.fmax(block, 0) - means[:, None]) * present(block)
-        products += centred @ centred.T
-    spread = np.sqrt(np.maximum(products.diagonal(), 1e-100))
-    correlations = products / np.outer(spread, spread)
-    np.fill_diagonal(correlations, 1)
-    return correlations
+    is_given = present(_sample(values))
+    cells = len(values) * np.count_nonzero(is_given.any(axis=0))
+    return bool(np.count_nonzero(is_given) <= (1 - _INCOMPLETE) * cells)
 
 
 def _component(correlations: Array) -> Array:

@@ -42,7 +42,10 @@ def with_keying(
     if reverse is None and any(must_rise):
         directions.refuse_falling(_turned(responses, given), must_rise, anchors)
     flipped = {*given, *further}
-    items = [replace(item, reversed=item.name in flipped) for item in responses.layout.items]
+    items = [
+        replace(item, reversed=True) if item.name in flipped else item
+        for item in responses.layout.items
+    ]
     return remarked(keyed(responses, items), remarks)
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading import cells
-from symirt.reading.table import Code, Table
+from symirt.reading.table import Code, Table, cells_of
 from symirt.reading.words import CHOOSE, listed, shown
 from symirt.responses.options import Options
 from symirt.responses.wording.labels import Cell, Labels, spelling
@@ -98,10 +98,7 @@ def answers_by_item(table: Table, names: Sequence[str], options: Options) -> dic
 def may_have_words(table: Table, names: Sequence[str], options: Options) -> bool:
     """A quick look, which spares a table of numbers any further work."""
     columns = names if options.response is None else [options.response]
-    return any(
-        name in table.value_labels or table.column(name).dtype.kind not in "biuf"
-        for name in columns
-    )
+    return any(name in table.value_labels or not table.is_numeric(name) for name in columns)
 
 
 def translated(
@@ -116,14 +113,14 @@ def translated(
     _refuse_unlike_key(answers, labels)
     coded = {name: answers[name].coded(own) for name, own in labels.items()}
     if options.item is None or options.response is None:
-        columns = {name: pd.Series(values) for name, values in coded.items()}
+        columns = coded
     else:
         # An answer to no item stays an answer, so that it is refused as such.
         is_stray = table.column(options.item).isna() & table.column(options.response).notna()
         response = np.where(is_stray, 0.0, np.nan)
         for name, own in answers.items():
             response[own.rows] = coded[name] if name in coded else _numbers(own)
-        columns = {options.response: pd.Series(response)}
+        columns = {options.response: response}
     missing = {name: codes for name, codes in options.missing.items() if name not in labels}
     return replace(table, columns=table.columns | columns), replace(options, missing=missing)
 
@@ -134,7 +131,7 @@ def _numbers(answers: Answers) -> NDArray[np.float64]:
     assert rows is not None
     own = replace(
         table,
-        columns={answers.name: answers.series},
+        columns={answers.name: cells_of(answers.series)},
         origin=lambda _, position: table.row(int(rows[position])),
     )
     return own.numbers(answers.name, answers.missing)
