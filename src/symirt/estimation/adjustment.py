@@ -76,21 +76,24 @@ def approximate_gain(adjusted: Problem, published: Marginal) -> ApproximateGain:
     return ApproximateGain(float(np.max(gains)) / 2, float(TRIED_SDS[np.argmax(gains)]))
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Line:
     """The published model's nodes, at one level of the second trait."""
 
     sample: Sample
     nodes: Array
+    blocks: list[Block]
 
 
 def _log_likelihoods(adjusted: Problem, published: Marginal, point: Array, level: float) -> Array:
     """Each unit's, up to a constant. At `point` the second trait is standard normal."""
     first, sample = published.grid.nodes[0], adjusted.sample
-    line = _Line(sample, np.array([first, np.full(len(first), level)]))
-    joint, values = Joint(adjusted.specification, line, point), np.empty(sample.n_units)  # type: ignore[arg-type]
-    for block in published.grid.blocks:
-        units = Units(sample=sample, indices=block.units.indices, kept=None)
-        own = Block(units=units, nodes=block.nodes, spacing=block.spacing)
-        values[units.indices] = joint.posterior_weights(own, units.statistics())[1]
+    blocks = [
+        replace(block, units=Units(sample=sample, indices=block.units.indices, kept=None))
+        for block in published.grid.blocks
+    ]
+    line = _Line(sample, np.array([first, np.full(len(first), level)]), blocks)
+    joint, values = Joint(adjusted.specification, line, point), np.empty(sample.n_units)
+    for block in blocks:
+        values[block.units.indices] = joint.posterior_weights(block, block.units.statistics())[1]
     return values + level**2 / 2

@@ -9,10 +9,10 @@ from symirt.reading.words import listed
 from symirt.responses import Responses
 from symirt.runtime.types import Array
 
-from .group_sds import collapsed_groups
+from .degeneracy.group_sds import collapsed_groups
+from .degeneracy.ridges import ridge
+from .degeneracy.spikes import is_lost_to_spike, spike
 from .newton import NewtonResult
-from .ridges import ridge
-from .spikes import is_lost_to_spike, spike
 
 HIGHEST_CORRELATION = 0.998  # of two traits; closer still, the grid would grow without limit
 INFLATION = 1e7  # of a variance over what it would be with all else known: it is not identified
@@ -82,8 +82,10 @@ def covariance_and_faults(result: NewtonResult, responses: Responses) -> tuple[A
     if not result.is_optimum:
         is_levelling = result.gain < LEVELLING_GAIN
         cause = "runs off without reaching a maximum" if is_levelling else "was still moving"
-        # One that has run so far that its gradient has vanished no longer shows in the step.
-        sizes = np.maximum(abs(result.step), abs(result.step).max() * _is_far_out(marginal))
+        # One that has run so far that its gradient has vanished no longer shows in the step. Its
+        # standard error tells it from one that is merely large.
+        has_run_off = _is_far_out(marginal) & (covariance.diagonal() > FAR_OUT**2)
+        sizes = np.maximum(abs(result.step), abs(result.step).max() * has_run_off)
         return covariance, [f"the estimate of {blamed(sizes)} {cause}{remedy}"]
     inflation = covariance.diagonal() * np.maximum(complete, 1) * (parameters.prior_precision == 0)
     if inflation.max() > INFLATION:

@@ -13,6 +13,7 @@ from symirt.likelihood.marginal import Marginal
 
 from . import starts
 from .direction import is_conventional, is_symmetric, item_rises, mirrored
+from .item_maxima import with_better_items
 from .newton import FAR, FLAT_STEP, SMALL_GAIN, NewtonResult, Stop, maximise
 from .problem import Problem
 
@@ -38,7 +39,7 @@ def local_optimum(problem: Problem, start: Marginal, should_stop: Stop) -> Newto
             everyone = np.ones(specification.n_items, bool)
             flipped = mirrored(specification, problem.default_point, everyone)
             others = np.array([flipped, *starts.scattered(problem, batch)])
-            moved = starts.with_better_items(result.marginal, others)
+            moved = with_better_items(result.marginal, others)
         if moved is None and (result.gain < EXHAUSTED_GAIN or result.n_steps < allowed):
             break
         allowed = LONG_STEPS

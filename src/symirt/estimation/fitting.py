@@ -12,7 +12,7 @@ from symirt.responses import Responses
 from symirt.specification.settings import Settings
 
 from .adjustment import WORTH_FITTING, adjusted_settings, approximate_gain, require_adjusted
-from .boundary import flat_warnings
+from .degeneracy.boundary import flat_warnings
 from .dependence import design_effects
 from .estimate import Estimate
 from .optimum import Optimum, find_optimum, needs_search

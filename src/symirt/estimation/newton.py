@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
 
-from symirt.likelihood.grid import GridLimit
+from symirt.likelihood.grid import GridLimit, relative_error
 from symirt.likelihood.integration import integrate, on_planned_grid, trial_limit
 from symirt.likelihood.louis import sampled_share
 from symirt.likelihood.marginal import Marginal
@@ -42,12 +42,22 @@ FLAT_STEP = 0.01  # allowed where nothing is left to gain; a longer one is runni
 SMALL_GAIN = 1e-3
 NO_GAIN = 1e-9
 STALLED_GAIN, STALLED_STEPS = 1e-4, 10  # less than this, over so many steps
+SETTLING_STEPS = 3  # the first ones, which do not count there: the damping is finding its level
 SLOW_GAIN, SLOW_STEPS = 0.1, 5  # this near, after so many steps, the rough information is to blame
 UPDATE_SHRINKS = 0.1  # an updated information must leave under this share of the last gain
 
+# An exact information that comes a step too soon must be computed twice. So the step that is left
+# must seem this share of what an optimum allows: by a cheap approximation, and by the last step.
+MARGIN, COSTLY_MARGIN = 0.7, 0.5
+
+ROUNDING = 1e-13  # the relative error of a log posterior
 OFF_THE_GRID = 3.0  # SDs by which a step moves a trait's mean, beyond which it needs a new grid
-SMALLEST_DAMPING = 1e-5
-MOST_TRIALS = 50  # of one step; each triples the damping
+MOST_TRIALS = 50  # of one step
+
+DAMPING_RISE, DAMPING_FALL = 3, 9  # factors: after a failure, and after a good step
+SMALLEST_DAMPING = 1e-5  # where it starts to rise
+DAMPING_AFTER_LOSS = 1e-4  # where it starts once a trial has been paid for, and has lost
+NEGLIGIBLE_DAMPING = 1e-6  # it falls from here to 0
 
 Stop = Callable[[Marginal], bool]
 
@@ -107,7 +117,7 @@ def maximise(
     With `gain_left`, stop as soon as less than that is to be had, by a rough information.
     """
     here = _approximation(marginal, 0, is_exact=False)
-    values, damping = [marginal.value], 0.0
+    values, damping, wants_optimum = [marginal.value], 0.0, not gain_left
     while not (
         _has_finished(here, values, gain_left)
         or here.n_steps == most_steps
@@ -118,9 +128,11 @@ def maximise(
             break
         if moved is None:
             here, damping = _approximation(here.marginal, here.n_steps + 1, is_exact=True), 0.0
+        elif here.is_exact or _is_stalled(values) or (wants_optimum and _is_slow(here)):
+            here = _approximation(moved, here.n_steps + 1, is_exact=True)
         else:
             may_update = not damping and here.n_steps + 1 < most_steps
-            here = _next(here, moved, may_update, not gain_left, _is_stalled(values))
+            here = _next(here, moved, may_update=may_update, wants_optimum=wants_optimum)
         values.append(here.marginal.value)
     return here
 
@@ -132,10 +144,9 @@ def _has_finished(here: NewtonResult, values: list[float], gain_left: float) -> 
 
 
 def _is_stalled(values: list[float]) -> bool:
-    """The first three steps do not count, since the damping is still finding its level."""
-    return (
-        len(values) > STALLED_STEPS + 3
-        and abs(values[-1] - values[-1 - STALLED_STEPS]) < STALLED_GAIN
+    counted = values[SETTLING_STEPS:]
+    return len(counted) > STALLED_STEPS and (
+        abs(counted[-1] - counted[-1 - STALLED_STEPS]) < STALLED_GAIN
     )
 
 
@@ -143,32 +154,39 @@ def _is_costly(marginal: Marginal) -> bool:
     return marginal.sample.n_units * len(marginal.specification.parameters) ** 2 > COSTLY
 
 
-def _next(
-    last: NewtonResult, moved: Marginal, may_update: bool, wants_optimum: bool, is_stalled: bool
-) -> NewtonResult:
-    """The approximation after a step, with the cheapest information that will do.
+def _is_slow(last: NewtonResult) -> bool:
+    """Whether a cheap problem has been near its optimum for too long, by a rough information."""
+    return last.n_steps > SLOW_STEPS and last.gain < SLOW_GAIN and not _is_costly(last.marginal)
 
-    It is exact once it has been, if progress is slow, or if the optimum is wanted and near. Else it
-    is updated if that is allowed and a new one is costly, and else it is rough.
-    """
-    n_steps, is_costly = last.n_steps + 1, _is_costly(moved)
-    is_slow = wants_optimum and not is_costly and n_steps > SLOW_STEPS + 1 and last.gain < SLOW_GAIN
-    if last.is_exact or is_stalled or is_slow:
-        return _approximation(moved, n_steps, is_exact=True)
-    is_sampled = is_costly and sampled_share(moved) < 1
-    may_update &= is_costly and (last.is_within(SAMPLED_STEP) or not is_sampled)
-    updated = _updated(last, moved) if may_update else None
-    if is_sampled and not updated:
-        updated = _approximation(moved, n_steps, is_exact=False)
-    # The exact information is due once the step that is left will be short, with some margin.
-    # A Newton step leaves about its own square to go.
-    if updated:
-        is_near = updated.is_within(0.7 * SHORT_STEP) and updated.gain < 0.7 * SMALL_GAIN
+
+def _next(
+    last: NewtonResult, moved: Marginal, *, may_update: bool, wants_optimum: bool
+) -> NewtonResult:
+    """The approximation after a step, with the cheapest information that will do. That is the
+    exact one only when the step that is left is expected to be short."""
+    cheap = _cheap_approximation(last, moved, may_update)
+    if cheap:
+        is_near = cheap.is_within(MARGIN * SHORT_STEP) and cheap.gain < MARGIN * SMALL_GAIN
     else:
-        is_near = last.is_within((0.5 if is_costly else 1) * SHORT_STEP**0.5)
+        # A Newton step leaves about its own square to go.
+        margin = COSTLY_MARGIN if _is_costly(moved) else 1
+        is_near = last.is_within(margin * SHORT_STEP**0.5)
     if wants_optimum and is_near:
-        return _approximation(moved, n_steps, is_exact=True)
-    return updated or _approximation(moved, n_steps, is_exact=False)
+        return _approximation(moved, last.n_steps + 1, is_exact=True)
+    return cheap or _approximation(moved, last.n_steps + 1, is_exact=False)
+
+
+def _cheap_approximation(
+    last: NewtonResult, moved: Marginal, may_update: bool
+) -> NewtonResult | None:
+    """One that costs next to nothing beside the exact one: updated, or from a sample of the units.
+    None if neither serves."""
+    if not _is_costly(moved):
+        return None
+    if sampled_share(moved) == 1:
+        return _updated(last, moved) if may_update else None
+    updated = _updated(last, moved) if may_update and last.is_within(SAMPLED_STEP) else None
+    return updated or _approximation(moved, last.n_steps + 1, is_exact=False)
 
 
 def _approximation(
@@ -211,29 +229,33 @@ def _updated(last: NewtonResult, moved: Marginal) -> NewtonResult | None:
 def _damped_step(here: NewtonResult, damping: float) -> tuple[Marginal | None, float]:
     """One step that gains, if there is one, and the damping to try next.
 
-    The damping triples after each failure. It falls to a ninth after a step that gains over half
-    of what the quadratic promised, and stays after one that gains less.
+    The damping rises after each failure. It falls after a step that gains over half of what the
+    quadratic promised, and stays after one that gains less.
     """
     gradient, information = here.gradient, here.information
-    typical = np.median(abs(information.diagonal())) + NO_GAIN
-    # A nearly flat item lies far out, along a valley whose curvature falls as 1/location⁴.
     values = here.marginal.specification.parameters.free_values(here.marginal.point)
     units = np.maximum(abs(values) / FAR, 1)
     if here.is_within(TRUSTED_STEP):
         damping = 0.0
     for _ in range(MOST_TRIALS):
-        step = solve(information, gradient, damping * typical / units**4) if damping else here.step
+        step = _with_damping(here, damping, units) if damping else here.step
         if step is not None and abs(step / units).max() <= LONGEST_STEP:
             promised = float(step @ (gradient - 0.5 * information @ step))
             if moved := _trial(here.marginal, step, promised):
                 gained, noise = moved.value - here.marginal.value, _noise(here.marginal, moved)
                 if gained > promised / 2 or (promised < noise and gained > -noise):
-                    return moved, damping / 9 if damping > SMALLEST_DAMPING / 10 else 0.0
+                    return moved, damping / DAMPING_FALL if damping > NEGLIGIBLE_DAMPING else 0.0
                 if gained > 0:
                     return moved, max(damping, SMALLEST_DAMPING)
-            damping = max(damping, 10 * SMALLEST_DAMPING)
-        damping = max(3 * damping, SMALLEST_DAMPING)
+            damping = max(damping, DAMPING_AFTER_LOSS)
+        damping = max(DAMPING_RISE * damping, SMALLEST_DAMPING)
     return None, damping
+
+
+def _with_damping(here: NewtonResult, damping: float, units: Array) -> Array | None:
+    typical = np.median(abs(here.information.diagonal())) + NO_GAIN
+    # A nearly flat item lies far out, along a valley whose curvature falls as 1/location⁴.
+    return solve(here.information, here.gradient, damping * typical / units**4)
 
 
 def _trial(marginal: Marginal, step: Array, promised: float) -> Marginal | None:
@@ -253,6 +275,5 @@ def _trial(marginal: Marginal, step: Array, promised: float) -> Marginal | None:
 def _noise(before: Marginal, after: Marginal) -> float:
     """The gain that rounding can hide or, where the grid has changed, the grids' own errors."""
     if after.grid is before.grid:
-        return 1e-13 * abs(before.value)
-    # The sixth power is a rule of thumb for how a grid's error grows with its coarseness.
-    return SMALL_GAIN * after.grid.coarseness**6
+        return ROUNDING * abs(before.value)
+    return SMALL_GAIN * relative_error(after.grid.coarseness)

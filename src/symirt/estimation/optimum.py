@@ -14,15 +14,15 @@ from symirt.responses import Responses
 from symirt.runtime.types import Array
 
 from . import starts
-from .boundary import flattest_trait, has_vanished, is_faint
+from .degeneracy.boundary import flattest_trait, has_vanished, is_faint
+from .degeneracy.group_sds import collapsed_groups, sharing_sd
+from .degeneracy.spikes import FEWEST, interpolated_units, spike
 from .estimate import bic
 from .faults import covariance_and_faults, is_degenerate, traits_coincide
 from .finish import checked, local_optimum, oriented
-from .group_sds import collapsed_groups, sharing_sd
 from .newton import NewtonResult
 from .problem import Problem, set_up
 from .search.solutions import SET_ASIDE, solutions
-from .spikes import FEWEST, interpolated_units, spike
 
 RUNNERS_UP = 4  # solutions tried, if the best turns out to be a spike
 HELD_OUT = (

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from symirt.likelihood.integration import integrate, on_grid_that_holds, on_prior_grid
+from symirt.likelihood.integration import on_grid_that_holds, on_prior_grid
 from symirt.likelihood.marginal import Marginal
 from symirt.responses.keying.directions import first_component
 from symirt.runtime.types import Array
@@ -22,15 +21,13 @@ from .problem import Problem
 from .refit import ItemRefit
 
 SCREENING_NODES = 28  # along the first trait; enough to tell an item's maxima apart
-SECOND_NODES = 4  # along a second trait, which moves an item's maxima but seldom reorders them
 SCREENING_STEPS, QUICK_STEPS = 20, 8  # of an item's refit: from far off, and from nearby
 SCORE_ERROR = 0.2  # in SDs: how far a person is taken to lie from a rough score
+SCORE_MARGIN = 0.5  # in SDs: how far the nodes reach past the outermost rough scores
 NO_WEIGHT = 1e-3  # of a person at a node, relative to their largest; far nodes then stay empty
 NO_SPREAD = 1e-6  # a range of persons' scores that tells nobody apart
 LOCATION_REACH = 3.0  # SDs of the trait, over which starts for an item's location are spread
 OTHER_REACH = 1.5  # the same for other parameters, on their working scales
-WORTH_MOVING = 0.1  # the gain in Q (see `item_term`) for which an item moves to another maximum
-NEARLY_AS_HIGH = 2.0  # the loss in Q that the persons' moving might make up for
 SMALLEST_SD = 0.1  # of a trait at the start; from nearer to 0 the way back is slow
 
 
@@ -47,7 +44,9 @@ def refits_near(problem: Problem, scores: Array) -> list[ItemRefit]:
     """As if each unit were known to lie near its score, which is in SDs of the first trait."""
     specification, sample = problem.specification, problem.sample
     mean, sd, _ = specification.population.moments(problem.default_point)
-    standard = np.linspace(scores.min() - 0.5, scores.max() + 0.5, SCREENING_NODES)
+    standard = np.linspace(
+        scores.min() - SCORE_MARGIN, scores.max() + SCORE_MARGIN, SCREENING_NODES
+    )
     weights = np.exp(-0.5 * ((standard[:, None] - scores) / SCORE_ERROR) ** 2)
     weights *= (weights > NO_WEIGHT) * sample.weights / weights.sum(axis=0)
     nodes = np.repeat(mean[:, None], SCREENING_NODES, axis=1)
@@ -88,12 +87,12 @@ def _even_points(numbers: Array, dimensions: int) -> Array:
     Point n is n·(φ⁻¹, φ⁻², …) modulo 1, where φ^(dimensions + 1) = φ + 1.
     """
     root = 2.0
-    for _ in range(30):
+    for _ in range(30):  # each halves the error at least
         root = (1 + root) ** (1 / (dimensions + 1))
     return 2 * ((0.5 + numbers[:, None] / root ** np.arange(1, dimensions + 1)) % 1) - 1
 
 
-def _tables(item_set: ItemSet, points: Array) -> Array:
+def tables_of(item_set: ItemSet, points: Array) -> Array:
     """(n_points, n_rows, n_items)."""
     return np.moveaxis(item_set.table(points.T), 2, 0)
 
@@ -104,50 +103,8 @@ def fitted_items(
     """The default point, with each item at the best that it reaches from any of the starts."""
     point = problem.default_point.copy()
     for item_set, refit in zip(problem.specification.item_sets, refits, strict=True):
-        item_set.table(point)[...] = refit.best_of(_tables(item_set, starts), most_steps)
+        item_set.table(point)[...] = refit.best_of(tables_of(item_set, starts), most_steps)
     return problem.specification.parameters.nearest(point)
-
-
-def _screened(
-    refit: ItemRefit, starts: Array, current: Array, apart_from: Array | None = None
-) -> Array:
-    """Each item's best maximum on a few nodes. What may not move keeps its `current` value."""
-    own_starts = np.where(refit.is_movable, _tables(refit.statistics.item_set, starts), current)
-    coarse = refit.binned((SCREENING_NODES, SECOND_NODES))
-    return coarse.best_of(own_starts, SCREENING_STEPS, apart_from)
-
-
-def with_better_items(marginal: Marginal, starts: Array) -> Marginal | None:
-    """With each item moved to a better maximum of its own; None if no item has one."""
-    point, has_moved = marginal.point.copy(), False
-    for refit in refits_of(marginal, keeps_ties=True):
-        item_set = refit.statistics.item_set
-        current = item_set.table(point)
-        rivals = _screened(refit, starts, current)
-        items = np.flatnonzero(refit.differ(rivals, current, np.arange(current.shape[1])))
-        if items.size:
-            rivals, values = refit.maximise(rivals[:, items], items, QUICK_STEPS, WORTH_MOVING / 2)
-            is_better = values > refit.value(current[:, items], items) + WORTH_MOVING
-            current[:, items[is_better]] = rivals[:, is_better]
-            has_moved |= bool(is_better.any())
-    return integrate(marginal.specification, marginal.grid, point) if has_moved else None
-
-
-def runners_up(marginal: Marginal, starts: Array) -> list[tuple[NDArray[np.intp], Array]]:
-    """Items' other maxima that are nearly as high as their own, best first: positions in a point,
-    and values. The posteriors favour the maximum that they were made with, so only a full
-    maximisation can tell which is higher."""
-    found = []
-    for refit in refits_of(marginal, keeps_ties=True):
-        item_set = refit.statistics.item_set
-        current, each = item_set.table(marginal.point), np.arange(len(item_set.items))
-        rivals = _screened(refit, starts, current, apart_from=current)
-        rivals, values = refit.maximise(rivals, each, SCREENING_STEPS, WORTH_MOVING / 10)
-        losses = refit.value(current, each) - values
-        positions = item_set.table(np.arange(len(marginal.point)))
-        for item in np.flatnonzero(refit.differ(rivals, current, each) & (losses < NEARLY_AS_HIGH)):
-            found.append((losses[item], positions[:, item], rivals[:, item]))
-    return [(positions, values) for _, positions, values in sorted(found, key=lambda f: f[0])]
 
 
 def given_start(problem: Problem, natural: pd.DataFrame) -> Array:

@@ -109,11 +109,18 @@ class Posteriors:
     """For each block, the posterior mass of its persons at each of its nodes."""
 
 
-class Grid(Protocol):
+class Quadrature(Protocol):
+    """Nodes, and which of them each block of units sums over."""
+
     sample: Sample
     nodes: Array
     """(n_traits, n_nodes)."""
     blocks: list[Block]
+
+
+class Grid(Quadrature, Protocol):
+    """A quadrature that can be checked against the posteriors, and improved."""
+
     coarseness: float
 
     def scaled(self, spacing: float, width: float) -> "Grid":
@@ -126,7 +133,7 @@ class Grid(Protocol):
         """Whether the nodes are close enough, to within `SLACK`."""
 
 
-def is_heavy(grid: Grid) -> bool:
+def is_heavy(grid: Quadrature) -> bool:
     """Whether a block's pass is worth a thread."""
     block = grid.blocks[0]
     n_nodes = grid.nodes[0, block.nodes].size
@@ -134,10 +141,15 @@ def is_heavy(grid: Grid) -> bool:
     return n_nodes * len(block.units.indices) * cost > WORTH_A_THREAD
 
 
+def relative_error(coarseness: float) -> float:
+    """Of a grid, beside one of coarseness 1. Posteriors are not quite normal, and as a rule of
+    thumb the error grows by the sixth power."""
+    return coarseness**6
+
+
 def tolerated_edge_mass(coarseness: float) -> float:
-    """A coarser grid is meant to be cheaper, and errs more in any case: as a rule of thumb, by the
-    sixth power."""
-    return EDGE_MASS * coarseness**6
+    """A coarser grid is meant to be cheaper, and errs more in any case."""
+    return EDGE_MASS * relative_error(coarseness)
 
 
 def cells_for(sample: Sample, n_nodes: float) -> float:

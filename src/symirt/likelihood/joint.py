@@ -5,7 +5,7 @@ import numpy as np
 from symirt.runtime.types import Array
 from symirt.specification.specification import Specification
 
-from .grid import Block, Grid
+from .grid import Block, Quadrature
 from .item_term import ItemTerm
 from .links import Links
 from .population_term import PopulationTerm, powers_of
@@ -21,7 +21,7 @@ _NEGLIGIBLE = {t: np.exp(np.full(16, LOG_NEGLIGIBLE, t))[0] for t in (np.float32
 class Joint:
     """The terms of the log joint density at one point."""
 
-    def __init__(self, specification: Specification, grid: Grid, point: Array) -> None:
+    def __init__(self, specification: Specification, grid: Quadrature, point: Array) -> None:
         self.specification, self.grid, self.point = specification, grid, point
         self.sample = grid.sample
         self.powers = powers_of(grid.nodes)

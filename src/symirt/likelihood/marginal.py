@@ -37,6 +37,8 @@ class _BlockSums(NamedTuple):
 class Marginal(Joint):
     """`value` is the log posterior: `log_likelihood` plus the log prior, or −∞ if not finite."""
 
+    grid: Grid
+
     def __init__(self, specification: Specification, grid: Grid, point: Array) -> None:
         super().__init__(specification, grid, point)
         total = sum(term.offsets().sum() for term in self.item_terms)

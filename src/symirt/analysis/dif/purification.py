@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from symirt.errors import InputError
-from symirt.estimation import fitting, starts
+from symirt.estimation import fitting
 from symirt.estimation.direction import mirrored
 from symirt.estimation.estimate import Estimate
+from symirt.estimation.item_maxima import with_better_items
 from symirt.estimation.problem import Problem, set_up
 from symirt.keywords import keyword
 from symirt.likelihood import threads
@@ -117,7 +118,7 @@ def _with_parts_turned(problem: Problem, point: Array) -> Array:
     others = np.array(
         [problem.default_point, mirrored(specification, problem.default_point, everyone)]
     )
-    moved = starts.with_better_items(problem.at(point), others)
+    moved = with_better_items(problem.at(point), others)
     return point if moved is None else moved.point
 
 

@@ -16,10 +16,11 @@ from symirt.progress import Progress
 from symirt.runtime.types import Array
 
 from .. import starts
+from ..degeneracy.spikes import is_lost_to_spike, spike
 from ..direction import is_symmetric
+from ..item_maxima import runners_up, with_better_items
 from ..newton import NewtonResult, maximise
 from ..problem import Problem
-from ..spikes import is_lost_to_spike, spike
 from .second_modes import moves_to_second_modes
 
 COARSE = 1.7  # the grid's coarseness while searching
@@ -103,9 +104,9 @@ class Search:
     def switch_items(self) -> None:
         """Move one item at a time to another maximum that is nearly as high."""
         both = np.concatenate([self._new_starts(), self._new_starts()])
-        for positions, values in starts.runners_up(self.found[0].result.marginal, both)[:SWITCHED]:
+        for other in runners_up(self.found[0].result.marginal, both)[:SWITCHED]:
             point = self.found[0].result.marginal.point.copy()
-            point[positions] = values
+            point[other.positions] = other.values
             self._gains_from(point)
 
     def _gains_from(self, point: Array) -> bool:
@@ -134,7 +135,7 @@ class Search:
             is_hopeless = solution.value + PATIENCE * gain < best - FAR_BEHIND
             if solution.spike or is_hopeless or not rounds_left:
                 break
-            refitted = starts.with_better_items(solution.result.marginal, self._new_starts())
+            refitted = with_better_items(solution.result.marginal, self._new_starts())
             if refitted is None:
                 break
             marginal = refitted

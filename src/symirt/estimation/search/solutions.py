@@ -18,7 +18,7 @@ from .strategies import search
 CLOSE = 5.0  # a different solution within this much of the best is reported
 DIFFERENT = 0.95  # the correlation of scores below which two solutions are different
 SET_ASIDE = "A solution {:,.1f} higher in log posterior was set aside: in it {}."
-MOST_PERSONS = 5000  # searched on; the final climb uses everyone
+MOST_PERSONS = 5000  # searched on; the final maximisation uses everyone
 
 
 def solutions(problem: Problem, progress: Progress) -> Iterator[tuple[Array, list[str]]]:
@@ -55,7 +55,7 @@ def _canonical(responses: Responses) -> Responses:
     rows = rows[values.max(axis=0)[rows] >= 0]
     rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_PERSONS)).astype(int)]
     items = tuple(responses.layout.items[item] for item in order)
-    # Groups and covariates join in the final climb, so that they cannot choose what is measured.
+    # Groups and covariates join only afterwards, so that they cannot choose what is measured.
     layout = replace(responses.layout, items=items, predictors=None)
     kept = responses.persons[rows]
     return Responses(layout, responses.values.take(rows, axis=1)[order], kept, kept)

@@ -10,7 +10,7 @@ import numpy as np
 from symirt.likelihood.marginal import Marginal
 from symirt.runtime.types import Array
 
-from .problem import Problem
+from ..problem import Problem
 
 # A trait's signal is its variance times the information on it in a person's answers.
 VANISHED = 2e-4  # with less, the log likelihood is within about 0.001 of that at an SD of 0

@@ -13,7 +13,7 @@ from symirt.likelihood.marginal import Marginal
 from symirt.reading.words import listed
 from symirt.responses import Responses
 
-from .direction import answer_moments
+from ..direction import answer_moments
 
 FEWEST = 5  # persons; fewer make no heap, and are alone at an end of the trait
 HALF_POINT = 0.005  # of a scale from 0 to 100. A law with half this SD is narrower than any hand.
