@@ -1,6 +1,7 @@
 """The output folder and its page."""
 
 import base64
+import dataclasses
 import io
 import subprocess
 import sys
@@ -141,7 +142,7 @@ def test_a_large_fit_says_what_it_leaves_out(planted, monkeypatch):
     monkeypatch.setattr(thinning, "FEWEST_PERSONS", 1)
     monkeypatch.setattr(gallery, "MOST_ITEMS", 1)
     monkeypatch.setattr(page, "MOST_ROWS", 2)
-    files = texts(planted._study)
+    files = texts(dataclasses.replace(planted._study))
     found = Page(files["report.html"])
     assert "sample of 200 persons" in found.attention
     assert "1 of the 6 items" in found.text and "Rows not shown here: 4" in found.text

@@ -1,5 +1,7 @@
 """The data in the plots, against counts made with pandas and the rates that the bands state."""
 
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -61,7 +63,7 @@ def test_the_observed_matrix_counts_the_transitions(series):
 def test_a_sample_of_a_large_diary_keeps_whole_series(series, monkeypatch):
     monkeypatch.setattr(thinning, "MOST_CELLS", 1800)
     monkeypatch.setattr(thinning, "FEWEST_PERSONS", 1)
-    persons = series[1]._study.thinned.persons
+    persons = dataclasses.replace(series[1]._study).thinned.persons
     assert len(persons) == 30
     assert_allclose(persons, series[1].persons.loc[persons.index], atol=1e-4)
 

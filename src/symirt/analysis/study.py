@@ -148,13 +148,25 @@ class Study:
 
     @cached_property
     def reliability(self) -> pd.DataFrame:
-        return reliability(self.estimate, self.responses, self.persons)
+        # The checks' posteriors serve here too, unless they are those of a sample.
+        is_of_everyone = self.checks.sample is self.responses
+        posterior = (
+            self.checks.posterior
+            if is_of_everyone
+            else scores.posterior(self.estimate, self.responses)
+        )
+        assert posterior
+        return reliability(self.estimate, self.responses, self.persons, posterior)
 
-    @cached_property
+    @property
     def thinned(self) -> "Study":
         """This study or, if it is large, that of a fixed random sample of its persons."""
+        return self._of_sample or self
+
+    @cached_property
+    def _of_sample(self) -> "Study | None":
         sample = thinning.for_display(self.responses)
-        return self if sample is self.responses else Study(self.estimate, sample)
+        return None if sample is self.responses else Study(self.estimate, sample)
 
     @cached_property
     def checks(self) -> Checks:

@@ -1,4 +1,11 @@
-"""What a person's MAP and WLE scores maximise."""
+"""What a person's MAP and WLE scores maximise.
+
+    MAP:  log p(x | θ) + log p(θ)
+    WLE:  log p(x | θ) + ½·log det I(θ)        (Warm 1989)
+
+where I is the Fisher information in the answers that the person gave. Unlike the engine, which
+shares a grid among the persons, these take a position of its own for each unit.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -8,10 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symirt.analysis.information import item_information, set_information
+from symirt.analysis.information import set_information
 from symirt.estimation.estimate import Estimate
 from symirt.likelihood import threads
-from symirt.likelihood.grid import Block
 from symirt.likelihood.item_term import ItemTerm
 from symirt.likelihood.links import Links
 from symirt.likelihood.marginal import Marginal
@@ -19,7 +25,7 @@ from symirt.likelihood.matrices import columns
 from symirt.runtime.types import Array, Values
 
 CELLS = 100_000  # item × unit, at a time
-ANSWERS = 25_000  # of a sparse sample, each of which brings a copy of its item's values
+ANSWERS = 25_000  # of a sparse sample, at a time; each brings a copy of its item's values
 SINGULAR = 1e-9  # a determinant, over the product of the diagonal, that is 0 but for rounding
 Units = NDArray[np.intp]
 
@@ -49,38 +55,13 @@ class Objectives:
         return self._summed(self._log_likelihood, traits, units) + prior
 
     def weighted(self, traits: Array, units: Units, varies: NDArray[np.bool_]) -> Array:
-        """Warm's (1989) log likelihood plus half the log determinant of the information on the
-        traits that `varies` marks."""
-        weight = _half_log_determinant(self.information(traits, units)[:, varies][..., varies])
+        """The information is that on the traits that `varies` marks."""
+        weight = warm_weight(self.information(traits, units).T[np.ix_(varies, varies)])
         return self._summed(self._log_likelihood, traits, units) + weight
 
     def information(self, traits: Array, units: Units) -> Array:
         """(n_units, n_traits, n_traits)."""
         return self._summed(self._information, traits, units, (len(traits), len(traits)))
-
-    def weight_on(self, marginal: Marginal) -> Callable[[Block], Array]:
-        """What turns a block's log posterior (n_nodes, n_units) into its weighted likelihood."""
-        nodes, contexts = marginal.grid.nodes, self.estimate.specification.contexts
-        tables = [item_information(self.estimate, nodes, previous) for previous in contexts]
-        # For each set and context: the information in an answer, and the number of answers.
-        pairs = [
-            (table[:, :, statistics.item_set.positions], counts)
-            for statistics in self.sample.by_set
-            for table, counts in zip(tables, statistics.exposure, strict=True)
-        ]
-
-        def weight(block: Block) -> Array:
-            indices = block.units.indices
-            total = sum(
-                table[..., block.nodes].mT.reshape(-1, counts.shape[0]) @ columns(counts, indices)
-                for table, counts in pairs
-            )
-            total = np.reshape(total, (len(nodes), len(nodes), -1, len(indices)))
-            coefficients = self.population.coefficients[:, block.units.strata]
-            prior = marginal.powers[:, block.nodes].T @ coefficients
-            return _half_log_determinant(np.transpose(total, (2, 3, 0, 1))) - prior
-
-        return weight
 
     def _log_likelihood(self, tile: _Tile, traits: Array) -> Array:
         statistics = self.sample.by_set[tile.of_set]
@@ -151,10 +132,13 @@ class Objectives:
         return answers
 
 
-def _half_log_determinant(matrices: Array) -> Array:
-    """NaN where the information is singular but for rounding."""
-    determinant, diagonal = (
-        np.linalg.det(matrices),
-        np.einsum("...aa->...a", matrices).prod(axis=-1),
-    )
+def warm_weight(information: Array) -> Array:
+    """Half the log determinant of (n_traits, n_traits, ...), for one trait or two.
+
+    It is NaN where the information is singular but for rounding.
+    """
+    diagonal = determinant = information[0, 0]
+    if len(information) == 2:
+        diagonal = information[0, 0] * information[1, 1]
+        determinant = diagonal - information[0, 1] ** 2
     return 0.5 * np.log(np.where(determinant > SINGULAR * diagonal, determinant, np.nan))

@@ -1,4 +1,4 @@
-"""How well scores tell persons apart."""
+"""How well scores tell persons apart: the share of their variance that is not error."""
 
 from dataclasses import replace
 
@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from symirt.estimation.estimate import Estimate
+from symirt.likelihood.marginal import Marginal
 from symirt.responses import Responses
+from symirt.runtime.types import Array
 
-from .scores import score
+from .scores import score, wle_scores
 
 
 def andrich(score_variance: float, error_variance: float) -> float:
@@ -22,7 +24,9 @@ def latent(score_variance: float, trait_variance: float) -> float:
 
 
 @np.errstate(all="ignore")
-def reliability(estimate: Estimate, responses: Responses, eap: pd.DataFrame) -> pd.DataFrame:
+def reliability(
+    estimate: Estimate, responses: Responses, eap: pd.DataFrame, posterior: Marginal
+) -> pd.DataFrame:
     """A row for each trait that was asked for. `eap` has the fit's own scores.
 
     Through their correlation, a score on one trait would borrow from the answers on the other. So
@@ -33,18 +37,22 @@ def reliability(estimate: Estimate, responses: Responses, eap: pd.DataFrame) -> 
         point = estimate.point.copy()
         specification.population.split(point).fisher_z[:] = 0
         eap = score(replace(estimate, point=point, design_effects=()), responses, "eap")
-    wle, rows = score(estimate, responses, "wle"), {}
+    wle, wle_errors = map(posterior.sample.by_person, wle_scores(estimate, posterior)[0])
+    rows = {}
     for at, name in enumerate(trait.name for trait in specification.own_traits):
-        spread, error = _variances(eap, name)
+        spread, error = _variances(eap[name].to_numpy(), eap[f"{name}_se"].to_numpy())
         # The sum is the trait's variance at a maximum of the likelihood. Where a fixed SD restricts
         # the model it is still that of these persons, and so keeps the ratio below 1.
         unreliable = (1 - latent(spread, spread + error)) * (effects[at] if effects else 1)
-        row = {"andrich": andrich(*_variances(wle, name)), "latent": max(1 - unreliable, 0.0)}
+        row = {
+            "andrich": andrich(*_variances(wle[at], wle_errors[at])),
+            "latent": max(1 - unreliable, 0.0),
+        }
         rows[name] = dict.fromkeys(row, 0.0) if name in estimate.settings.flat else row
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def _variances(scores: pd.DataFrame, trait: str) -> tuple[float, float]:
-    """Of the scores, and of their errors on average."""
-    values, errors = scores[[trait, f"{trait}_se"]].dropna().to_numpy().T
-    return values.var(), (errors**2).mean()
+def _variances(scores: Array, errors: Array) -> tuple[float, float]:
+    """Of the scores, and of their errors on average, among the persons who have both."""
+    is_scored = ~np.isnan(scores + errors)
+    return scores[is_scored].var(), (errors[is_scored] ** 2).mean()

@@ -1,6 +1,10 @@
-"""Person scores: the posterior mean (EAP), its mode (MAP), and Warm's weighted likelihood (WLE)."""
+"""Person scores: the posterior mean (EAP), its mode (MAP), and Warm's weighted likelihood (WLE).
+
+A *unit* is a set of persons who must get the same score, such as those with the same answers.
+"""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,12 +22,21 @@ from symirt.likelihood.statistics import summarise
 from symirt.responses import Responses
 from symirt.runtime.types import Array
 
-from .objectives import Objectives
+from .objectives import Objectives, Units
 from .person_maxima import person_maxima
+from .wle_starts import wle_starts
 
 METHODS = ("eap", "map", "wle")
 
 
+class Maxima(NamedTuple):
+    """Scores of some units and their standard errors, each (n_traits, n_units)."""
+
+    scores: Array
+    errors: Array
+
+
+@threads.engine()
 def posterior(estimate: Estimate, responses: Responses) -> Marginal | None:
     """None if nobody has anything to score."""
     specification = estimate.specification
@@ -49,57 +62,84 @@ def score(estimate: Estimate, responses: Responses, method: str) -> pd.DataFrame
         raise InputError(f"{keyword('method')} must be one of {', '.join(METHODS)}, not {method!r}")
     marginal = posterior(estimate, responses)
     nothing = np.full((len(estimate.specification.traits), len(responses.persons)), np.nan)
-    scores = (
-        scores_of(marginal, estimate.design_effects)
-        if marginal
-        else Scores(nothing, nothing, nothing[0])
-    )
-    is_map = nothing[0]
-    if marginal and method != "eap":
-        mode, errors, is_map = map(marginal.sample.by_person, _modes(estimate, marginal, method))
-        scores = replace(scores, mean=mode, sd=errors)
+    scores, is_map = Scores(nothing, nothing, nothing[0]), nothing[0]
+    if marginal:
+        scores, by_person = scores_of(marginal, estimate.design_effects), marginal.sample.by_person
+        if method == "map":
+            found = map_scores(estimate, marginal, np.arange(marginal.sample.n_units))
+        elif method == "wle":
+            found, has_no_wle = wle_scores(estimate, marginal)
+            is_map = by_person(has_no_wle)
+        if method != "eap":
+            scores = replace(scores, mean=by_person(found.scores), sd=by_person(found.errors))
     table = person_table(estimate, scores, responses.persons)
     return table.assign(is_map=is_map == 1) if method == "wle" else table
 
 
-def _modes(estimate: Estimate, marginal: Marginal, method: str) -> tuple[Array, Array, Array]:
-    """Each unit's MAP or WLE, its standard error, and 1 where it is the MAP."""
-    specification, n_units = estimate.specification, marginal.sample.n_units
-    start, widths = marginal.posteriors.mean, marginal.posteriors.conditional_sd
-    if not marginal.sample.is_unimodal:
-        start = modes_of(marginal).position
-    is_map = np.ones(n_units)
+def map_scores(estimate: Estimate, marginal: Marginal, units: Units) -> Maxima:
+    """The errors come from the posterior's curvature at its mode."""
     objectives = Objectives(estimate, marginal)
-    mode, curvature, _ = person_maxima(objectives.log_posterior, start, widths)
-    errors = _errors(curvature) * inflation(marginal, estimate.design_effects)
-    varies = np.array([trait.name not in estimate.settings.flat for trait in specification.traits])
-    if method != "wle" or not varies.any():
-        return mode, errors, is_map
+    found = person_maxima(
+        lambda traits, chosen: objectives.log_posterior(traits, units[chosen]),
+        _near_mode(marginal)[:, units],
+        marginal.posteriors.conditional_sd[:, units],
+    )
+    factors = inflation(marginal, estimate.design_effects) * np.ones_like(marginal.posteriors.sd)
+    return Maxima(found.position, _errors(found.curvature) * factors[:, units])
 
-    def placed(own: Array, units: NDArray[np.intp]) -> Array:
-        """A trait on which nobody differs stays where everyone is."""
-        traits = mode[:, units]
-        traits[varies] = own
+
+@threads.engine()
+def wle_scores(estimate: Estimate, marginal: Marginal) -> tuple[Maxima, NDArray[np.bool_]]:
+    """Every unit's score, and whether it has no finite WLE and so was given its MAP score.
+
+    The errors come from the Fisher information. A trait on which nobody differs is not estimated:
+    it stays at its posterior mean.
+    """
+    scores, errors = marginal.posteriors.mean.copy(), marginal.posteriors.sd.copy()
+    traits = estimate.specification.traits
+    varies = np.array([trait.name not in estimate.settings.flat for trait in traits])
+    has_no_wle = np.ones(marginal.sample.n_units, bool)
+    if varies.any():
+        units, found = _finite_wles(estimate, marginal, varies)
+        scores[np.ix_(varies, units)], errors[np.ix_(varies, units)] = found
+        has_no_wle[units] = False
+    if len(others := np.flatnonzero(has_no_wle)):
+        scores[:, others], errors[:, others] = map_scores(estimate, marginal, others)
+    return Maxima(scores, errors), has_no_wle
+
+
+def _finite_wles(
+    estimate: Estimate, marginal: Marginal, varies: NDArray[np.bool_]
+) -> tuple[Units, Maxima]:
+    """The units that have one, and their scores on the traits that `varies` marks."""
+    objectives = Objectives(estimate, marginal)
+    if varies.all() and not all(model.linear for model in estimate.specification.models):
+        start, is_inside = wle_starts(estimate, marginal)
+    else:
+        start, is_inside = _near_mode(marginal), np.ones(marginal.sample.n_units, bool)
+    units = np.flatnonzero(is_inside)
+
+    def all_traits(varying: Array, units: Units) -> Array:
+        traits = marginal.posteriors.mean[:, units]
+        traits[varies] = varying
         return traits
 
-    start, is_inside = mode, np.ones(n_units, bool)
-    if varies.all() and not all(model.linear for model in specification.models):
-        wide = Marginal(specification, marginal.grid.scaled(1.0, 2.0), marginal.point)
-        start, is_inside, _ = modes_of(wide, objectives.weight_on(wide))
-    weighted, _, is_found = person_maxima(
-        lambda own, units: objectives.weighted(placed(own, units), units, varies),
-        start[varies],
-        widths[varies],
-    )
-    units = np.flatnonzero(is_found & is_inside)
-    mode[:, units] = placed(weighted[:, units], units)
-    information = objectives.information(mode[:, units], units)[:, varies][..., varies]
+    def weighted(varying: Array, chosen: Units) -> Array:
+        return objectives.weighted(all_traits(varying, units[chosen]), units[chosen], varies)
+
+    own = np.ix_(varies, units)
+    found = person_maxima(weighted, start[own], marginal.posteriors.conditional_sd[own])
+    finite, scores = units[found.is_found], found.position[:, found.is_found]
+    information = objectives.information(all_traits(scores, finite), finite)
     effects = np.array(estimate.design_effects or np.ones(len(varies)))[varies, None]
-    errors[np.ix_(varies, units)] = _errors(information) * np.sqrt(effects)
-    is_map[units] = 0
-    return mode, errors, is_map
+    return finite, Maxima(scores, _errors(information[:, varies][..., varies]) * np.sqrt(effects))
+
+
+def _near_mode(marginal: Marginal) -> Array:
+    """(n_traits, n_units): a start from which Newton's method reaches the highest mode."""
+    return marginal.posteriors.mean if marginal.sample.is_unimodal else modes_of(marginal).position
 
 
 def _errors(information: Array) -> Array:
-    """From unit × trait × trait to trait × unit."""
+    """From (n_units, n_traits, n_traits) to (n_traits, n_units)."""
     return np.sqrt(np.einsum("naa->an", np.linalg.pinv(np.nan_to_num(information))))
