@@ -7,6 +7,7 @@ from scipy.special import expit, softmax
 
 import symirt
 from symirt import InputError
+from symirt.api import examples
 from tests.responses.support import ratings
 
 WORDS = list("abcde")
@@ -114,3 +115,62 @@ def test_no_column_is_ignored_in_silence(old):
     ]:
         with pytest.raises(InputError, match=message):
             symirt.fit(TABLE, "gpcm", fixed=anchors)
+
+
+def slider_table(low, high, decimals):
+    noise = np.random.default_rng(0).normal(size=(200, 4))
+    return (low + (high - low) * expit(ratings(200, 4) - 3 + noise)).round(decimals)
+
+
+@pytest.mark.parametrize(("low", "high", "decimals"), [(0, 100, 0), (1, 7, 0), (-1, 1, 4)])
+def test_bare_parameters_of_sliders_give_the_scores_of_their_fit(low, high, decimals):
+    table = slider_table(low, high, decimals).set_axis([f"item{k}" for k in (1, 2, 3, 4)], axis=1)
+    fit = symirt.fit(table, "brm", scale=(low, high), adjust=False)
+    known = symirt.from_items("brm", fit.parameters, scale=(low, high), trait_sd=fit.trait.sd)
+    pd.testing.assert_frame_equal(known.score_persons(table), fit.persons, atol=1e-4)
+
+
+@pytest.mark.parametrize(("highest", "censor"), [(100, 0.005), (10, 0.05), (1, 0.005)])
+def test_an_item_table_that_0_1_0_wrote_keeps_its_censoring(tmp_path, highest, censor):
+    (path := tmp_path / "items.csv").write_text(
+        "item,delta,delta_se,tau,tau_se,lowest,highest,reversed,"
+        "outfit,infit,chi2,df,p,p_simulated,misfit\n"
+        f"q1,-0.66,0.05,2.86,0.18,0.0,{highest},False,0.74,0.73,240.2,326,0.99,0.01,True\n"
+    )
+    assert symirt.from_items("brm", path).items.loc["q1", "censor"] == censor
+
+
+def test_a_fit_brings_the_distribution_of_its_traits():
+    table = examples.diary().query("person < 30")
+    fit = symirt.fit(table, "variability", person="person", exclude="day,beep", adjust=True)
+    known = symirt.from_items("variability", fit, person="person")
+    pd.testing.assert_frame_equal(known.score_persons(table), fit.persons, atol=1e-3)
+    wider = symirt.from_items("variability", fit, trait_sd=2)
+    assert (wider.trait.mean, wider.trait.sd) == pytest.approx((fit.trait.mean, 2))
+    assert wider.adjustment.sd == pytest.approx(fit.adjustment.sd)
+
+
+def test_a_table_without_names_is_refused_unless_its_rows_are_the_first_items(old):
+    unnamed = old.items.reset_index(drop=True)
+    new = symirt.fit(TABLE, "gpcm", reverse="q1,q2", fixed=unnamed[:2])
+    assert list(new.items["alpha_se"].isna()) == [True, True, False, False, False]
+    for anchors in (unnamed[3:], unnamed):
+        with pytest.raises(InputError, match="does not say which of the 3 items"):
+            symirt.fit(TABLE, "gpcm", items="q3:q5", fixed=anchors)
+
+
+def test_items_may_be_named_by_numbers():
+    known = symirt.from_items("rasch", pd.DataFrame({"item": [1, 2, 3], "delta": 0.0}))
+    assert list(known.items.index) == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize("highest", [100, 1])
+def test_known_items_of_a_slider_diary_give_the_scores_of_their_fit(highest):
+    rng, person = np.random.default_rng(0), np.arange(600) // 30
+    shapes = np.linspace(0.5, 3, 20)[person, None]
+    table = pd.DataFrame(highest * rng.beta(shapes, shapes, (600, 2)), columns=["a", "b"])
+    table["id"] = person
+    fit = symirt.fit(table, "variability", person="id", scale=(0, highest), adjust=False)
+    moments = {"trait_mean": fit.trait.mean, "trait_sd": fit.trait.sd}
+    known = symirt.from_items("variability", fit.items, person="id", **moments)
+    pd.testing.assert_frame_equal(known.score_persons(table), fit.persons, atol=1e-3)

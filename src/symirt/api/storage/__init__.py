@@ -1,5 +1,9 @@
-"""A fit as versioned JSON. It holds no responses, no person ids and no code."""
+"""A fit as versioned JSON. It holds no responses, no person ids and no code.
 
-from .document import from_file, to_json
+`document` is the file, with its version and checksum; `content` is the fit inside it; `formulas`
+ties a saved fit to its models; and `migration` turns an older format into today's.
+"""
 
-__all__ = ["from_file", "to_json"]
+from .document import file_in, from_file, to_json
+
+__all__ = ["file_in", "from_file", "to_json"]

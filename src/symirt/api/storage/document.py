@@ -31,8 +31,14 @@ def to_json(study: Study) -> str:
     return json.dumps(document, allow_nan=False) + "\n"
 
 
+def file_in(path: Path) -> Path:
+    """A saved fit may be named by the folder that `Fit.write` put it in."""
+    return path / "fit.json" if path.is_dir() else path
+
+
 def from_file(path: Path, given: Sequence[Model]) -> Study:
     """`given` has any models that the user has named."""
+    path = file_in(path.expanduser())
     try:
         document = json.loads(path.read_bytes())
         if document["format"] != FORMAT:
