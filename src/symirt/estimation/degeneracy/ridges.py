@@ -38,12 +38,13 @@ def ridge(
     count = min(MOST_DIRECTIONS, max(marginal.sample.n_persons // PERSONS_EACH, 1))
     directions = _flattest(covariance * np.outer(units, units), count) / units[:, None]
     flat = _unmoved(marginal, responses, directions, DOUBTFUL_SHARE)
-    if flat.size:
-        with suppress(GridLimit):
-            marginal = Marginal(
-                marginal.specification, marginal.grid.scaled(FINER, 1), marginal.point
-            )
-        flat = _unmoved(marginal, responses, directions, RIDGE_SHARE)
+    # No ridge lies where a prior acts, so a finer grid would show none.
+    from_priors = (flat.T * marginal.specification.parameters.prior_precision) @ flat
+    if not (np.linalg.eigvalsh(from_priors) < RIDGE_SHARE).any():
+        return None
+    with suppress(GridLimit):
+        marginal = Marginal(marginal.specification, marginal.grid.scaled(FINER, 1), marginal.point)
+    flat = _unmoved(marginal, responses, directions, RIDGE_SHARE)
     # An effect that rests on one person has no score either, but its variance is not inflated.
     inflation = ((units[:, None] * flat) ** 2).sum(axis=1)
     return np.sqrt(inflation) if inflation.sum() > SUSPECT else None
