@@ -96,7 +96,7 @@ def _by_parameter(
     try:
         for model in models:
             for vector in vectors_of(model):
-                if np.ndim(columns.get(vector.name)) == 2:
+                if np.ndim(columns.get(vector.name, 0)) == 2:
                     entries = enumerate(np.transpose(columns.pop(vector.name)), lowest_entry(model))
                     columns |= {f"{vector.label}_{k}": values for k, values in entries}
         return pd.DataFrame(columns, None if names is None else list(names))

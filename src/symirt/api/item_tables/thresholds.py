@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from symirt.errors import InputError
 from symirt.reading.cells import rounding
@@ -91,7 +92,9 @@ def _undo(frame: pd.DataFrame, items: list[str], model: Model, name: str, remark
     frame[columns] = frame[columns].astype(float).drop(items)
 
 
-def _inverted(summary: Summary, thresholds: Array, lowest: Array) -> tuple[Array, Array]:
+def _inverted(
+    summary: Summary, thresholds: Array, lowest: Array
+) -> tuple[Array, NDArray[np.bool_]]:
     """The entries, (n_steps + 1, n_items), and whether they give each threshold back."""
     entries, is_solved = [lowest], []
     for k, threshold in enumerate(thresholds, 1):
