@@ -1,7 +1,10 @@
 """`symirt fit` and `symirt score`, as a user runs them."""
 
+import inspect
 import io
 import json
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -12,8 +15,10 @@ import pytest
 
 import symirt
 from symirt.api import examples
+from symirt.api.registry import built_in_names
 from symirt.cli import main
-from symirt.cli.parser import COMMANDS
+from symirt.cli.fit_options import as_keywords
+from symirt.cli.parser import COMMANDS, parse
 
 
 @pytest.fixture
@@ -22,7 +27,7 @@ def run(tmp_path, monkeypatch, capsys):
     examples.ratings()[:200].assign(arm=["a", "b"] * 100).to_csv("ratings.csv", index=False)
 
     def command(line):
-        status = main(line.split())
+        status = main(shlex.split(line))
         return status, *capsys.readouterr()
 
     return command
@@ -68,12 +73,45 @@ def test_fit_then_score(run):
             {"scale": (-1, 7), "priors": False, "search": False},
         ),
         ("--scale 1 5 --censor 0.1", "brm", {"scale": (1, 5), "censor": 0.1}),
+        (
+            "--scale 1 5 --censor 0.1 --item-censor item_02 0.3",
+            "brm",
+            {"scale": (1, 5), "censor": {"*": 0.1, "item_02": 0.3}},
+        ),
+        ("--item-missing item_02 4,5", "pcm", {"missing": {"item_02": [4, 5]}}),
+        ("--fixed-value alpha 1.5", "gpcm", {"fixed": {"alpha": 1.5}}),
+        ("--no-prior alpha --no-search", "ggum", {"priors": {"alpha": None}, "search": False}),
     ],
 )
 def test_options_mirror_the_function(run, line, model, options):
     printed = json.loads(run(f"fit ratings.csv --model {model} --exclude arm --json {line}")[1])
     fit = symirt.fit("ratings.csv", model, exclude="arm", **options)
     assert (printed["log_posterior"], printed["trait"]["sd"]) == (fit.log_posterior, fit.trait.sd)
+
+
+def test_the_command_has_every_option_of_the_function_and_lists_every_model():
+    options = set(inspect.signature(symirt.fit).parameters) - {"table", "progress"}
+    assert set(as_keywords(parse(["fit", "x.csv", "--model", "pcm"]))) == options
+    rows = re.findall(r"^  \w+ {3,}(.*)", COMMANDS["fit"][1], re.MULTILINE)
+    assert sorted(", ".join(rows).split(", ")) == built_in_names()
+
+
+@pytest.mark.parametrize(("option", "count"), [("--group", 3), ("--covariates", 2)])
+def test_an_option_that_is_given_twice_keeps_both(run, option, count):
+    pd.read_csv("ratings.csv").assign(sex=list("ffmm") * 50).to_csv("two.csv", index=False)
+    printed = run(f"fit two.csv --model pcm {option} arm {option} sex --json")[1]
+    effects = [row for row in json.loads(printed)["regression"] if "[" in row["coefficient"]]
+    assert len(effects) == count
+
+
+def test_words_may_have_codes_and_commas(run):
+    words = ["No", "Rarely", "Often", "Yes", "No, not asked"]
+    table = examples.ratings()[:200].map(lambda code: words[code - 1])
+    table.to_csv("words.csv", index=False)
+    options = "--labels No=0 Rarely=0 Often=1 Yes=2 --missing 'No, not asked'"
+    printed = json.loads(run(f"fit words.csv --model pcm {options} --json")[1])
+    codes = table.map({"No": 0, "Rarely": 0, "Often": 1, "Yes": 2}.get)
+    assert printed["log_likelihood"] == pytest.approx(symirt.fit(codes, "pcm").log_likelihood)
 
 
 def test_a_diary(run):
@@ -93,6 +131,9 @@ def test_a_diary(run):
         ("fit ratings.csv --model pcm --exclude arm --out ratings.csv", "needs a folder"),
         ("score ratings.csv ratings.csv", "not a saved fit"),
         ("score fit.json ratings.csv --out ./ratings.csv", "overwrite"),
+        ("score fit.json ratings.csv --out scores.xlsx", "name it scores.csv"),
+        ("fit absent.csv --model pcm --dif", "needs --group"),
+        ("fit absent.csv --model pcm --plausible-values 0 --out o", "from 1 up"),
     ],
 )
 def test_a_refusal_exits_with_2_and_names_the_commands_own_options(run, line, message):

@@ -1,4 +1,4 @@
-"""`symirt demo`: the whole road, from the equations to a report."""
+"""`symirt demo`: every stage, from the equations to a report."""
 
 from argparse import Namespace
 from typing import Any

@@ -1,5 +1,6 @@
 """`symirt fit`."""
 
+import sys
 import warnings
 from argparse import Namespace
 from contextlib import suppress
@@ -13,33 +14,24 @@ from symirt.api.fitting import fit
 from symirt.api.results import FILES, MOST_CLUSTERED_ITEMS, Fit, csv_text
 from symirt.errors import InputError
 from symirt.files import write_all
+from symirt.progress import Progress
 
-from .parser import READING, as_flag
+from .fit_options import as_flag, as_keywords
 from .terminal import print_json, protect, showing_progress
 
 DRAWS = "plausible_values.csv"
 
 
 def run(arguments: Namespace) -> int:
-    if arguments.plausible_values is not None and not arguments.out:
-        raise InputError("--plausible-values needs --out, the folder to write them to")
-    if arguments.out:
-        features = [Path(table) for _, table in arguments.explain or ()]
-        inputs = arguments.file, arguments.fixed, arguments.start, *features
-        inputs += (Path(arguments.key),) if arguments.key else ()
-        inputs += tuple(path / "fit.json" for path in inputs if path and path.is_dir())
-        protect(inputs, (arguments.out / name for name in (*FILES, DRAWS)))
+    _refuse_early(arguments)
     # Whatever the library warns of is in the summary too.
     with showing_progress("Reading") as progress, warnings.catch_warnings(action="ignore"):
-        result = fit(arguments.file, _models(arguments), progress=progress, **_options(arguments))
+        result = fit(arguments.file, progress=progress, **as_keywords(arguments))
         dif = result.dif() if arguments.dif and result.converged else None
-        count, draws = arguments.plausible_values, None
-        if count is not None:
-            draws = csv_text(result.plausible_values(count, rng=0))
         if arguments.out:
-            result.write(arguments.out, progress=progress)
-        if draws:
-            write_all({arguments.out / DRAWS: draws})
+            _write(result, arguments.out, arguments.plausible_values, progress)
+    if arguments.dif and dif is None:
+        print("--dif was left out, since the fit has not converged.", file=sys.stderr)
     if arguments.json:
         print_json(_record(result, dif))
     else:
@@ -51,36 +43,27 @@ def run(arguments: Namespace) -> int:
     return not result.converged
 
 
-def _models(arguments: Namespace) -> dict[str, str]:
-    models: dict[str, str] = {}
-    for items, model in [*(arguments.item_model or ()), ("*", arguments.model)]:
-        models.setdefault(items, model)
-    return models
+def _refuse_early(arguments: Namespace) -> None:
+    """What would otherwise fail only after the fit, which may take minutes."""
+    if arguments.dif and not arguments.group:
+        raise InputError("--dif compares groups, so it needs --group")
+    if (draws := arguments.plausible_values) is not None and (draws < 1 or not arguments.out):
+        raise InputError("--plausible-values needs a count from 1 up, and --out to write them to")
+    if arguments.out:
+        features = [table for _, table in arguments.explain or ()]
+        inputs = arguments.file, arguments.fixed, arguments.start, arguments.key, *features
+        protect(inputs, [arguments.out / name for name in (*FILES, DRAWS)])
 
 
-def _options(arguments: Namespace) -> dict[str, Any]:
-    given = vars(arguments)
-    names = (*READING, "adjust", "shared", "high", "trait_sd", "fixed", "start")
-    options = {name: given[name] for name in names} | {"explain": dict(arguments.explain or ())}
-    for name in ("missing", "within"):
-        options[name] = options[name] and [p.strip() for p in ",".join(options[name]).split(",")]
-    if options["reverse"] == ["auto"]:
-        options["reverse"] = "auto"
-    options["scale"] = arguments.scale
-    if arguments.item_scale:
-        others = {"*": arguments.scale} if arguments.scale else {}
-        options["scale"] = others | {items: ends for items, *ends in arguments.item_scale}
-    if arguments.labels and len(arguments.labels) == 1:
-        options["labels"] = arguments.labels[0]  # with commas between them
-    if arguments.item_labels:
-        others = {"*": options["labels"]} if arguments.labels else {}
-        options["labels"] = others | {items: words for items, *words in arguments.item_labels}
-    priors = {name: moments for name, *moments in arguments.prior or ()}
-    options["priors"] = ({"*": None} if arguments.no_priors else {}) | priors
-    return options | {"search": arguments.search or not arguments.no_search}
+def _write(result: Fit, folder: Path, draws: int | None, progress: Progress) -> None:
+    """The values are drawn first, so that a failure leaves the folder as it was."""
+    texts = {folder / DRAWS: csv_text(result.plausible_values(draws, rng=0))} if draws else {}
+    result.write(folder, progress=progress)
+    write_all(texts)
 
 
 def _record(result: Fit, dif: pd.DataFrame | None) -> dict[str, Any]:
+    """What --json prints."""
     names = (
         *("model", "converged", "log_likelihood", "log_posterior", "aic", "bic"),
         *("n_parameters", "n_persons", "faults", "warnings", "notes"),

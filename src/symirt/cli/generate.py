@@ -1,6 +1,7 @@
 """`symirt generate`."""
 
 import os
+import shlex
 import sys
 from argparse import Namespace
 
@@ -25,10 +26,16 @@ def run(arguments: Namespace) -> int:
     for fault in faults:
         print(fault, file=sys.stderr)
     if faults and arguments.check:
-        out = [f"--out {arguments.out}"] if arguments.out else []
-        language = [f"--language {arguments.language}"] * (arguments.language != "python")
-        command = " ".join(["symirt generate", *arguments.models, *language, *out])
-        print(f"To mend it, run `{command}`.", file=sys.stderr)
+        print(f"To mend it, run `{_without_check(arguments)}`.", file=sys.stderr)
     if not (stale or faults):
         print("The generated code is up to date.")
     return bool(faults)
+
+
+def _without_check(arguments: Namespace) -> str:
+    words = ["symirt", "generate", *arguments.models]
+    if arguments.language != "python":
+        words += ["--language", arguments.language]
+    if arguments.out:
+        words += ["--out", str(arguments.out)]
+    return shlex.join(words)

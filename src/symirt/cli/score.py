@@ -6,17 +6,22 @@ import warnings
 from argparse import Namespace
 
 from symirt.api.results import csv_text, load
+from symirt.errors import InputError
 from symirt.files import write_all
 
 from .terminal import print_json, protect, showing_progress
 
+OTHER_FORMATS = (".xlsx", ".xls", ".sav", ".dta", ".parquet", ".json", ".gz")
+
 
 def run(arguments: Namespace) -> int:
-    saved = arguments.fit / "fit.json" if arguments.fit.is_dir() else arguments.fit
-    protect([saved, arguments.file], [arguments.out] if arguments.out else [])
+    if arguments.out:
+        if arguments.out.suffix.lower() in OTHER_FORMATS:
+            raise InputError(f"--out writes CSV, so name it {arguments.out.with_suffix('.csv')}")
+        protect([arguments.fit, arguments.file], [arguments.out])
     with showing_progress("Scoring"), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        fit = load(saved, model=arguments.model)
+        fit = load(arguments.fit, model=arguments.model)
         scores = fit.score_persons(arguments.file, arguments.method)
     for warning in caught:
         print(warning.message, file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -50,11 +51,12 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def protect(inputs: Iterable[Path | None], outputs: Iterable[Path]) -> None:
+def protect(inputs: Iterable[Path | str | None], outputs: Iterable[Path]) -> None:
     """Refuse, before any work is done, to write over what is being read."""
-    sources = [path for path in inputs if path and path.exists()]
+    sources = [Path(path) for path in inputs if path and os.path.exists(path)]
+    sources += [folder / "fit.json" for folder in sources if folder.is_dir()]
     for target in outputs:
-        if target.exists() and any(target.samefile(source) for source in sources):
+        if target.exists() and any(path.exists() and target.samefile(path) for path in sources):
             raise InputError(f"--out would overwrite the input {target}; choose another place")
         if blocking := [folder for folder in target.parents if folder.is_file()]:
             raise InputError(f"{blocking[0]} is a file, and --out needs a folder there")
