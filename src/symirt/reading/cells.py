@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,9 @@ NO_ANSWER = {*map(fold, NO_LABEL), "n.a.", "missing", "-", "--", "–", "—", "
 """All of these are in docs/data.md. "None" is not among them: it is often the lowest answer."""
 
 _MOST_DECIMALS = 6
+_REMEMBERED_CELLS = 2**14
+"""The items of a table share their answers, so most cells need no second parsing."""
+_WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(\.0)?")
 _TRUTH = {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = {
@@ -30,7 +34,12 @@ def number(cell: object, decimal: str | None = None) -> float | None:
     """The cell's number, NaN if it holds no answer, and None if it holds anything else."""
     if isinstance(cell, float | np.floating):
         return float(cell)
-    text = "" if cell is None else _bare(cell)
+    return _number_in("" if cell is None else str(cell), decimal)
+
+
+@lru_cache(_REMEMBERED_CELLS)
+def _number_in(cell: str, decimal: str | None) -> float | None:
+    text = _bare(cell)
     if text in NO_ANSWER:
         return math.nan
     if decimal and _GROUPED[decimal].fullmatch(text):
@@ -69,26 +78,29 @@ def distinct(column: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
         return pd.factorize(column.map(str, na_action="ignore"))
 
 
-def labels(column: pd.Series, typed: bool) -> tuple[NDArray[np.intp], pd.Index]:
-    """As `distinct`, for ids and groups. `typed` says that they come from a file."""
+def labels(column: pd.Series, from_file: bool) -> tuple[NDArray[np.intp], pd.Index]:
+    """As `distinct`, for ids and groups. In a file, "7" is a number and "NA" is empty."""
     codes, found = distinct(column)
     if found.dtype.kind == "f" and ((found % 1 == 0) & (np.abs(found) < 2**53)).all():
         # One empty cell is enough to turn whole numbers into floats.
         return codes, found.astype(np.int64)
     if found.dtype.kind != "O" or isinstance(found, pd.CategoricalIndex):
         return codes, found
-    cleaned = pd.Series([_label(cell, typed) for cell in found], dtype=object)
-    merged, found = pd.factorize(cleaned)
-    return np.append(merged, -1)[codes], pd.Index(list(found), tupleize_cols=False)
+    written = found.tolist()
+    cleaned = [_label(cell, from_file) for cell in written]
+    if cleaned != written:
+        merged, found = pd.factorize(pd.Series(cleaned, dtype=object))
+        codes, cleaned = np.append(merged, -1)[codes], found.tolist()
+    return codes, pd.Index(cleaned, tupleize_cols=False)
 
 
-def _label(cell: Any, typed: bool) -> Any:
+def _label(cell: Any, from_file: bool) -> Any:
     if not isinstance(cell, str):
         return cell
     text = tidy(cell)
-    if not typed:
+    if not from_file:
         return text or None
     # 7 is a number, but 007 is a name, and may be another person's.
-    if whole := re.fullmatch(r"(0|-?[1-9]\d{0,17})(\.0)?", unicodedata.normalize("NFKC", text)):
+    if whole := _WHOLE.fullmatch(unicodedata.normalize("NFKC", text)):
         return int(whole[1])
     return None if text in NO_LABEL else text

@@ -56,7 +56,7 @@ def take_apart(texts: pd.Index) -> pd.DataFrame:
 
     The zone is NaN where it cannot be set against those of the other texts.
     """
-    parts = pd.DataFrame(map(_parts, texts), columns=["date", "clock", "name", "zone"])
+    parts = pd.DataFrame(map(_parts, texts.tolist()), columns=["date", "clock", "name", "zone"])
     if parts["name"].nunique() > 1:
         zones = parts["zone"].fillna(parts["name"].map(_HOURS_EAST) * 3600)
         # A time with no zone is taken to be in the others', if they all have the same.
@@ -106,6 +106,8 @@ def _matching(texts: pd.Series, formats: tuple[str, ...]) -> pd.Series:
     """Each text under the first of the formats that it fits."""
     dates = pd.Series(pd.NaT, texts.index, "datetime64[us]")
     for form in formats:
+        if (dates.notna() | texts.isna()).all():
+            break
         # Python warns that a day with no year cannot be 29 February.
         with warnings.catch_warnings(action="ignore"):
             read = pd.to_datetime(texts, format=form, errors="coerce", utc=True)

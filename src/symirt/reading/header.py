@@ -134,7 +134,8 @@ def trim(body: pd.DataFrame, header: Header, decimal: str | None) -> tuple[pd.Da
         notes.append(f"Skipped {counted(length - len(body), 'row')} of summaries below the table.")
     names = dict(enumerate(header.names))
     kept = [c for c in range(body.shape[1]) if names.get(c) or body.iloc[:, c].notna().any()]
-    frame = body.iloc[:, kept].set_axis([names.get(c) or f"Unnamed: {c}" for c in kept], axis=1)
+    frame = body if len(kept) == body.shape[1] else body.iloc[:, kept]
+    frame = frame.set_axis([names.get(c) or f"Unnamed: {c}" for c in kept], axis=1)
     unnamed = len(kept) > 1 and not names.get(kept[0])
     if (unnamed or (header.has_corner and kept[:2] == [0, 1])) and frame.iloc[:, 0].is_unique:
         # pandas, R and survey tools write the rows' names under an empty corner.

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 
 import pandas as pd
 
@@ -21,26 +20,38 @@ def join_quoted(lines: list[str], separator: str) -> tuple[list[str], int]:
     A quoted cell may hold line breaks. But if its own line and most further ones have as many
     cells as the rows above, they are rows too, and the quote was typed as part of a comment.
     """
-    unclosed = re.compile(rf'{re.escape(separator)} *+"(?:[^"]++|"")*+$')
-    if not any(unclosed.search(separator + line) for line in lines if '"' in line):
+    is_open = ['"' in line and _may_end_in_quoted_cell(line, separator) for line in lines]
+    if not any(is_open):
         return lines, 0
     rows: list[str] = []
     position = strays = width = 0
     while position < len(lines):
-        end = _end_of_row(lines, position, separator) if '"' in lines[position] else position + 1
-        further = [line for line in lines[position + 1 : end][:HEAD] if line.strip()]
-        alike = sum(len(split(line, separator)) == width for line in further)
-        is_stray = width > 1 and 2 * alike > len(further)
-        is_stray = is_stray and len(split(_literal(lines[position], separator), separator)) >= width
-        if end > len(lines) or is_stray:
-            rows.append(_literal(lines[position], separator))
-            position, strays = position + 1, strays + 1
-        else:
-            rows.append("\n".join(lines[position:end]))
-            position = end
+        line, end = lines[position], position + 1
+        if is_open[position]:
+            end = _end_of_row(lines, position, separator)
+            if end > len(lines) or _are_rows(lines[position:end], separator, width):
+                line, end, strays = _literal(line, separator), position + 1, strays + 1
+            else:
+                line = "\n".join(lines[position:end])
+        rows.append(line)
+        position = end
         if len(rows) <= HEAD:
             width = max(width, len(split(rows[-1], separator)))
     return rows, strays
+
+
+def _may_end_in_quoted_cell(line: str, separator: str) -> bool:
+    """Whether the line's last quote, doubled ones aside, stands where a cell can begin."""
+    before, quote, _ = line.replace('""', "").rpartition('"')
+    return bool(quote) and before[-1:] in ("", " ", separator)
+
+
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether lines that a quote would join are rows of `width` cells, each by itself."""
+    further = [line for line in lines[1:][:HEAD] if line.strip()]
+    alike = sum(len(split(line, separator)) == width for line in further)
+    is_first_whole = len(split(_literal(lines[0], separator), separator)) >= width
+    return width > 1 and 2 * alike > len(further) and is_first_whole
 
 
 def _end_of_row(lines: list[str], start: int, separator: str) -> int:

@@ -46,6 +46,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     origin: Callable[[str | None, int], str] | None = None
     """Where the table was made from another, what `row` says."""
+    _labels: dict[str, tuple[NDArray[np.intp], pd.Index]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, frame: pd.DataFrame, **details: Any) -> "Table":
@@ -90,8 +91,11 @@ class Table:
         return f"{name!r} has {value} in {self.row(position, name)}"
 
     def labels(self, name: str) -> tuple[NDArray[np.intp], pd.Index]:
-        codes, found = cells.labels(self.column(name), self.from_file)
-        return codes, found.rename(name)
+        """For a column of ids or groups: each row's position among its labels or −1, and those."""
+        if name not in self._labels:
+            codes, found = cells.labels(self.column(name), self.from_file)
+            self._labels[name] = codes, found.rename(name)
+        return self._labels[name]
 
     def numbers(
         self,
@@ -119,13 +123,17 @@ class Table:
 
     def _parse(self, name: str, missing: set[str], advice: str) -> NDArray[np.float64]:
         codes, found = cells.distinct(self.column(name))
-        if self.decimal is None and (cell := cells.ambiguous(list(found))) is not None:
+        written = found.tolist()
+        if self.decimal is None and (cell := cells.ambiguous(written)) is not None:
             raise InputError(
-                f"{self.cell(name, codes == list(found).index(cell))}, where the comma may mark "
+                f"{self.cell(name, codes == written.index(cell))}, where the comma may mark "
                 f"decimals or thousands. Say which with {keyword('decimal', ',')} or "
                 f"{keyword('decimal', '.')}."
             )
-        read = [math.nan if fold(c) in missing else cells.number(c, self.decimal) for c in found]
+        read = [
+            math.nan if missing and fold(cell) in missing else cells.number(cell, self.decimal)
+            for cell in written
+        ]
         if None in read:
             raise InputError(
                 f"{self.cell(name, codes == read.index(None))}, which is not a number. {advice}"

@@ -96,8 +96,8 @@ def _from_stamps(column: pd.Series) -> Times:
 
 
 def _from_text(table: Table, name: str) -> Times:
-    codes, found = cells.labels(table.column(name), typed=True)
-    texts = found.map(str)
+    codes, found = cells.labels(table.column(name), from_file=True)
+    texts = found.astype(str)
     if texts.str.fullmatch(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?").all():  # The usual form is quick.
         stamps = pd.Series(pd.to_datetime(texts, format="ISO8601", errors="coerce"))
         if not stamps.hasnans:

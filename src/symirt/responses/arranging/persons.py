@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from symirt.errors import InputError
 from symirt.keywords import keyword
-from symirt.reading.names import fold
 from symirt.reading.table import Table
 from symirt.reading.words import counted, listed, shown
 from symirt.responses.options import Options
@@ -53,9 +52,10 @@ def identify(
 
 
 def warn_of_case(labels: pd.Index, remarks: Remarks) -> None:
-    if labels.dtype.kind == "O" and len({fold(label).rstrip(".") for label in labels}) < len(
-        labels
-    ):
+    if labels.dtype.kind != "O":
+        return
+    # Their spaces and accents are tidy already.
+    if len({str(label).casefold().rstrip(".") for label in labels.tolist()}) < len(labels):
         remarks.warnings.append(
             f"Some values of {labels.name!r} differ only in case or a full stop; they stay apart."
         )

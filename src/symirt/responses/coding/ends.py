@@ -20,9 +20,10 @@ MOST_ANSWERS = 200_000  # that are looked at
 
 def default_censor(answers: NDArray[np.float64], low: float, high: float) -> float:
     """For all the items of one scale: the smallest such midpoint, as a share of the scale."""
-    distances = np.minimum(answers - low, high - answers).ravel()
-    distances = np.sort(distances[distances >= 0])
-    distances = distances[:: 1 + len(distances) // MOST_ANSWERS]
+    ordered = np.sort(answers, axis=None)  # so that the sample is the same in any order of rows
+    given = ordered[: ordered.searchsorted(np.nan)]
+    sample = given[:: 1 + len(given) // MOST_ANSWERS]
+    distances = np.minimum(sample - low, high - sample)
     span = high - low
     unit = 10 ** math.floor(math.log10(span)) / DIGITS
     values, counts = np.unique(np.rint(distances / unit).astype(np.int64), return_counts=True)

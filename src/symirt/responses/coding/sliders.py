@@ -53,12 +53,8 @@ def slider_items(
     """Unless `censors` says otherwise, the items of one scale share its censoring."""
     ends: list[tuple[float, float]] = [scales.get(name, (0.0, 1.0)) for name in names]
 
-    def given_on(scale: tuple[float, float]) -> NDArray[np.float64]:
-        pairs = zip(answers, ends, strict=True)
-        return np.concatenate([row[~np.isnan(row)] for row, own in pairs if own == scale])
-
     defaults = {
-        scale: default_censor(given_on(scale), *scale)
+        scale: default_censor(answers[[own == scale for own in ends]], *scale)
         for scale in {scale for name, scale in zip(names, ends, strict=True) if name not in censors}
     }
     return [

@@ -37,7 +37,7 @@ class Answers:
     @cached_property
     def _distinct(self) -> tuple[NDArray[np.intp], list[Cell]]:
         positions, values = cells.distinct(self.series)
-        return positions, [self.cell(value) for value in values]
+        return positions, [self.cell(value) for value in values.tolist()]
 
     def cell(self, value: object) -> Cell:
         return Cell.of(value, self.table.value_labels.get(self.column, {}), self.table.decimal)
