@@ -1,6 +1,7 @@
 """The covariance of the estimates, or why Newton's method did not end at a trustworthy optimum."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg.lapack import dpotrf, dpotri
 
 from symirt.keywords import keyword
@@ -16,6 +17,7 @@ from .newton import NewtonResult
 
 HIGHEST_CORRELATION = 0.998  # of two traits; closer still, the grid would grow without limit
 INFLATION = 1e7  # of a variance over what it would be with all else known: it is not identified
+NO_INFORMATION = 1e-100  # stands for 0, so that it can be divided by
 BLAMED_SHARE = 0.3  # of the largest entry of a direction, from which a parameter is named
 MOST_BLAMED = 10
 FEW_PERSONS = 200  # below this, slopes are apt to run off by chance
@@ -42,7 +44,7 @@ def _remedy(marginal: Marginal) -> str:
     return f"; {cause}{keyword('priors')} would keep the items' estimates finite"
 
 
-def _is_far_out(marginal: Marginal) -> np.ndarray:
+def _is_far_out(marginal: Marginal) -> NDArray[np.bool_]:
     return abs(marginal.specification.parameters.free_values(marginal.point)) >= FAR_OUT
 
 
@@ -65,7 +67,7 @@ def covariance_and_faults(result: NewtonResult, responses: Responses) -> tuple[A
     if not np.isfinite(information).all():
         return unknown, ["the likelihood overflowed, so some estimate runs to infinity"]
     # Each parameter is judged against the information on it if the traits were known.
-    complete = abs(marginal.complete_information().diagonal()) + 1e-100
+    complete = abs(marginal.complete_information().diagonal()) + NO_INFORMATION
     remedy = _remedy(marginal)
     if result.step is None:
         flattest = np.linalg.eigh(information / np.sqrt(np.outer(complete, complete)))[1][:, 0]

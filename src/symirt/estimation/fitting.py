@@ -22,6 +22,7 @@ from .sandwich import robust_covariance
 from .style import style_warnings
 
 SMALLEST_START = 0.1  # of an adjustment's SD; from nearer to 0 the way up is slow
+MOST_LISTED = 30  # unused categories, in one warning
 
 
 @threads.engine()
@@ -100,5 +101,5 @@ def _unused_categories(marginal: Marginal) -> list[str]:
         for category in np.flatnonzero(intercepts[: item.categories] == -np.inf)
     ]
     verb = "moved to" if specification.is_diary else "chose"
-    message = f"Nobody {verb} category {listed(unused, 30)}: probability 0, and no estimate."
+    message = f"Nobody {verb} category {listed(unused, MOST_LISTED)}: probability 0, and no estimate."
     return [message] if unused else []

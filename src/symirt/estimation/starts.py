@@ -29,6 +29,7 @@ NO_SPREAD = 1e-6  # a range of persons' scores that tells nobody apart
 LOCATION_REACH = 3.0  # SDs of the trait, over which starts for an item's location are spread
 OTHER_REACH = 1.5  # the same for other parameters, on their working scales
 SMALLEST_SD = 0.1  # of a trait at the start; from nearer to 0 the way back is slow
+NORMAL_NODES, NORMAL_WEIGHTS = np.polynomial.hermite_e.hermegauss(9)  # Gauss-Hermite
 
 
 def refits_of(marginal: Marginal, *, keeps_ties: bool) -> list[ItemRefit]:
@@ -137,16 +138,39 @@ def with_moments_of(marginal: Marginal, point: Array) -> Array:
     return specification.parameters.nearest(point)
 
 
+def _with_scaled_intercepts(problem: Problem, point: Array) -> Array:
+    """The default intercepts give the observed frequencies at the trait's mean. Over a population
+    they give too many extreme answers. One step of iterative scaling (Deming & Stephan 1940),
+
+        intercept += log(observed frequency / expected frequency),
+
+    mends most of that, and saves a Newton step.
+    """
+    specification, point = problem.specification, point.copy()
+    mean, sd, _ = specification.population.moments(point)
+    traits = mean[:, None] + sd[:, None] * NORMAL_NODES
+    for item_set, statistics in zip(specification.item_sets, problem.sample.by_set, strict=True):
+        intercepts, observed = item_set.table(point), statistics.totals
+        law = item_set.law(intercepts, traits)
+        expected = np.array([law.density(k) for k in range(len(observed))]) @ NORMAL_WEIGHTS
+        is_used = (observed > 0) & (expected > 0)
+        change = np.log(observed / expected, where=is_used, out=np.zeros(observed.shape))
+        intercepts += change - change[is_used.argmax(axis=0), range(len(item_set.items))]
+    return specification.parameters.nearest(point)
+
+
 def monotone_start(problem: Problem) -> Marginal:
     """Default items, facing the right way, place the persons; those places then fit the items."""
     specification, point = problem.specification, problem.default_point
     models = specification.models
     if any(model.mirror for model in models):
         point = mirrored(specification, point, first_component(problem.responses) < 0)
+    has_scalars = any(model.parameters or model.vectors for model in models)
+    if not (has_scalars or specification.is_diary) and all(model.intercepts for model in models):
+        point = _with_scaled_intercepts(problem, point)
     marginal = on_prior_grid(specification, problem.sample, point)
     if marginal.value == -np.inf:
         return marginal
-    has_scalars = any(model.parameters or model.vectors for model in models)
     if has_scalars:
         starts = point[None]
         if not all(model.unimodal for model in models):

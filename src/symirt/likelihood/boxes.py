@@ -102,7 +102,7 @@ class BoxGrid:
             _edge_masses(mass.reshape(shape)) > tolerated
             for mass, shape in zip(posteriors.block_masses, self._shapes, strict=True)
         ]
-        if not np.any(touched):
+        if not any(sides.any() for sides in touched):
             return None
         pairs = zip(self._boxes, touched, strict=True)
         boxes = [box.extended(*(WIDENING * sides)) for box, sides in pairs]

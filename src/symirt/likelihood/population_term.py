@@ -114,7 +114,8 @@ class PopulationTerm:
             form = _diagonal(self._precision_by_zz, second).sum(axis=0)
             by_moments[-1, -1] = (1 - self.correlation**2) * total - 0.5 * form
         terms = list(enumerate(self._terms))
-        return np.block([[x * by_moments[a, b] @ y.T for b, y in terms] for a, x in terms])
+        blocks = [[x * by_moments[a, b] @ y.T for b, y in terms] for a, x in terms]
+        return np.concatenate([np.concatenate(row, axis=1) for row in blocks])
 
 
 def _diagonal(matrix: Array, second: Array) -> Array:

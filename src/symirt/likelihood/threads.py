@@ -39,7 +39,7 @@ def _blas() -> ThreadpoolController:
 def _allowed_threads() -> int:
     """Where threadpoolctl cannot see the BLAS, as with Apple's Accelerate, the number of cores."""
     counts = [library.num_threads for library in _blas().lib_controllers]
-    return min(counts, default=os.cpu_count() or 1)
+    return min(counts) if counts else os.cpu_count() or 1
 
 
 @contextmanager
@@ -55,9 +55,8 @@ def engine() -> Iterator[None]:
         stack.enter_context(np.errstate(all="ignore"))
         if _limiting.acquire(blocking=False):
             stack.callback(_limiting.release)
-            count = _allowed_threads()
-            stack.enter_context(_blas().limit(limits=1))
-            if count > 1:
+            if (count := _allowed_threads()) > 1:
+                stack.enter_context(_blas().limit(limits=1))
                 pool = stack.enter_context(ThreadPoolExecutor(count))
                 stack.callback(_workers.reset, _workers.set(_Workers(pool, count)))
         yield
