@@ -55,3 +55,13 @@ def test_a_fit_that_has_not_converged_is_not_sampled():
     table = small_fit("two_pl")[0].dropna()
     with pytest.raises(symirt.InputError, match="not converged"):
         symirt.fit(table.assign(copy=table["item_1"]), "two_pl", items="*").sample()
+
+
+@pytest.mark.filterwarnings("ignore:the chains may not")
+def test_draws_do_not_depend_on_the_threads(monkeypatch):
+    monkeypatch.setattr("symirt.mcmc.posterior.HEAVY", 0)
+    fit, traces = small_fit("pcm")[1], []
+    for count in (1, 3):
+        monkeypatch.setattr("symirt.likelihood.threads._allowed_threads", lambda n=count: n)
+        traces.append(fit.sample(20, tune=20, rng=1)["posterior"].to_dataset())
+    assert traces[0].equals(traces[1])

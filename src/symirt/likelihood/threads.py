@@ -55,11 +55,17 @@ def engine() -> Iterator[None]:
         stack.enter_context(np.errstate(all="ignore"))
         if _limiting.acquire(blocking=False):
             stack.callback(_limiting.release)
-            if (count := _allowed_threads()) > 1:
+            if (allowed := _allowed_threads()) > 1:
                 stack.enter_context(_blas().limit(limits=1))
-                pool = stack.enter_context(ThreadPoolExecutor(count))
-                stack.callback(_workers.reset, _workers.set(_Workers(pool, count)))
+                pool = stack.enter_context(ThreadPoolExecutor(allowed))
+                stack.callback(_workers.reset, _workers.set(_Workers(pool, allowed)))
         yield
+
+
+def count() -> int:
+    """The threads that the engine may use here."""
+    workers = _workers.get()
+    return workers.n_threads if workers else 1
 
 
 def each(

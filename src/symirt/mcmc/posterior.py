@@ -8,22 +8,30 @@ import numpy as np
 from symirt.analysis.inference import effects_of
 from symirt.errors import InputError
 from symirt.estimation.estimate import Estimate
+from symirt.likelihood import threads
 from symirt.likelihood.draws import draw_traits
-from symirt.likelihood.grid import GridLimit
+from symirt.likelihood.grid import GridLimit, cells_for
 from symirt.likelihood.integration import integrate, on_planned_grid, prior_grid
 from symirt.likelihood.joint import Joint
 from symirt.likelihood.marginal import Marginal
 from symirt.likelihood.statistics import Sample
 from symirt.priors import VAGUE_SLOPE, vague_sd
+from symirt.progress import progress_bar
 from symirt.runtime.types import Array
 from symirt.specification.scales import to_reported
 from symirt.specification.specification import Specification
 from symirt.specification.vectors import lowest_entry, parts_of, vectors_of, with_entries
 
-COARSE = 1.3  # spacing in posterior SDs, which errs by at most 2e-5 a person
-DRIFT = 0.4  # of a log SD, within which the grid made at the estimate still holds
+# The grid's spacing and extent, relative to a fit's. It errs by at most 2e-5 a person.
+COARSE = 1.3, 1.1
+# The grid made at the estimate holds while the log SDs' moves, plus a share of any other value's,
+# stay under DRIFT.
+DRIFT, OTHERS_SHARE = 0.4, 0.2
 FARTHEST = 15.0  # of a log SD; the sampler tries wilder points while it looks for a step size
+HOPELESS = 50  # a fall in log posterior, beyond 1 a parameter, that is not worth a better grid
 NEARLY_NORMAL = 0.1  # the root mean square by which the gradient may miss a standard normal's
+TRIAL_POINTS = 16  # at which that is measured
+HEAVY = 150_000  # cells in an evaluation, above which it spends its time outside the interpreter
 SAMPLES = ("chain", "draw")
 
 Variables = dict[str, tuple[tuple[str, ...], Array]]
@@ -55,18 +63,26 @@ class Posterior:
         self._moves = parameters.move(self._factor)
         """(n_values, size): from whitened coordinates to a change of the point."""
         at_estimate = on_planned_grid(self.specification, sample, estimate.point)
-        self.grid = at_estimate.grid.scaled(COARSE, 1.1)
+        self.grid = at_estimate.grid.scaled(*COARSE)
         positions = self.specification.population.split(np.arange(len(estimate.point)))
         self._log_sds, self._fisher_z = positions.log_sds[:, 0], positions.fisher_z
         self._sd_slope = self._moves[self._log_sds].sum(axis=0)
+
+    @property
+    def is_heavy(self) -> bool:
+        """Whether its evaluations gain from threads."""
+        nodes = self.grid.nodes[0]
+        of_units = sum(nodes[b.nodes].size * len(b.units.indices) for b in self.grid.blocks)
+        return of_units + cells_for(self.grid.sample, len(nodes)) > HEAVY
 
     def _at(self, white: Array, kind: type[Joint] = Marginal) -> Any:
         """A `Marginal`; or, if that is all that is asked for and the grid holds, a `Joint`."""
         shift = self._moves @ white
         point, moves = self.estimate.point + shift, abs(shift)
-        if moves.max() < DRIFT or moves[self._log_sds].max() + moves.max() / 5 < DRIFT:
+        drift = min(moves.max(), moves[self._log_sds].max() + OTHERS_SHARE * moves.max())
+        if drift < DRIFT:
             return kind(self.specification, self.grid, point)
-        grid, hopeless = self.grid, self.estimate.log_posterior - 50 - self.size
+        grid, hopeless = self.grid, self.estimate.log_posterior - HOPELESS - self.size
         if shift[self._log_sds].min() < -2 * DRIFT:
             # So narrow a normal may fall between the nodes.
             grid = prior_grid(self.specification, grid.sample, point)
@@ -91,7 +107,7 @@ class Posterior:
 
     def is_nearly_normal(self, rng: np.random.Generator) -> bool:
         """Whether its gradient is close to a standard normal's, at points typical of one."""
-        points = rng.standard_normal((16, self.size))
+        points = rng.standard_normal((TRIAL_POINTS, self.size))
         misses = [self.log_density(point)[1] + point for point in points]
         return bool(np.sqrt(np.mean(np.square(misses))) < NEARLY_NORMAL)
 
@@ -117,9 +133,21 @@ class Posterior:
     def traits(self, white: Array, rng: np.random.Generator) -> Variables:
         """For each draw, every person's traits from their posterior on the grid."""
         names = [trait.name for trait in self.specification.traits]
-        drawn = np.empty((len(names), *white.shape[:2], len(self.grid.sample.unit_of)))
-        for chain, draw in np.ndindex(white.shape[:2]):
-            drawn[:, chain, draw] = draw_traits(self._at(white[chain, draw], Joint), rng)
+        points = white.reshape(-1, self.size)
+        drawn = np.empty((len(names), len(points), len(self.grid.sample.unit_of)))
+        seeds = rng.integers(2**63, size=len(points))
+
+        def draw(at: int) -> Array:
+            return draw_traits(self._at(points[at], Joint), np.random.default_rng(seeds[at]))
+
+        with progress_bar("Persons' draws", len(points)) as show:
+            results = threads.each(
+                draw, range(len(points)), is_heavy=self.is_heavy, result_size=drawn[:, 0].size
+            )
+            for at, traits in enumerate(results):
+                drawn[:, at] = traits
+                show(at + 1)
+        drawn = drawn.reshape(len(names), *white.shape[:2], -1)
         return {name: ((*SAMPLES, "person"), v) for name, v in zip(names, drawn, strict=True)}
 
 
