@@ -1,4 +1,4 @@
-"""symirt beside its peers, or a JAX baseline where it has none. Each runs in its own process.
+"""symirt beside its peers. Each runs in its own process.
 
 Times are the best of a few fits (one, if slow), with any JIT warm. Memory is the peak beyond the
 input. The objective is the log-likelihood that each reports, or for the unfolding models the log
@@ -26,7 +26,7 @@ def report(job, name, run):
     except (ImportError, FileNotFoundError, subprocess.CalledProcessError) as error:
         return console.row(job, name, "", "", "", "", f"did not run: {type(error).__name__}")
     seconds, megabytes, reached, processor = measured
-    objective, note, _ = reached if isinstance(reached, ours.Reached) else ours.Reached(reached)
+    objective, note = reached if isinstance(reached, ours.Reached) else ours.Reached(reached)
     times = console.duration(seconds), console.duration(processor)
     console.row(job, name, *times, f"{megabytes:,.0f} MB", f"{objective:,.3f}", note)
     return measured
@@ -36,14 +36,14 @@ def report_ours(job, table, model, options):
     return report(job, "symirt", partial(isolated, ours.run, table, model, options))
 
 
-def report_ratio(job, own, rivals, target=None):
+def report_ratio(job, own, rivals, target):
     measured = [each for each in rivals.values() if each]
     if own and measured:
         ratios = [
             min(getattr(each, clock) for each in measured) / getattr(own, clock)
             for clock in ("seconds", "processor")
         ]
-        said = [console.verdict(ratio, target) if target else f"{ratio:.1f}×" for ratio in ratios]
+        said = [console.verdict(ratio, target) for ratio in ratios]
         console.row(job, "**against the fastest**", *said, "", "", "")
 
 
@@ -63,30 +63,9 @@ def side_by_side(responses, model, options, job, arguments, target):
     rivals = {
         name: report(job, name, partial(PEERS[name], responses, model, limit=arguments.limit))
         for name in arguments.peers
-        if name in PEERS and can_fit(name, model)
+        if can_fit(name, model)
     }
     report_ratio(job, own, rivals, target)
-
-
-def against_baseline(model, dataset, job, arguments, local=False):
-    """A local fit starts both from the same values, and holds the baseline to our gradient norm."""
-    from benchmarks import baseline
-
-    table, options = dataset()
-    if local:
-        options |= {"start": isolated(baseline.baum_start, table, options), "search": False}
-    # The baseline has one trait, and its own censoring point.
-    plain = {"adjust": False} | ({"censor": baseline.CENSOR} if "scale" in options else {})
-    own = report_ours(job, table, model, options | plain)
-    if "jax" in arguments.peers:
-        norm = own.result.gradient_norm if local else None
-        run = partial(isolated, baseline.run, table, model, options, norm, arguments.limit)
-        report_ratio(job, own, {"jax": report(job, "jax", run)})
-
-
-def whole_search(job, arguments):
-    table, options = datasets.noel_emotions()
-    report_ours(job, table, "baum", options)
 
 
 JOBS = {
@@ -102,15 +81,11 @@ JOBS = {
         for model in ("graded", "nominal", "sequential")
     },
     "ggum-loneliness": ggum_search,
-    "bum-noel": partial(against_baseline, "bum", datasets.noel_emotions),
-    "variability-wright": partial(against_baseline, "variability", datasets.wright_diary),
-    "baum-noel-local": partial(against_baseline, "baum", datasets.noel_emotions, local=True),
-    "baum-noel-search": whole_search,
 }
 
 
 def main():
-    rivals = [*PEERS, "jax"]
+    rivals = [*PEERS]
     arguments = console.parse(
         __doc__, JOBS, peers=(rivals, "none, or some of"), limit=(120.0, "seconds for each peer")
     )

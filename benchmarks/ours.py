@@ -11,7 +11,6 @@ class Reached(NamedTuple):
 
     objective: float
     note: str = ""
-    gradient_norm: float | None = None
 
 
 def run(table, model, options):
@@ -24,4 +23,4 @@ def run(table, model, options):
     measured = measure(call)
     result = measured.result[0]
     note = "" if result.converged else "not converged"
-    return measured._replace(result=Reached(result.log_posterior, note, result.gradient_norm))
+    return measured._replace(result=Reached(result.log_posterior, note))
