@@ -1,6 +1,6 @@
 """The mathematics, a file per topic: definitions, solutions and claims."""
 
-# For the ledger and docs/derivations.md. A file that is not listed comes last.
+# For `symirt verify` and docs/derivations.md. A file that is not listed comes last.
 READING_ORDER = [
     "inhibition",
     "beta_law",

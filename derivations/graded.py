@@ -27,7 +27,7 @@ from symirt.symbolic import category as x
 from .causal_chain import delta, two_pl
 from .causal_chain import signed_alpha as alpha
 
-COUNTS = range(2, 6)
+CATEGORY_COUNTS = range(2, 6)
 threshold = -intercept(x) / alpha
 curve = logistic(logit(two_pl.expressions["p"]).subs(delta, threshold).expand())
 
@@ -61,7 +61,7 @@ def graded_form() -> Facts:
     """
     return [
         Equal(sum(cumulative.probabilities(count)[k:]), _printed(k))
-        for count in COUNTS
+        for count in CATEGORY_COUNTS
         for k in (1, count - 1)
     ]
 
@@ -81,7 +81,7 @@ def sequential_form() -> Facts:
     """Of those who reach category k − 1, the share logistic(α(θ − thresholdₖ)) go on, and the
     probabilities sum to 1, for each of 2 to 5 categories.
     """
-    laws = [steps.probabilities(count) for count in COUNTS]
+    laws = [steps.probabilities(count) for count in CATEGORY_COUNTS]
     last_steps = [Equal(p[-1] / (p[-2] + p[-1]), _printed(len(p) - 1)) for p in laws]
     return [*last_steps, *(Equal(sum(p), 1) for p in laws)]
 

@@ -13,6 +13,7 @@ from .beta_law import information, m, m_slope, n, n_slope, variance
 
 u, a, b = real("u a b")
 logs = {a: log(m), b: log(n)}
+SHIFT = 8  # the runtime adds this to a gamma function's argument, to reach Stirling's series
 
 
 @claim("symirt")
@@ -66,10 +67,10 @@ def log_beta() -> Facts:
     """
 
     def leading(s: Expr) -> Expr:
-        return (s + 8 - Rational(1, 2)) * log(s + 8) - (s + 8)
+        return (s + SHIFT - Rational(1, 2)) * log(s + SHIFT) - (s + SHIFT)
 
-    g, h = log(1 + n / (m + 8)), log(1 + m / (n + 8))
-    form = Rational(15, 2) * (log(m + n + 8) - g - h) - m * g - n * h - 8
+    g, h = log(1 + n / (m + SHIFT)), log(1 + m / (n + SHIFT))
+    form = (SHIFT - Rational(1, 2)) * (log(m + n + SHIFT) - g - h) - m * g - n * h - SHIFT
     return Equal(leading(m) + leading(n) - leading(m + n), form)
 
 
@@ -78,11 +79,11 @@ def log_beta_derivatives() -> Facts:
     """The derivatives of log B(m, n) by log m and log n, in the digamma and trigamma remainders."""
 
     def digamma_remainder(s: Expr) -> Expr:
-        return log(s + 8) - polygamma(0, s)
+        return log(s + SHIFT) - polygamma(0, s)
 
     exact = loggamma(exp(a)) + loggamma(exp(b)) - loggamma(exp(a) + exp(b))
     r, mean, rest = stable.trigamma_remainder, m / (m + n), n / (m + n)
-    by_a = m * (digamma_remainder(m + n) - digamma_remainder(m) - log(1 + n / (m + 8)))
+    by_a = m * (digamma_remainder(m + n) - digamma_remainder(m) - log(1 + n / (m + SHIFT)))
     forms = [
         (exact.diff(a), by_a),
         (exact.diff(a, 2), by_a + m * rest + r(m) - mean**2 * r(m + n)),

@@ -195,5 +195,5 @@ MODEL = Model(
     processes={},
     summaries={},
     step_summaries={"threshold": _step_threshold},
-    sources={"causal_chain.py": "e2b97b93076f", "graded.py": "8f842e946b90"},
+    sources={"causal_chain.py": "e2b97b93076f", "graded.py": "96d7546d813e"},
 )

@@ -10,7 +10,7 @@ from symirt.api.registry import built_in_module
 from symirt.codegen.driver import OTHER_LANGUAGES, compile_model, translate
 from symirt.codegen.languages.standalone import in_ascii
 from symirt.modules import run_generated
-from symirt.symbolic.ledger import read_files
+from symirt.symbolic.loading import read_files
 
 from .points import DRAWS, POINTS, arguments, functions, points, variables
 

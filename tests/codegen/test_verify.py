@@ -8,7 +8,7 @@ from tests.codegen.support import edit, run, snapshot
 DERIVATION = Path("derivations/items.py")
 
 
-def test_the_ledger_as_json(checkout):
+def test_the_verdicts_as_json(checkout):
     before, ran = snapshot(checkout), run("verify", "--json")
     records = json.loads(ran.out)
     assert ran.status == 0

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from symirt.codegen.driver import claims_of
-from symirt.symbolic.ledger import read_folder
+from symirt.symbolic.loading import read_folder
 
 FILES = read_folder(Path(__file__).parents[2] / "derivations")
 # Some facts take seconds to build, and the mutants need them again.

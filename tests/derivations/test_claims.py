@@ -12,7 +12,7 @@ def test_claim(name):
     assert outcome.verdict == CLAIMS[name].expected, outcome.detail
 
 
-def test_every_misprint_and_misreading_has_a_correction_in_the_ledger():
+def test_every_misprint_and_misreading_has_a_correction():
     refuted = {name: claim for name, claim in CLAIMS.items() if claim.expected == "refuted"}
     assert {name: claim.kind for name, claim in refuted.items()} == {
         "inhibition.second_constant_as_printed": "erratum",
@@ -28,7 +28,7 @@ def test_every_misprint_and_misreading_has_a_correction_in_the_ledger():
     assert {CLAIMS[claim.correction.id].expected for claim in refuted.values()} == {"proved"}
 
 
-def test_the_ledger_holds_every_claim_that_is_written():
+def test_every_claim_that_is_written_is_collected():
     for file in FILES:
         lines = file.path.read_text("utf-8").splitlines()
         written = sum(line.startswith(("@claim", "@erratum", "@note")) for line in lines)

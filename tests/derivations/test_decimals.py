@@ -8,7 +8,7 @@ from symirt.errors import DerivationError
 from symirt.symbolic import Equal, Positive, claim, exp, log, logistic, sqrt, theta
 from symirt.symbolic.claims import decide, judge
 from symirt.symbolic.intervals import enclosure
-from symirt.symbolic.ledger import read_files
+from symirt.symbolic.loading import read_files
 
 # A fact, and its verdict.
 FACTS = {

@@ -7,7 +7,7 @@ from symirt.codegen.driver import translate
 from symirt.codegen.languages.r.printer import LIBRARY
 from symirt.errors import DerivationError, InputError
 from symirt.symbolic import binary_model, logistic, real, theta
-from symirt.symbolic.ledger import read_files
+from symirt.symbolic.loading import read_files
 from tests.codegen.support import EXAMPLES, edit, python, run, snapshot
 
 DEFINITION = """

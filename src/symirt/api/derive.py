@@ -14,7 +14,7 @@ from symirt.errors import InputError
 from symirt.files import checkout_of
 from symirt.progress import Progress
 from symirt.symbolic import Model
-from symirt.symbolic.ledger import Derivation, read_files, read_folder
+from symirt.symbolic.loading import Derivation, read_files, read_folder
 from symirt.time_limit import DEFAULT_SECONDS, in_worker
 
 from .registry import built_in_module, is_file_name, known_name, models_in, split_file_name

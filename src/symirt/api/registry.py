@@ -21,7 +21,7 @@ from symirt.time_limit import in_worker
 
 if TYPE_CHECKING:
     from symirt.symbolic import Model as Definition
-    from symirt.symbolic.ledger import Derivation
+    from symirt.symbolic.loading import Derivation
 
 ALIASES = {"2pl": "two_pl", "3pl": "three_pl", "grm": "graded"}
 
@@ -159,7 +159,7 @@ def _from_file(name: str) -> Model:
 
 def _compiled(path: Path, wanted: str) -> str:
     from symirt.codegen.driver import compile_model
-    from symirt.symbolic.ledger import read_files
+    from symirt.symbolic.loading import read_files
 
     [file] = read_files([path])
     chosen = models_in(file, wanted)

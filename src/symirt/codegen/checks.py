@@ -11,7 +11,7 @@ from sympy.core.function import Application
 from symirt.errors import DerivationError
 from symirt.symbolic import Equal, Facts, Model, category, normal_cdf
 from symirt.symbolic.claims import Claim
-from symirt.symbolic.models import Nesting
+from symirt.symbolic.nesting import Nesting
 from symirt.symbolic.symbols import RESPONSE, Expr, is_vector, when_zero
 
 from .bounds import bounds

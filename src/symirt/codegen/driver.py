@@ -8,7 +8,7 @@ from symirt.errors import DerivationError
 from symirt.modules import run_generated
 from symirt.symbolic import Model
 from symirt.symbolic.claims import Claim, Outcome, decide
-from symirt.symbolic.ledger import Derivation
+from symirt.symbolic.loading import Derivation
 from symirt.time_limit import DEFAULT_SECONDS, OutOfTime, in_worker, time_limit
 
 from .agreement import largest_disagreement

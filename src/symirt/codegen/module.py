@@ -5,7 +5,7 @@ from functools import cached_property
 
 from symirt.files import digest
 from symirt.symbolic import Model
-from symirt.symbolic.ledger import Derivation
+from symirt.symbolic.loading import Derivation
 
 from . import functions
 from .families import Family, family_of

@@ -7,7 +7,7 @@ from typing import Any
 
 from symirt.symbolic import Model
 from symirt.symbolic.claims import Equal, Fact
-from symirt.symbolic.ledger import Derivation
+from symirt.symbolic.loading import Derivation
 from symirt.symbolic.typeset import differential_equation, in_z
 
 from .driver import Row

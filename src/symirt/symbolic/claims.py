@@ -22,6 +22,10 @@ from .typeset import displayed, latex
 
 Verdict = Literal["proved", "refuted", "undecided"]
 PLAIN_TO_SEE = 0.01  # a smaller difference refutes too, but a reader may take it for rounding
+# The points at which a counterexample is sought, by their seeds. The first come before any proof is
+# tried, since a false fact can keep the prover busy for long.
+FIRST_TRIES, LATER_TRIES = range(2), range(2, 40)
+READABLE_TRIES = range(8)  # these have small numbers
 DISPLAY_SECONDS = 10.0  # for building a claim's facts, only to show them
 
 
@@ -107,6 +111,11 @@ Facts = Fact | Sequence[Fact]
 
 @dataclass(frozen=True)
 class Claim:
+    """A statement in words, and a function that builds its facts.
+
+    An erratum or a note is expected to be refuted, and `correction` is what holds in its place.
+    """
+
     id: str
     source: str
     statement: str
@@ -184,9 +193,9 @@ def _decorator(
         name = f"{Path(inspect.getfile(build)).stem}.{build.__name__}"
         statement = " ".join((inspect.getdoc(build) or build.__name__).split())
         made = Claim(name, source, statement, build, kind, correction)
-        # A file that the ledger reads keeps all its claims, even two that have the same name.
-        if (ledger := getattr(build, "__globals__", {}).get("__claims__")) is not None:
-            ledger.append(made)
+        # A file that symirt runs keeps all its claims, even two that have the same name.
+        if (in_file := getattr(build, "__globals__", {}).get("__claims__")) is not None:
+            in_file.append(made)
         else:
             require_unrounded(build)
         return made
@@ -225,7 +234,7 @@ def judge(facts: Sequence[Fact]) -> Outcome:
         return Outcome("undecided", "a claim must return Equal(...) or Positive(...), or a list")
     if undefined := [fact for fact in facts if _is_undefined(fact.expression)]:
         return Outcome("undecided", f"{undefined[0].about} is not a finite number", undefined[:1])
-    if refuted := _refute(facts, range(2)):
+    if refuted := _refute(facts, FIRST_TRIES):
         return refuted
     open_facts = [fact for fact in facts if not fact.prove()]
     if not open_facts:
@@ -233,7 +242,7 @@ def judge(facts: Sequence[Fact]) -> Outcome:
     detail = "found neither a proof nor a counterexample"
     if _has_unknown_top(open_facts[0].expression):
         detail += "; if the categories are fixed, write the number in place of `highest`"
-    return _refute(open_facts, range(2, 40)) or Outcome("undecided", detail, open_facts[:1])
+    return _refute(open_facts, LATER_TRIES) or Outcome("undecided", detail, open_facts[:1])
 
 
 def _is_undefined(part: Expr) -> bool:
@@ -252,18 +261,20 @@ def _refute(facts: Sequence[Fact], tries: range) -> Outcome | None:
     for fact in (fact for fact in facts if not _has_unknown_top(fact.expression)):
         if found := next(fact.counterexamples(tries), None):
             if 0 < abs(found.value) < PLAIN_TO_SEE:
-                larger = (s for s in fact.counterexamples(range(8)) if abs(s.value) >= PLAIN_TO_SEE)
-                found = next(larger, found)
+                others = fact.counterexamples(READABLE_TRIES)
+                found = next((s for s in others if abs(s.value) >= PLAIN_TO_SEE), found)
             return Outcome("refuted", _describe(fact, found), [fact])
     return None
 
 
 def _describe(fact: Fact, sample: Sample) -> str:
     names = list(map(str, sample.point))
-    where = ", ".join(
-        f"{f'{domain(symbol)} ' if names.count(str(symbol)) > 1 else ''}{symbol} = {number}"
-        for symbol, number in sample.point.items()
-    )
+
+    def named(symbol: Expr) -> str:
+        has_namesake = names.count(str(symbol)) > 1
+        return f"{domain(symbol)} {symbol}" if has_namesake else str(symbol)
+
+    where = ", ".join(f"{named(symbol)} = {number}" for symbol, number in sample.point.items())
     fits_a_float = sample.value == 0 or 0 < abs(float(sample.value)) < float("inf")
     value = f"{float(sample.value):.4g}" if fits_a_float else str(sample.value.n(4))
-    return f"{f'at {where}, ' if where else ''}{fact.about} is {value}"
+    return f"at {where}, {fact.about} is {value}" if where else f"{fact.about} is {value}"

@@ -12,8 +12,8 @@ from .intervals import enclosure
 from .symbols import Expr, Proportion, category, highest, in_support, previous, vectors_in
 
 Point = dict[Expr, Expr]
-# Attempts that give every symbol the same value. Random points miss a curve that only touches 1.
-TIES = {10: 1, 11: 0}
+# The attempts that set every symbol to 1, and to 0. Random points miss a curve that only touches 1.
+ALL_ONES, ALL_ZEROS = 10, 11
 TOP_CATEGORIES = (2, 3, 4, 1)  # tried in turn for `highest`
 
 
@@ -62,6 +62,7 @@ def _at_random(expression: Expr, attempt: int) -> tuple[Point, Expr]:
     for call in sorted(set(calls.values()), key=sp.default_sort_key):
         if all(argument.is_Rational for argument in call.args):
             point[call] = _value(call, rng, attempt)
+    # The entries of an ordered vector must rise.
     for vector in (each for each in vectors_in(expression) if each.is_ordered):
         entries = sorted((call for call in point if call.func == vector), key=lambda c: c.args[0])
         point |= zip(entries, accumulate(abs(point[entry]) + 1 for entry in entries), strict=True)
@@ -70,9 +71,10 @@ def _at_random(expression: Expr, attempt: int) -> tuple[Point, Expr]:
 
 def _value(unknown: Expr, rng: random.Random, attempt: int) -> Expr:
     is_proportion = isinstance(unknown, Proportion)
-    if attempt in TIES:
-        is_zero_allowed = TIES[attempt] == 0 and not unknown.is_positive
-        return sp.S.Zero if is_zero_allowed else sp.S.Half if is_proportion else sp.S.One
+    if attempt == ALL_ZEROS and not unknown.is_positive:
+        return sp.S.Zero
+    if attempt in (ALL_ZEROS, ALL_ONES):
+        return sp.S.Half if is_proportion else sp.S.One
     if unknown.is_integer:
         return sp.Integer(rng.randint(int(bool(unknown.is_positive)), 2))
     size = sp.Rational(rng.randint(1, 4 + attempt), rng.randint(1, 2 + attempt // 2))

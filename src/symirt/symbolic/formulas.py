@@ -7,8 +7,9 @@ import sympy as sp
 
 from symirt.errors import DerivationError
 
-from .maxent import COUNTS, LOGIT_LINE, UNIT_INTERVAL, MaxEnt, Support, categories
+from .maxent import MaxEnt
 from .ratings import Cumulative, Sequential, StepLaw
+from .supports import COUNTS, LOGIT_LINE, UNIT_INTERVAL, Support, categories
 from .symbols import Expr, category, indicator, logistic, normal_pdf
 
 Expressions = Mapping[str, Expr]

@@ -1,166 +1,26 @@
-"""Maximum entropy as a construction: a support and constrained statistics give a law."""
+"""Maximum entropy as a construction: a support and constrained statistics give a law.
+
+Among the laws with given means of the statistics fⱼ, entropy relative to a base measure is greatest
+for p(x) = base(x)·exp(Σ wⱼ·fⱼ(x))/Z. derivations/jaynes.py proves that of this construction.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 
 import sympy as sp
 
 from symirt.errors import DerivationError
 
-from .prover import is_positive
+from .supports import Support
 from .symbols import (
     RESPONSE,
-    CategorySum,
     Expr,
-    Proportion,
-    category,
     exact,
-    highest,
-    in_support,
     intercept,
     previous,
 )
 from .typeset import displayed, latex
-
-
-@dataclass(frozen=True)
-class Support:
-    variable: Expr
-    upper: Expr
-    discrete: bool
-    name: str = "categories()"
-
-    def total(self, summand: Expr) -> Expr:
-        """The sum over the categories, or the integral over the interval."""
-        summand, limits = self.fixed(summand), (self.variable, 0, self.upper)
-        if self.upper is sp.oo:
-            return (_series if self.discrete else _normal_integral)(summand, self.variable)
-        if self.discrete and self.upper.is_Integer:
-            return sp.Add(*(summand.subs(self.variable, k) for k in range(self.upper + 1)))
-        if self.discrete:
-            return CategorySum(summand, limits)
-        if (integral := _beta_integral(summand, self.variable)) is not None:
-            return integral
-        powers = sp.powsimp(summand.replace(sp.exp, _as_powers))
-        return sp.gammasimp(sp.hyperexpand(sp.integrate(powers, limits)))
-
-    def fixed(self, expression: Expr) -> Expr:
-        """With exact numbers, and with the top category in place of `highest`."""
-        return exact(expression).xreplace({highest: self.upper} if self.discrete else {})
-
-    def guard(self, answer: Expr) -> Expr:
-        """A factor that is 1 where the answer is in the support, and undefined elsewhere."""
-        if self.upper is sp.oo:
-            is_count = answer.is_integer and answer.is_nonnegative
-            return sp.S.One if (is_count if self.discrete else answer.is_real) else sp.nan
-        if not self.discrete:
-            is_inside = isinstance(answer, Proportion) or (
-                is_positive(answer) and is_positive(1 - answer)
-            )
-            return sp.S.One if is_inside else sp.nan
-        if answer in (category, previous) and self.upper == highest:
-            return sp.S.One  # their domain is 0 to `highest` already
-        return in_support(answer, self.upper) if answer.is_integer else sp.nan
-
-    def require_statistic(self, statistic: Expr) -> None:
-        symbols = exact(statistic).free_symbols
-        others = symbols - {self.variable}
-        has_namesake = self.variable.name in map(str, others)
-        has_category = not self.discrete and others & {*RESPONSE}
-        if has_namesake or has_category or (others and others == symbols):
-            own = "category" if self.discrete else f"{self.name}.variable"
-            raise DerivationError(
-                f"a statistic of this law must be a function of its own variable, {own}, "
-                f"and {statistic} uses another symbol for the answer"
-            )
-
-
-def _series(summand: Expr, x: Expr) -> Expr:
-    """Over all counts. SymPy sums a power series best when its ratio is one symbol."""
-    ratios: dict[Expr, Expr] = {}
-
-    def as_power(exponent: Expr) -> Expr:
-        weight = sp.expand_mul(exponent).coeff(x)
-        others = _as_powers(sp.expand_mul(exponent - weight * x))
-        is_linear = weight != 0 and not weight.has(x)
-        return (
-            ratios.setdefault(sp.exp(weight), sp.Dummy(positive=True)) ** x * others
-            if is_linear
-            else _as_powers(exponent)
-        )
-
-    total = sp.summation(sp.powsimp(summand).replace(sp.exp, as_power), (x, 0, sp.oo))
-    return total.xreplace({symbol: ratio for ratio, symbol in ratios.items()})
-
-
-def normal_parameters(exponent: Expr, y: Expr) -> tuple[Expr, Expr] | None:
-    """The mean and variance, if the exponent is a parabola in y, proved to open downwards."""
-    if not exponent.is_polynomial(y) or sp.degree(exponent, y) != 2:
-        return None
-    precision = -exponent.diff(y, 2)
-    mean = sp.factor(exponent.diff(y).subs(y, 0) / precision)
-    return (mean, sp.factor(1 / precision)) if is_positive(precision) else None
-
-
-def _normal_integral(summand: Expr, y: Expr) -> Expr:
-    """Over the line. A polynomial times a normal density gives that normal's moments."""
-    polynomial, growth = sp.powsimp(summand).as_independent(sp.exp, as_Add=False)
-    found = isinstance(growth, sp.exp) and normal_parameters(growth.args[0], y)
-    if not (found and polynomial.is_polynomial(y)):
-        return sp.Integral(summand, (y, -sp.oo, sp.oo))
-    mean, variance = found
-    terms = sp.Poly(polynomial.subs(y, y + mean), y).terms()
-    moments = (c * variance ** (k // 2) * sp.factorial2(k - 1) for (k,), c in terms if k % 2 == 0)
-    return sp.sqrt(2 * sp.pi * variance) * growth.subs(y, mean) * sp.Add(*moments)
-
-
-def _beta_integral(summand: Expr, x: Expr) -> Expr | None:
-    """Euler's integral, term by term; None if a term is not of its form.
-
-    ∫₀¹ xᵃ⁻¹(1 − x)ᵇ⁻¹·logʲ(x)·logᵏ(1 − x) dx is B(a, b), differentiated j times by a and k times
-    by b. It holds for a, b > 0, so the result is undefined elsewhere.
-    """
-    rest, a, b = (sp.Dummy(positive=True) for _ in range(3))
-    bases = (x, rest, sp.log(x), sp.log(rest))
-    beta = sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
-    in_powers = sp.expand_log(summand.subs(1 - x, rest)).replace(sp.exp, _as_powers)
-    terms, shapes = [], set()
-    for term in sp.Add.make_args(sp.expand(in_powers, power_exp=False)):
-        weight, varying = term.as_independent(x, rest, as_Add=False)
-        powers = varying.as_powers_dict()
-        p, q, j, k = (sp.sympify(powers.pop(base, 0)) for base in bases)
-        are_counts = all(n.is_Integer and n >= 0 for n in (j, k))
-        if set(powers) - {1} or not are_counts or p.has(x, rest) or q.has(x, rest):
-            return None
-        shapes |= {p + 1, q + 1}
-        terms.append(weight * beta.diff(a, j, b, k).xreplace({a: p + 1, b: q + 1}))
-    converges = sp.And(*(shape > 0 for shape in shapes if not is_positive(shape)))
-    if converges is sp.false:
-        raise DerivationError(f"the integral of {summand} over 0-1 is not known to be finite")
-    total = sp.factor_terms(sp.expand_func(sp.Add(*terms)))
-    return sp.Piecewise((total, converges), (sp.nan, True))
-
-
-def _as_powers(exponent: Expr) -> Expr:
-    """e^(a·log u + c) as uᵃ·e^c."""
-    logs = sorted(exponent.atoms(sp.log), key=sp.default_sort_key)
-    terms = sp.collect(sp.expand_mul(exponent), logs, evaluate=False)
-    return sp.Mul(*(sp.exp(key) ** weight for key, weight in terms.items()))
-
-
-def categories(count: int | None = None) -> Support:
-    """The categories 0, 1, …, `highest`: any number of them, unless a count is given."""
-    if count is not None and not (isinstance(count, Integral) and count >= 2):
-        raise DerivationError(f"categories takes a whole number of at least 2, not {count!r}")
-    return Support(category, highest if count is None else sp.Integer(count - 1), True)
-
-
-UNIT_INTERVAL = Support(Proportion("x", positive=True), sp.Integer(1), False, "UNIT_INTERVAL")
-LOGIT_LINE = Support(sp.Symbol("y", real=True), sp.oo, False, "LOGIT_LINE")
-"""The whole line, whose variable is the logit of a slider's answer."""
-COUNTS = Support(category, sp.oo, True, "COUNTS")
 
 
 @dataclass(frozen=True)

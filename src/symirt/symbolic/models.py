@@ -1,4 +1,4 @@
-"""A model is a family plus scalar expressions."""
+"""A model's definition: a family of response laws, and expressions for that law's parameters."""
 
 import hashlib
 import keyword
@@ -12,9 +12,8 @@ import sympy as sp
 from symirt.errors import DerivationError
 
 from .formulas import BY_FAMILY, Formulas
-from .maxent import COUNTS, LOGIT_LINE, UNIT_INTERVAL, MaxEnt, normal_parameters
+from .nesting import Nesting
 from .prover import is_positive, is_zero
-from .ratings import Cumulative, StepLaw
 from .symbols import (
     RESPONSE,
     Expr,
@@ -22,49 +21,16 @@ from .symbols import (
     domain,
     eta,
     exact,
-    intercept,
     is_vector,
-    off_the_edges,
     previous,
     theta,
     vectors_in,
 )
 from .typeset import DELTA, LAWS, displayed, in_z
 
-
-@dataclass(frozen=True)
-class Nesting:
-    """The claim that `parent`, with this substitution, is another model."""
-
-    parent: "Model"
-    substitution: Mapping[Expr, Expr]
-
-    @property
-    def is_restriction(self) -> bool:
-        """A parameter is one number for each item, so it cannot depend on a trait or an answer."""
-        return not any(
-            value.has(theta, eta, previous) or (symbol.is_Symbol and value.has(category))
-            for symbol, value in self.substitution.items()
-        )
-
-    @property
-    def interior(self) -> bool:
-        """Whether the χ² test holds: no value is on an edge, and every parameter still matters."""
-        inside = all(
-            symbol not in self.parent.traits and _is_inside(symbol, off_the_edges(value))
-            for symbol, value in self.substitution.items()
-        )
-        return inside and all(map(self._matters, self.parent.parameters))
-
-    def _matters(self, parameter: Expr) -> bool:
-        slopes = (e.diff(parameter) for e in self.parent.expressions.values())
-        return any(slope.subs(self.substitution, simultaneous=True) != 0 for slope in slopes)
-
-
-def _is_inside(parameter: Expr, value: Expr) -> bool:
-    if domain(parameter) == "real":
-        return True
-    return is_positive(value) and (domain(parameter) != "proportion" or is_positive(1 - value))
+Shorthand = tuple[Mapping[str, Expr], Mapping[Expr, Expr]]
+"""The expressions with each constrained parameter under its name, and what it stands for."""
+DIGEST_LENGTH = 12  # hexadecimal digits
 
 
 @dataclass(frozen=True)
@@ -130,8 +96,7 @@ class Model:
     shared: Sequence[Expr] = ()
     adjustment: Adjustment | None = None
     nestings: tuple[Nesting, ...] = ()
-    shorthand: tuple[Mapping[str, Expr], Mapping[Expr, Expr]] | None = None
-    """The expressions with each constrained parameter under its name, and what it stands for."""
+    shorthand: Shorthand | None = None
     response_symbols: tuple[Expr, ...] = ()
     """The symbols of the response that the expressions may use."""
     precision_powers: Mapping[str, Expr] = field(default_factory=dict)
@@ -169,7 +134,7 @@ class Model:
     def _repr_latex_(self) -> str:
         law = self.latex()
         has_z = DELTA in self.parameters and r"\delta" not in law
-        return displayed([law, *[r"z = \theta - \delta"] * has_z])
+        return displayed([law, r"z = \theta - \delta"] if has_z else [law])
 
     def latex(self) -> str:
         """Its law, typeset, with z for θ − δ."""
@@ -205,6 +170,7 @@ class Model:
 
     @property
     def series(self) -> bool:
+        """Whether it is a diary's model, in which an answer depends on the one before."""
         return self.has(previous)
 
     @cached_property
@@ -229,7 +195,7 @@ class Model:
         """A hash of the formula. Its name, priors and shared parameters do not enter."""
         parameters = [(parameter.name, domain(parameter)) for parameter in self.parameters]
         formula = (self.family, self.categories, self.traits, parameters, dict(self.expressions))
-        return hashlib.sha256(sp.sstr(formula).encode()).hexdigest()[:12]
+        return hashlib.sha256(sp.sstr(formula).encode()).hexdigest()[:DIGEST_LENGTH]
 
     @cached_property
     def protection(self) -> Adjustment | None:
@@ -243,7 +209,9 @@ class Model:
 
         shorthand = self.shorthand and (sharpened(self.shorthand[0]), self.shorthand[1])
         by = replace(self, expressions=sharpened(self.expressions), shorthand=shorthand)
-        return Adjustment("precision", by, "how closely answers follow their curves", True)
+        return Adjustment(
+            "precision", by, "how closely answers follow their curves", independent=True
+        )
 
     @cached_property
     def adjusted(self) -> "Model | None":
@@ -280,19 +248,14 @@ class Model:
             )
         expressions = _substituted(self.expressions, substitution)
         used = set().union(*(e.free_symbols for e in expressions.values()))
-        renamed = {s.name: s for value in substitution.values() for s in value.free_symbols}
-        candidates = (renamed.get(p.name, p) for p in self.parameters)
-        kept = [p for p in candidates if p in used]
-        added = sorted(used & set(renamed.values()) - {*kept, theta, eta, *RESPONSE}, key=str)
+        # A new symbol with an old name, such as a real α for a positive one, takes the old's place.
+        new = {s.name: s for value in substitution.values() for s in value.free_symbols}
+        kept = [p for p in (new.get(p.name, p) for p in self.parameters) if p in used]
+        added = sorted(used & set(new.values()) - {*kept, theta, eta, *RESPONSE}, key=str)
         parameters = changes.get("parameters", kept + added)
-        named = {s: e for s, e in substitution.items() if s.is_Symbol and e.args and s not in used}
-        others = {s: e for s, e in substitution.items() if s not in named and s in self.parameters}
-        is_plain = len(named) + len(others) == len(substitution) and not any(
-            symbol.name in renamed or value.has(*self.traits) for symbol, value in named.items()
-        )
-        shared = [p if is_vector(p) else renamed.get(str(p), p) for p in self.shared]
+        shared = [p if is_vector(p) else new.get(str(p), p) for p in self.shared]
         inherited: dict[str, Any] = {
-            "shorthand": (_substituted(self.expressions, others), named) if is_plain else None,
+            "shorthand": _shorthand(self, substitution, used),
             "parameters": parameters,
             "description": f"A restriction of {self.name}.",
             "priors": {p: prior for p, prior in self.priors.items() if p in parameters},
@@ -323,6 +286,23 @@ class Model:
             for digest, inside in {parent.digest: True, **parent.ancestors()}.items():
                 found[digest] = found.get(digest, False) or (inside and interior)
         return found
+
+
+def _shorthand(
+    model: Model, substitution: Mapping[Expr, Expr], used: set[Expr]
+) -> Shorthand | None:
+    """How to write a restriction of `model` briefly. `used` has the symbols that it has left.
+
+    A parameter that becomes a formula in other parameters, as v does in the BAUM, keeps its name.
+    """
+    named = {s: e for s, e in substitution.items() if s.is_Symbol and e.args and s not in used}
+    others = {s: e for s, e in substitution.items() if s not in named and s in model.parameters}
+    new_names = {s.name for value in substitution.values() for s in value.free_symbols}
+    is_of_parameters = len(named) + len(others) == len(substitution)
+    is_ambiguous = any(s.name in new_names or e.has(*model.traits) for s, e in named.items())
+    if is_ambiguous or not is_of_parameters:
+        return None
+    return _substituted(model.expressions, others), named
 
 
 def _with_second_trait(model: Model, adjustment: Adjustment) -> Model:
@@ -375,70 +355,3 @@ def _substituted(expressions: Mapping[str, Expr], values: Mapping[Expr, Expr]) -
     """Leave out what no longer exists, such as the peak of a curve that now only rises."""
     results = {k: sp.sympify(e).subs(values, simultaneous=True) for k, e in expressions.items()}
     return {key: e for key, e in results.items() if not e.has(sp.I, sp.nan, sp.zoo)}
-
-
-def beta_model(name: str, m: Expr, n: Expr, parameters: Sequence[Expr], **extras: Any) -> Model:
-    """A slider's response is Beta(m, n) on 0-1."""
-    shapes, powers = {"m": m, "n": n}, {"m": 1, "n": 1}
-    return Model(name, "beta", shapes, parameters, precision_powers=powers, **extras)
-
-
-def binary_model(name: str, curve: Expr, parameters: Sequence[Expr], **extras: Any) -> Model:
-    """A response is 1 with probability `curve`."""
-    return Model(name, "binary", {"p": curve}, parameters, categories=2, **extras)
-
-
-def rating_model(
-    name: str, law: MaxEnt | StepLaw, parameters: Sequence[Expr] = (), **extras: Any
-) -> Model:
-    """A response is one of some categories. `parameters` may leave out the vectors."""
-    formula = getattr(law, "curve", getattr(law, "exponent", 0))
-    if any(each.is_ordered for each in vectors_in(formula)) and not isinstance(law, Cumulative):
-        raise DerivationError(
-            f"{name}: only a Cumulative law keeps a vector in order; use vector()"
-        )
-    if isinstance(law, StepLaw):
-        curve = {"p": law.curve}
-        return Model(name, law.family, curve, parameters, response_symbols=RESPONSE, **extras)
-    if not (isinstance(law, MaxEnt) and law.support.discrete) or law.support == COUNTS:
-        raise DerivationError(
-            f"{name} needs Probabilities, Cumulative, Sequential or a MaxEnt on categories()"
-        )
-    count = int(law.support.upper) + 1 if law.support.upper.is_Integer else None
-    if count is None and not law.counts:
-        raise DerivationError(f"{name} needs counts=True, or a fixed support such as categories(5)")
-    if vectors_in(law.exponent) and not law.exponent.has(intercept):
-        raise DerivationError(f"{name} has a vector, and so needs counts=True")
-    exponent = {"exponent": law.exponent}
-    return Model(name, "rating", exponent, parameters, count, response_symbols=RESPONSE, **extras)
-
-
-def slider_model(name: str, law: MaxEnt, parameters: Sequence[Expr], **extras: Any) -> Model:
-    """A slider's response follows a maximum-entropy law, on `UNIT_INTERVAL` or `LOGIT_LINE`.
-
-    A beta or a normal law has its closed form. Any other is integrated numerically.
-    """
-    if not isinstance(law, MaxEnt) or law.support not in (UNIT_INTERVAL, LOGIT_LINE):
-        raise DerivationError(f"{name} needs a MaxEnt on UNIT_INTERVAL or LOGIT_LINE")
-    x, exponent = UNIT_INTERVAL.variable, law.exponent
-    logs = {sp.log(x): sp.Dummy(), sp.log(1 - x): sp.Dummy()}
-    if law.support == LOGIT_LINE:
-        if normal := normal_parameters(exponent, law.variable):
-            parts, powers = {"mean": normal[0], "sd": sp.sqrt(normal[1])}, {"sd": -sp.S.Half}
-            return Model(name, "normal", parts, parameters, precision_powers=powers, **extras)
-        exponent = exponent.subs(law.variable, sp.log(x) - sp.log(1 - x)) - sum(logs)
-    in_logs = exponent.xreplace(logs)
-    m, n = (1 + in_logs.diff(symbol) for symbol in logs.values())
-    if not (in_logs.has(x) or sp.Tuple(m, n).has(*logs.values())):
-        return beta_model(name, m, n, parameters, **extras)
-    return Model(
-        name, "interval", {"exponent": exponent}, parameters, response_symbols=(x,), **extras
-    )
-
-
-def count_model(name: str, law: MaxEnt, parameters: Sequence[Expr], **extras: Any) -> Model:
-    """A response is a count with no highest value, and follows a maximum-entropy law."""
-    if not isinstance(law, MaxEnt) or law.support != COUNTS:
-        raise DerivationError(f"{name} needs a MaxEnt on COUNTS")
-    exponent = {"exponent": law.exponent}
-    return Model(name, "counts", exponent, parameters, response_symbols=(category,), **extras)

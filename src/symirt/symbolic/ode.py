@@ -1,6 +1,6 @@
 """Systems of ordinary differential equations in θ, where one process may drive another late."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,21 +10,9 @@ from sympy.core.function import AppliedUndef
 from symirt.errors import DerivationError
 
 from .claims import Equal, Outcome, judge
-from .symbols import Expr, exact, logistic, logit, theta
+from .ode_candidates import NOT_CLOSED, candidates, value_at
+from .symbols import Expr, exact, theta
 from .typeset import differential_equation, displayed
-
-Change = tuple[Callable[[Expr], Expr], Callable[[Expr], Expr]]
-# Changes of variable, with their inverses, that turn a growth law into a plain integral.
-CHANGES: tuple[Change, ...] = (
-    (lambda x: x, lambda u: u),
-    (logit, logistic),
-    (sp.log, sp.exp),
-    (lambda x: sp.log(1 - x), lambda u: 1 - sp.exp(u)),
-    (lambda x: sp.log(-sp.log(x)), lambda u: sp.exp(-sp.exp(u))),
-)
-# A derivative does not see a jump, so substitution would pass a form that has one.
-JUMPS = (sp.Piecewise, sp.sign, sp.Heaviside, sp.floor, sp.ceiling)
-NOT_CLOSED = (AppliedUndef, sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I, sp.AccumBounds, *JUMPS)
 
 
 def process(names: str) -> Expr:
@@ -49,7 +37,7 @@ class InitialValue:
         return f"{self.unknown}({self.where}) = {self.value}"
 
     def is_met_by(self, form: Expr) -> Equal:
-        return Equal(_at(form, theta, self.where), self.value)
+        return Equal(value_at(form, theta, self.where), self.value)
 
 
 class System:
@@ -189,15 +177,6 @@ def _substitute(expression: Expr, solution: Mapping[Expr, Expr]) -> Expr:
     )
 
 
-def _at(form: Expr, variable: Expr, where: Expr) -> Expr:
-    if not where.is_infinite:
-        return form.subs(variable, where)
-    try:
-        return form.limit(variable, where)
-    except (NotImplementedError, ValueError):  # it depends on a sign that is not known
-        return sp.nan
-
-
 @lru_cache(maxsize=64)
 def _judged(fact: Equal) -> Outcome:
     """`solve` checks each candidate, and then the same facts for the whole solution."""
@@ -213,7 +192,7 @@ def _solve(slope: Expr, through: InitialValue, delay: Expr) -> Expr:
     origin = delay if delay is not None else 0 if where.is_infinite else where
     x, z = sp.Dummy(positive=True), sp.Dummy(real=True)
     shifted = slope.subs(unknown(theta), x).subs(theta, z + origin)
-    for candidate in _candidates(shifted, x, z, where - origin, through.value):
+    for candidate in candidates(shifted, x, z, where - origin, through.value):
         if not candidate.has(sp.Integral, sp.Limit, *NOT_CLOSED):
             form = candidate.subs(z, theta - origin)
             solves = Equal(form.diff(theta), _substitute(slope, {unknown: form}))
@@ -223,77 +202,3 @@ def _solve(slope: Expr, through: InitialValue, delay: Expr) -> Expr:
         f"found no closed form for {unknown} through {through}; give one to System.closed_form"
         + (", or a value at a finite point" if where.is_infinite else "")
     )
-
-
-def _candidates(slope: Expr, x: Expr, z: Expr, start: Expr, value: Expr) -> Iterator[Expr]:
-    """Unchecked solutions of x′ = slope through x(start) = value.
-
-    At ±∞ a level is often the limit of many solutions, as 0 is of every logistic. The integrals
-    below then diverge, and the methods that would pick one solution are not tried.
-    """
-    if not start.is_infinite and slope.subs(x, value) == 0:
-        yield value
-    if value.is_negative:  # the changes of variable are for positive values
-        yield from (-form for form in _by_change(-slope.subs(x, -x), x, z, start, -value))
-    yield from _by_change(slope, x, z, start, value)
-    if not (growth := sp.diff(slope, x)).has(x):
-        factor = sp.exp(exponent := _integral(growth, z, start))
-        if not exponent.has(*NOT_CLOSED):
-            yield factor * (value + _integral(sp.powsimp(slope.subs(x, 0) / factor), z, start))
-    if not start.is_infinite:
-        yield from _by_sympy(slope, x, z, start, value)
-
-
-def _integral(slope: Expr, z: Expr, start: Expr) -> Expr:
-    terms = sp.Add.make_args(slope)
-    primitive = sp.Add(*(sp.integrate(term, z, conds="none") for term in terms))
-    if primitive.has(*JUMPS):  # it has split by a parameter's sign, and one case may serve for all
-        above_zero = {p: sp.Dummy(positive=True) for p in slope.free_symbols - {z}}
-        primitive = sp.integrate(slope.xreplace(above_zero), z, conds="none")
-        primitive = primitive.xreplace({dummy: p for p, dummy in above_zero.items()})
-    return primitive - _at(primitive, z, start)
-
-
-def _changes(slope: Expr, x: Expr, z: Expr) -> Iterator[Change]:
-    """The fixed changes; then those for a logistic law in a power of x, or between two levels."""
-    yield from CHANGES
-    for power in sorted(slope.atoms(sp.Pow), key=sp.default_sort_key):
-        if power.base == x and not power.exp.has(x, z):
-            yield _through_power(power.exp)
-    if slope.is_polynomial(x) and sp.degree(slope, x) == 2:
-        levels = sorted(sp.roots(slope, x), key=sp.default_sort_key)
-        if len(levels) == 2 and not any(level.has(z, sp.I) for level in levels):
-            yield _between(*reversed(levels))
-
-
-def _through_power(k: Expr) -> Change:
-    return lambda x: sp.log(x**k) - sp.log(1 - x**k), lambda u: logistic(u) ** (1 / k)
-
-
-def _between(one: Expr, other: Expr) -> Change:
-    return (
-        lambda x: sp.log(sp.cancel((x - one) / (other - x))),
-        lambda u: one + (other - one) * logistic(u),
-    )
-
-
-def _by_change(slope: Expr, x: Expr, z: Expr, start: Expr, value: Expr) -> Iterator[Expr]:
-    for change, inverse in _changes(slope, x, z):
-        scaled = sp.factor(sp.diff(change(x), x)) * slope
-        if not sp.cancel(scaled).has(x):
-            free = sp.expand_mul(scaled.subs(x, sp.Rational(1, 2)), deep=False)
-            free = sp.cancel(scaled) if free.has(sp.log(2)) or change not in dict(CHANGES) else free
-            changed = sp.expand_mul(change(value) + _integral(free, z, start))
-            if not changed.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
-                yield inverse(changed)
-
-
-def _by_sympy(slope: Expr, x: Expr, z: Expr, start: Expr, value: Expr) -> list[Expr]:
-    f = sp.Function("f")
-    try:
-        solved = sp.dsolve(sp.Eq(f(z).diff(z), slope.subs(x, f(z))), ics={f(start): value})
-    except (NotImplementedError, ValueError, TypeError):
-        return []
-    return [
-        each.rhs for each in (solved if isinstance(solved, list) else [solved]) if each.lhs == f(z)
-    ]

@@ -160,11 +160,15 @@ def beta_variance(log_m: Expr, log_n: Expr, logit: Expr) -> Expr:
 
 
 def beta_information(log_m: Expr, log_n: Expr, logit: Expr, one: Expr, other: Expr) -> Expr:
-    """`one` and `other` each hold the slopes of log m, log n and the logit along one trait."""
+    """`one` and `other` each hold the slopes of log m, log n and the logit along one trait.
+
+    The claim `numerics.beta_information` gives the formula, and proves it.
+    """
     m, n, mean = sp.exp(log_m), sp.exp(log_n), logistic(logit)
+    (m_1, n_1, logit_1), (m_2, n_2, logit_2) = one, other
     return (
-        mean * n * one[2] * other[2]
-        + one[0] * other[0] * trigamma_remainder(m)
-        + one[1] * other[1] * trigamma_remainder(n)
-        - (one[1] + mean * one[2]) * (other[1] + mean * other[2]) * trigamma_remainder(m + n)
+        mean * n * logit_1 * logit_2
+        + m_1 * m_2 * trigamma_remainder(m)
+        + n_1 * n_2 * trigamma_remainder(n)
+        - (n_1 + mean * logit_1) * (n_2 + mean * logit_2) * trigamma_remainder(m + n)
     )

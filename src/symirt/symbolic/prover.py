@@ -1,4 +1,8 @@
-"""Proofs by symbolic reduction."""
+"""Proofs by symbolic reduction.
+
+An identity is proved by bringing the difference of its sides to one fraction, whose numerator
+expands to 0. Each function tries its quick methods first, and False means only "not proved".
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -37,7 +41,7 @@ def on_its_support(prove: Callable[[Expr], bool], expression: Expr) -> bool:
 
 def is_zero(expression: Expr) -> bool:
     """True only if the expression reduces to 0 under its symbols' assumptions."""
-    expression = _with_bounds(expression)
+    expression = _by_odds(expression)
     if not _has_certain_constants(expression):
         return False
     if expression == 0 or _numerator(_normal(expression)) == 0:
@@ -53,7 +57,7 @@ def is_zero(expression: Expr) -> bool:
 
 def is_positive(expression: Expr) -> bool:
     """True only if the sign follows from the symbols' assumptions."""
-    expression = _with_bounds(expression)
+    expression = _by_odds(expression)
     if expression.is_number and enclosure(expression, {}) is not None:
         return has_positive_range(expression)
     if not _has_certain_constants(expression):
@@ -109,7 +113,7 @@ def _is_plainly_positive(expression: Expr) -> bool:
     return bool(sp.expand_log(sp.log(gains) - sp.log(sp.together(losses))).is_positive)
 
 
-def _with_bounds(expression: Expr) -> Expr:
+def _by_odds(expression: Expr) -> Expr:
     """Write each proportion by its odds, whose whole domain SymPy can assume."""
     expression = sp.sympify(expression)
     proportions = (s for s in expression.free_symbols if isinstance(s, Proportion))

@@ -8,7 +8,8 @@ import sympy as sp
 
 from symirt.errors import DerivationError
 
-from .maxent import MaxEnt, categories
+from .maxent import MaxEnt
+from .supports import categories
 from .symbols import Expr, category, exact, highest, indicator, intercept, previous, vectors_in
 from .typeset import LAWS, displayed, latex
 

@@ -55,6 +55,7 @@ def _sign(expression: Expr, strict: bool = True) -> int:
 
 
 def _is_above_zero(polynomial: Expr, strict: bool) -> bool:
+    """By the signs of its terms, or else by counting its roots."""
     question = "is_positive" if strict else "is_nonnegative"
     if getattr(polynomial, question) or getattr(sp.expand(polynomial), question):
         return True
@@ -84,6 +85,7 @@ def _by_roots(polynomial: Expr, x: Expr, strict: bool) -> bool:
 
 
 def _by_range(part: Expr, held: dict[Expr, Expr]) -> Expr:
+    """As a rational function of new symbols. `held` keeps what each part was replaced by."""
     if part.is_Add or part.is_Mul:
         return part.func(*(_by_range(argument, held) for argument in part.args))
     if part.is_Pow and part.exp.is_Integer:

@@ -39,6 +39,7 @@ class Derivation:
 def read_folder(folder: Path, seconds: float = DEFAULT_SECONDS) -> list[Derivation]:
     """Every derivation in a folder: those in its `READING_ORDER`, and then the rest."""
     paths = [path for path in folder.glob("*.py") if path.stem != "__init__"]
+    # A file has more needs than any that it imports, so it is run after them.
     files = read_files(sorted(paths, key=lambda path: (len(_needs(path)), path.name)), seconds)
     index = folder / "__init__.py"
     order = getattr(_run("", index, seconds), "READING_ORDER", []) if index.exists() else []
