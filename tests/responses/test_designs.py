@@ -1,5 +1,7 @@
 """Keying where people answer different items. All the data is simulated."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,7 +54,40 @@ def test_a_miskeyed_item_in_an_adaptive_test_is_found():
         read(table, RISING)
     found = read(table, BINARY, reverse="auto")
     assert reversed_items(found) == ["q20"]
-    assert any("say little about the direction" in text for text in found.warnings)
+
+
+def keyed_at_random(seed):
+    """An adaptive test in which 30% of the items are stored reversed, and which those are."""
+    table, _ = adaptive(seed, persons=3000, items=100, length=15)
+    table = table.loc[:, table.nunique() > 1]
+    turned = table.columns[np.random.default_rng(seed).random(table.shape[1]) < 0.3]
+    return table.assign(**1 - table[turned]), set(turned)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_adaptive_test_is_reversed_only_where_the_answers_show_it(seed):
+    table, turned = keyed_at_random(seed)
+    found = read(table, BINARY, reverse="auto")
+    (doubt,) = [text for text in found.warnings if "cannot tell the direction" in text]
+    named = set(re.findall(r"q\d+", doubt))
+    assert set(reversed_items(found)) == turned - named
+    assert table[list(named)].count().sum() < 0.1 * table.count().sum()
+
+
+def test_a_model_without_slopes_refuses_a_keying_that_the_answers_cannot_tell():
+    table, turned = keyed_at_random(0)
+    with pytest.raises(InputError, match=r"cannot tell the direction of \d+ items.*exclude="):
+        read(table, RISING, reverse="auto")
+    assert set(reversed_items(read(table, RISING, reverse=list(turned)))) == turned
+
+
+def test_gaps_that_follow_another_trait_do_not_set_the_keying():
+    rng = np.random.default_rng(0)
+    theta, other = rng.normal(size=(2, 2000, 1))
+    signs, places = np.resize([1, 1, -1], 30), np.linspace(-2, 2, 30)
+    answers = rng.random((2000, 30)) < expit(signs * theta + 0.4 * other)
+    table = pd.DataFrame(answers * 1).where(abs(other - places) < 1)
+    assert reversed_items(read(table, BINARY, reverse="auto")) == [str(k) for k in range(2, 30, 3)]
 
 
 def test_booklets_carry_the_keying_along_their_chain():

@@ -2,56 +2,100 @@
 
 The first principal component says so where nearly everything was answered. Elsewhere the choice of
 items may have shaped their correlations, and the likelihood of `one_factor` takes its place.
+Some items then have few answers, so each direction gets a probability.
 """
 
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
+from scipy.special import expit, log_ndtr, logit
 
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import listed
 from symirt.responses.correlations import item_correlations
-from symirt.responses.keying.one_factor import likeliest_signs
+from symirt.responses.keying.adaptive import z_by_design
+from symirt.responses.keying.answers import standardised_sample
+from symirt.responses.keying.one_factor import PLAIN_Z, OneFactor, likeliest_signs
 from symirt.responses.types import Responses, present
-
-Array = NDArray[np.float64]
+from symirt.runtime.types import Array
 
 _SAMPLE_ROWS = 3000
 """Enough persons to find the first principal component's signs."""
 _INCOMPLETE = 0.12
 """Past this share of missing answers, who answered what may have shaped the correlations."""
-_SURE_Z = 2.0
+_SEARCH_ANSWERS = 400
+"""For the average item: enough to find most signs, and so the trait."""
+_DECIDING_ANSWERS = 4000
+"""For the average item: many more, so that a rarely given one keeps its answers."""
+_ADAPTIVE_COSINE = 0.7
+"""Between the items' z by the model and by the design. It is above 0.8 in simulated adaptive and
+multistage tests, and below 0.2 where items are given at random."""
+_USUAL_CORRELATION = 0.2
+"""The SD of the prior on an item's correlation with the rest, among those who were given it."""
+_SHARE_STEPS = 100
 _CLEAR_CORRELATION = 0.1
 _CLEAR_Z = 3.3
 """One sound item in 2,000 falls this far by chance."""
 
 
-class Directions(NamedTuple):
-    loadings: Array
-    is_doubtful: NDArray[np.bool_]
-    """Whether the design leaves an item's direction open."""
+def chances_of_falling(responses: Responses, rising: Collection[str]) -> Array:
+    """For each item, the probability that it runs against most of `rising`, or the larger side.
 
-
-def directions(responses: Responses, rising: Collection[str] = ()) -> Directions:
-    """The loadings are positive for most of `rising`, or else on the larger side."""
+    A nearly complete table is taken at its word, and gives only 0 and 1.
+    """
     values, names = responses.values, responses.names
     if not _is_incomplete(values):
-        loadings = _oriented(_component(item_correlations(values)), names, rising)
-        return Directions(loadings, np.zeros(len(names), bool))
-    model = likeliest_signs(values)
-    is_doubtful = np.sign(model.loadings) * model.z < _SURE_Z
-    return Directions(_oriented(model.loadings, names, rising), is_doubtful)
+        return (_oriented(_component(item_correlations(values)), names, rising) < 0) * 1.0
+    return (1 - _oriented(_expected_signs(values, _DECIDING_ANSWERS), names, rising)) / 2
 
 
 def first_component(responses: Responses) -> Array:
-    """For a start, where a sample of a complete table serves."""
-    if _is_incomplete(responses.values):
-        return directions(responses).loadings
-    return _oriented(_component(item_correlations(_sample(responses.values))), responses.names, ())
+    """Loadings for a start, which needs only their signs, and so only a sample of the persons."""
+    values = responses.values
+    if _is_incomplete(values):
+        return _oriented(_expected_signs(values, _SEARCH_ANSWERS), responses.names, ())
+    return _oriented(_component(item_correlations(_sample(values))), responses.names, ())
+
+
+def _expected_signs(values: NDArray[Any], per_item: int) -> Array:
+    """The posterior mean of each item's sign, from −1 to 1.
+
+    At either end of an adaptive test the model places persons poorly, and can take a whole block
+    of items for reversed. The design places them well, so there the two z are averaged.
+    """
+    model = likeliest_signs(standardised_sample(values, _SEARCH_ANSWERS))
+    signs = np.sign(model.loadings)
+    if (signs * model.z > PLAIN_Z).all():
+        return signs
+    answers = standardised_sample(values, per_item)
+    by_design = z_by_design(answers)
+    agreement = by_design @ model.z
+    if abs(agreement) > _ADAPTIVE_COSINE * np.linalg.norm(by_design) * np.linalg.norm(model.z):
+        by_design *= np.sign(agreement)
+        model = OneFactor.fitted(answers, np.copysign(1, by_design))
+        return _posterior_signs((model.z + by_design) / 2, model.counts)
+    if answers.nnz > model.answers.nnz:
+        model = OneFactor.fitted(answers, signs)
+    return _posterior_signs(model.z, model.counts)
+
+
+def _posterior_signs(z: Array, counts: Array) -> Array:
+    """With z ~ N(r √count, 1) and a half-normal prior of scale τ on |r|, the Bayes factor for a
+    falling item is Φ(−w) / Φ(w), where w = z √(count / (count + 1/τ²)).
+
+    The share of falling items is estimated by EM, with half an item added to either side. So where
+    no other item falls, one with few answers is taken to rise too.
+    """
+    shrunk = z * np.sqrt(counts / (counts + _USUAL_CORRELATION**-2))
+    log_factors, share = log_ndtr(-shrunk) - log_ndtr(shrunk), 0.5
+    for _ in range(_SHARE_STEPS):
+        falls = expit(logit(share) + log_factors)
+        share = (falls.sum() + 0.5) / (len(falls) + 1)
+    return 1 - 2 * falls
 
 
 def refuse_falling(responses: Responses, must_rise: list[bool], anchors: Collection[str]) -> None:
@@ -86,7 +130,7 @@ def _by_correlations(
 def _by_likelihood(
     values: NDArray[Any], names: Sequence[str], anchors: Collection[str]
 ) -> NDArray[np.bool_]:
-    model = likeliest_signs(values)
+    model = likeliest_signs(standardised_sample(values, _SEARCH_ANSWERS))
     loadings = _oriented(model.loadings, names, anchors)
     z = np.sign(loadings @ model.loadings) * model.z
     return (loadings < 0) & _is_clear(z, model.counts)
@@ -116,4 +160,4 @@ def _oriented(loadings: Array, names: Sequence[str], rising: Collection[str]) ->
     loadings = loadings.round(9)
     chosen = loadings[[name in rising for name in names]].sum().round(6)
     votes = [chosen, np.sign(loadings).sum(), loadings.sum().round(6), *loadings[np.argsort(names)]]
-    return loadings * np.sign(next(vote for vote in votes if vote))
+    return loadings * np.sign(next((vote for vote in votes if vote), 1))

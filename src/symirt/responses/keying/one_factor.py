@@ -10,22 +10,18 @@ loading, and free ones take wrong signs by chance, so all have one size and diff
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import betaln
 
-from symirt.responses.sparse import AnswerList
-from symirt.responses.types import present
+from symirt.responses.keying.adaptive import z_by_design
+from symirt.responses.keying.answers import NO_VARIANCE, ones_for
+from symirt.runtime.types import Array
 
-Array = NDArray[np.float64]
-
-_SAMPLE_ANSWERS, _SAMPLE_PER_ITEM = 100_000, 400
-"""The larger of the two is enough to find the signs."""
-_PROBED_ROWS = 1000
-_POWER_STEPS, _AVERAGING_STEPS = 30, 60
+_POWER_STEPS = 30
+_FIRST_LOADING = 0.5
 _MOST_STEPS = 200
 _FIRST_STEPS = 3
 """Enough for a first look at the items as they are given."""
@@ -34,7 +30,7 @@ _SMALL_GAIN = 0.02
 _LEAST_LOADING = 0.35
 """That of a weak item. Without it, EM can shrink the factor away before the means have spread."""
 _CLEAR_Z = 2.0
-_PLAIN_Z = 5.0
+PLAIN_Z = 5.0
 """Where every item rises with the rest so plainly, no other signs are tried."""
 _LEAST_NOISE = 0.2
 """As a share of an item's variance. It keeps a rarely answered item from becoming the factor."""
@@ -53,7 +49,8 @@ class OneFactor:
     @classmethod
     def fitted(cls, answers: csr_array, signs: Array, most_steps: int = _MOST_STEPS) -> "OneFactor":
         """By EM (Rubin and Thayer 1982, Psychometrika 47), from loadings with the given signs."""
-        model = cls(answers, _ones(answers), 0 * signs, 0.5 * signs, np.full(len(signs), 0.75))
+        noise = np.full(len(signs), 1 - _FIRST_LOADING**2)
+        model = cls(answers, ones_for(answers), 0 * signs, _FIRST_LOADING * signs, noise)
         for _ in range(most_steps):
             before, model = model, model._improved()
             if model.gain - before.gain < _SMALL_GAIN:
@@ -107,7 +104,7 @@ class OneFactor:
             np.bincount(item, values, len(counts)) / counts
             for values in (rest, rest**2, rest * answers)
         )
-        return product * np.sqrt(self.counts / np.maximum(square - level**2, 1e-12))
+        return product * np.sqrt(self.counts / np.maximum(square - level**2, NO_VARIANCE))
 
     @cached_property
     def evidence(self) -> float:
@@ -120,12 +117,9 @@ class OneFactor:
         return self.gain + (float(betaln(count + 1, others + 1)) if count and others else 0.0)
 
 
-def likeliest_signs(values: NDArray[Any]) -> OneFactor:
-    """Reached by changing signs from three starts: as given, by correlations and by the design.
-
-    `values` is (n_items, n_rows).
-    """
-    answers = _standardised(_sample(values))
+def likeliest_signs(answers: csr_array) -> OneFactor:
+    """Reached by changing signs from three starts: as given, by correlations and by the design."""
+    rising = np.ones(answers.shape[0])
     tried: dict[bytes, OneFactor] = {}
 
     def fitted(is_reversed: NDArray[np.bool_]) -> OneFactor:
@@ -133,35 +127,20 @@ def likeliest_signs(values: NDArray[Any]) -> OneFactor:
             tried[key] = OneFactor.fitted(answers, np.where(is_reversed, -1.0, 1.0))
         return tried[key]
 
-    def climbed(model: OneFactor) -> OneFactor:
+    def resigned(model: OneFactor) -> OneFactor:
+        """With the signs of its items' z, for as long as that raises the evidence."""
         z = model.z
         best = max(fitted(z < -_CLEAR_Z), fitted(z < 0), key=lambda other: other.evidence)
-        return climbed(best) if best.evidence > model.evidence else model
+        return resigned(best) if best.evidence > model.evidence else model
 
-    as_given = OneFactor.fitted(answers, np.ones(len(values)), _FIRST_STEPS)
-    if (as_given.z > _PLAIN_Z).all():
+    as_given = OneFactor.fitted(answers, rising, _FIRST_STEPS)
+    if (as_given.z > PLAIN_Z).all():
         return as_given
-    starts = [np.ones(len(values)), _component(answers), _by_design(answers)]
-    return max((climbed(fitted(signs < 0)) for signs in starts), key=lambda model: model.evidence)
+    starts = [rising, _first_component(answers), z_by_design(answers)]
+    return max((resigned(fitted(signs < 0)) for signs in starts), key=lambda model: model.evidence)
 
 
-def _sample(values: NDArray[Any]) -> NDArray[Any]:
-    share = np.mean(present(values[:, :: 1 + values.shape[1] // _PROBED_ROWS]))
-    wanted = max(_SAMPLE_ANSWERS, _SAMPLE_PER_ITEM * len(values))
-    return values[:, :: max(int(share * values.size / wanted), 1)]
-
-
-def _standardised(values: NDArray[Any]) -> csr_array:
-    # Sliders are still in the user's units, which may be negative.
-    given = AnswerList.of(values if values.dtype == np.int8 else values - np.nanmin(values))
-    items, counts = given.items, np.maximum(np.diff(given.starts), 1)
-    centred = given.values - (np.bincount(items, given.values, len(counts)) / counts)[items]
-    spread = np.sqrt(np.bincount(items, centred**2, len(counts)) / counts)
-    standard = centred / np.maximum(spread, 1e-9)[items]
-    return csr_array((standard, given.rows, given.starts), values.shape)
-
-
-def _component(answers: csr_array) -> Array:
+def _first_component(answers: csr_array) -> Array:
     """By power iteration, which needs no matrix of items × items. A start needs only its signs."""
     counts = np.maximum(np.diff(answers.indptr), 1)
     component = np.cos(np.arange(len(counts)))
@@ -169,24 +148,3 @@ def _component(answers: csr_array) -> Array:
         component = answers @ (component @ answers) / counts
         component /= np.abs(component).max() or 1
     return component * np.sign(component.sum())
-
-
-def _by_design(answers: csr_array) -> Array:
-    """How each item's answers go with the place that the choice of items gives a person.
-
-    An adaptive test gives each person items near their level, so the first axis of a correspondence
-    analysis of who answered what recovers that level (Hill 1974, Applied Statistics 23).
-    """
-    answered = _ones(answers)
-    by_item, by_person = (np.maximum(answered.sum(axis=axis), 1) for axis in (1, 0))
-    places = np.cos(np.arange(len(by_person)))
-    for _ in range(_AVERAGING_STEPS):
-        places = (answered @ places / by_item) @ answered / by_person
-        places -= np.average(places, weights=by_person)
-        places /= np.abs(places).max() or 1
-    covariances = answers @ places
-    return covariances * np.sign(np.sign(covariances).sum() + 0.5)
-
-
-def _ones(answers: csr_array) -> csr_array:
-    return csr_array((np.ones(answers.nnz), answers.indices, answers.indptr), answers.shape)

@@ -5,15 +5,21 @@ from dataclasses import replace
 from itertools import compress
 from typing import Any
 
+import numpy as np
+
+from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.names import find, select
-from symirt.reading.words import listed
+from symirt.reading.words import counted, listed
 from symirt.responses import limits
 from symirt.responses.arranging.assembly import keyed
 from symirt.responses.coding import coders
 from symirt.responses.keying import directions
 from symirt.responses.remarks import Remarks, remarked
 from symirt.responses.types import Responses
+
+_DOUBT = 0.05
+"""An item's direction is open if the less likely one has more than this probability."""
 
 
 def with_keying(
@@ -52,17 +58,31 @@ def with_keying(
 def _found(
     responses: Responses, high: str | None, anchors: Mapping[str, bool], remarks: Remarks
 ) -> list[str]:
-    found = directions.directions(responses, [high] if high else anchors)
-    falling, doubtful = (
-        [name for name in compress(responses.names, mask) if name not in anchors]
-        for mask in (found.loadings < 0, found.is_doubtful)
-    )
+    """The items that the data show to be reversed. No other is reversed on a guess."""
+    names = responses.names
+    chances = directions.chances_of_falling(responses, [high] if high else anchors)
+    chances[[name in anchors for name in names]] = 0
+    falling = list(compress(names, chances >= 1 - _DOUBT))
+    is_open = (chances > _DOUBT) & (chances < 1 - _DOUBT)
     named = listed(falling, limits.ITEMS) or "no item"
-    remarks.notes.append(f"Reversed by the first principal component: {named}.")
-    if falling and doubtful:
+    remarks.notes.append(f"Reversed for running against the rest: {named}.")
+    doubt = (
+        f"The answers cannot tell the direction of {counted(int(is_open.sum()), 'item')}: "
+        f"{listed(compress(names, is_open), limits.ITEMS)}."
+    )
+    must_rise = np.array([responses.demands[name].rising for name in names])
+    if chances[is_open & must_rise].sum() >= 1:  # the expected number that would stay miskeyed
+        raise InputError(
+            f"{doubt} Some of them are probably reversed, and this model needs every item to rise "
+            f"with the trait. Of the others, these are reversed: {named}. List all the reversed "
+            f"items with {keyword('reverse')}, or leave out those in doubt with "
+            f"{keyword('exclude')}."
+        )
+    # In a long test with no reversed item, chance alone casts a little doubt on one or two.
+    if is_open.any() and (falling or chances[is_open].sum() > 0.5):
         remarks.warnings.append(
-            "With so many answers missing, the data say little about the direction of "
-            f"{listed(doubtful)}. Check their keying, and list it with {keyword('reverse')}."
+            f"{doubt} Those in doubt were left as they are. Check their wording, and list all the "
+            f"reversed items with {keyword('reverse')}."
         )
     return falling
 
