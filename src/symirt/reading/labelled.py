@@ -33,7 +33,7 @@ def read_labelled(path: Path, options: FileOptions) -> Table:
     for role in options.labelled:
         if (name := lookup(role, list(frame))) in labels:
             words = labels.pop(name)
-            frame[name] = pd.Series([words.get(code, code) for code in frame[name]])
+            frame[name] = pd.Series([words.get(code, code) for code in frame[name].tolist()])
     by_code = {
         tidy(name): {float(c): tidy(text) for c, text in found.items() if not isinstance(c, str)}
         for name, found in labels.items()

@@ -15,6 +15,8 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp932", "cp949", "gb18030"),
 )
+_PLAIN_CELLS = re.compile(rb"(?<![^,;\s])[\s -~]{7,}[,;\s]")
+"""Runs of ASCII cells, which chardet is not shown: among so many digits it garbles año."""
 
 
 def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
@@ -22,11 +24,11 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     import chardet
 
     raw = _unpacked(path) if path.suffix.lower() == ".gz" else path.read_bytes()
-    name = encoding
-    if name is None:
-        sample = _telling(raw)
-        found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)
-        name = found["encoding"]
+    words = _PLAIN_CELLS.sub(b"", raw)
+    name = (
+        encoding
+        or chardet.detect(words, max_bytes=len(words) + 1, include_encodings=_ENCODINGS)["encoding"]
+    )
     if name is None:
         raise InputError(
             f"{path.name} is not plain text. Save it as CSV, or name its encoding with "
@@ -42,15 +44,6 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     note = f"The file was read as {name}; if names look wrong, set {keyword('encoding')}."
     sure = encoding or name.lower().startswith(("utf", "ascii"))
     return text.replace("\r\n", "\n").replace("\r", "\n"), [] if sure else [note]
-
-
-def _telling(raw: bytes) -> bytes:
-    """The cells that are not ASCII. Among all the digits, chardet cannot tell their language."""
-    if b"\0" in raw:  # UTF-16 and UTF-32 cannot be cut at single bytes.
-        return raw
-    lines = (line for line in raw.splitlines() if not line.isascii())
-    cells = (cell for line in lines for cell in re.split(rb"[,;\t]", line) if not cell.isascii())
-    return b" ".join(dict.fromkeys(cells))
 
 
 def _unpacked(path: Path) -> bytes:
