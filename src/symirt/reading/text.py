@@ -15,8 +15,11 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp932", "cp949", "gb18030"),
 )
-_PLAIN_CELLS = re.compile(rb"(?<![^,;\s])[\s -~]{7,}[,;\s]")
-"""Runs of ASCII cells, which chardet is not shown: among so many digits it garbles año."""
+_PLAIN_CELLS = re.compile(rb"(?<![^,;\s])[\s -~]+[,;\s](?![\s -~]{0,40}\0)")
+"""Runs of ASCII cells, which chardet is not shown: among so many digits it garbles año.
+
+Bytes near a zero are kept, since UTF-16 cannot be cut at single bytes.
+"""
 
 
 def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:

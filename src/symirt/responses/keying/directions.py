@@ -49,7 +49,8 @@ def chances_of_falling(responses: Responses, rising: Collection[str]) -> Array:
     """
     values, names = responses.values, responses.names
     if not _is_incomplete(values):
-        return (_oriented(_component(item_correlations(values)), names, rising) < 0) * 1.0
+        loadings = _oriented(_component(item_correlations(values)), names, rising)
+        return (loadings < 0).astype(np.float64)
     return (1 - _oriented(_expected_signs(values, _DECIDING_ANSWERS), names, rising)) / 2
 
 
