@@ -114,6 +114,36 @@ def test_words_may_have_codes_and_commas(run):
     assert printed["log_likelihood"] == pytest.approx(symirt.fit(codes, "pcm").log_likelihood)
 
 
+def test_a_new_fit_removes_the_plausible_values_of_the_old_one(run):
+    line, draws = "fit two.csv --model pcm --out o", Path("o/plausible_values.csv")
+    pd.read_csv("ratings.csv").iloc[:, :2].to_csv("two.csv", index=False)
+    run(f"{line} --plausible-values 2")
+    assert list(pd.read_csv(draws)) == ["person", "theta_1", "theta_2"]
+    run(line)
+    assert not draws.exists()
+    draws.write_text("my,notes\n")
+    run(line)
+    assert draws.read_text() == "my,notes\n"
+
+
+def test_a_mistyped_option_gets_a_suggestion(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["fit", "x.csv", "--model", "pcm", "--groups", "arm"])
+    assert "--groups arm. Did you mean --group?" in capsys.readouterr().err
+
+
+def test_people_are_scored_in_each_wave(run):
+    table = examples.trial().query("id % 5 == 0")
+    table.to_csv("trial.csv", index=False)
+    fit = symirt.fit(table, "pcm", items="item_*", person="id", wave="wave", covariates="wave")
+    fit.save("fit.json")
+    scores = pd.read_csv(io.StringIO(run("score fit.json trial.csv")[1]), index_col=["id", "wave"])
+    assert list(scores.index) == list(fit.persons.index)
+    np.testing.assert_allclose(scores, fit.persons, atol=1e-4)
+    first = json.loads(run("score fit.json trial.csv --json")[1])[0]
+    assert (first["person"], first["wave"]) == fit.persons.index[0]
+
+
 def test_a_diary(run):
     examples.diary()[:2240].to_excel("diary.xlsx", index=False)
     out = run("fit diary.xlsx --model variability --person person --time beep --within day")[1]

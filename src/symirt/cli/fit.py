@@ -1,5 +1,6 @@
 """`symirt fit`."""
 
+import re
 import sys
 import warnings
 from argparse import Namespace
@@ -17,7 +18,7 @@ from symirt.files import write_all
 from symirt.progress import Progress
 
 from .fit_options import as_flag, as_keywords
-from .terminal import print_json, protect, showing_progress
+from .terminal import print_json, protect, showing_progress, with_named_ids
 
 DRAWS = "plausible_values.csv"
 
@@ -57,9 +58,20 @@ def _refuse_early(arguments: Namespace) -> None:
 
 def _write(result: Fit, folder: Path, draws: int | None, progress: Progress) -> None:
     """The values are drawn first, so that a failure leaves the folder as it was."""
-    texts = {folder / DRAWS: csv_text(result.plausible_values(draws, rng=0))} if draws else {}
+    values = result.plausible_values(draws, rng=0) if draws else None
     result.write(folder, progress=progress)
-    write_all(texts)
+    if values is not None:
+        write_all({folder / DRAWS: csv_text(with_named_ids(values))})
+    elif _holds_draws(folder / DRAWS):
+        (folder / DRAWS).unlink()  # an earlier fit's would pass for this one's
+
+
+def _holds_draws(path: Path) -> bool:
+    """Whether its first line ends as that of our own file does, with a column like `theta_10`."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(re.search(rb",\w+_1(,\w+_\d+)*$", file.readline().rstrip()))
 
 
 def _record(result: Fit, dif: pd.DataFrame | None) -> dict[str, Any]:

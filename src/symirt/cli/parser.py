@@ -1,10 +1,11 @@
 """The commands and their options. Those of `fit` are many, and have a module of their own."""
 
+import difflib
 import re
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from symirt.time_limit import DEFAULT_SECONDS
 
@@ -82,7 +83,19 @@ def parse(argv: Sequence[str]) -> Namespace:
         "--out", type=Path, default="symirt-demo", metavar="DIR", help=text
     )
     # argparse takes -9,99 for an option, unless it has a space in it.
-    return parser.parse_args([f"{a} " if re.match(r"-\d.*,", a) else a for a in argv or ["-h"]])
+    words = [f"{word} " if re.match(r"-\d.*,", word) else word for word in argv or ["-h"]]
+    arguments, unknown = parser.parse_known_args(words)
+    if unknown:
+        _refuse(commands[arguments.command], unknown)
+    return arguments
+
+
+def _refuse(command: ArgumentParser, unknown: list[str]) -> NoReturn:
+    """Under the command's own usage, and with the option that was probably meant."""
+    flags = re.findall(r"--[\w-]+", command.format_help())
+    close = difflib.get_close_matches(unknown[0].partition("=")[0], flags, 1)
+    hint = f". Did you mean {close[0]}?" if close and unknown[0].startswith("-") else ""
+    command.error(f"unrecognized arguments: {' '.join(unknown)}{hint}")
 
 
 def _add_score_options(parser: ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from symirt.api.results import csv_text, load
 from symirt.errors import InputError
 from symirt.files import write_all
 
-from .terminal import print_json, protect, showing_progress
+from .terminal import print_json, protect, showing_progress, with_named_ids
 
 OTHER_FORMATS = (".xlsx", ".xls", ".sav", ".dta", ".parquet", ".json", ".gz")
 
@@ -27,13 +27,13 @@ def run(arguments: Namespace) -> int:
         print(warning.message, file=sys.stderr)
     if not fit.converged:
         print(f"This fit had not converged: {fit.faults[0]}.", file=sys.stderr)
-    scores = scores.rename_axis(str(scores.index.name or "person"))
     if arguments.out:
-        write_all({arguments.out: csv_text(scores)})
+        write_all({arguments.out: csv_text(with_named_ids(scores))})
     if arguments.json:
-        print_json(scores.rename_axis("person").reset_index().to_dict("records"))
+        keys = ["person", "wave"][: scores.index.nlevels]
+        print_json(scores.rename_axis(keys).reset_index().to_dict("records"))
     elif not arguments.out:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # redirected, Windows would use a code page
-        print(csv_text(scores), end="")
+        print(csv_text(with_named_ids(scores)), end="")
     return 0

@@ -8,10 +8,13 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symirt.errors import InputError
 from symirt.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PAUSE = 2.0  # seconds between lines of progress, where there is no terminal to redraw
 
@@ -34,6 +37,11 @@ def showing_progress(first: str) -> Iterator[Progress]:
             last = time.monotonic()
 
     yield now_and_then
+
+
+def with_named_ids(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Rows that came from no column of ids need a heading too."""
+    return table.rename_axis("person") if table.index.names == [None] else table
 
 
 def print_json(value: Any) -> None:
