@@ -48,6 +48,15 @@ def test_naming_a_model_leaves_other_files_out(checkout):
     assert (run("verify", "toy").status, run("verify", "other").status) == (0, 1)
 
 
+def test_a_model_is_found_without_running_other_files_and_however_it_gets_its_name(checkout):
+    text = DERIVATION.read_text("utf-8")
+    Path("derivations/slow.py").write_text("raise RuntimeError('it was run')", "utf-8")
+    Path("derivations/more.py").write_text(text.replace('"toy"', '"to" + "p"'), "utf-8")
+    assert "toy.bounds" in run("verify", "toy").out
+    assert "top.bounds" in run("verify", "top").out
+    assert "it was run" in run("verify").err
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

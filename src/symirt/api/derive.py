@@ -14,10 +14,17 @@ from symirt.errors import InputError
 from symirt.files import checkout_of
 from symirt.progress import Progress
 from symirt.symbolic import Model
-from symirt.symbolic.loading import Derivation, read_files, read_folder
+from symirt.symbolic.loading import Derivation, read_files, read_folder, read_until_found
 from symirt.time_limit import DEFAULT_SECONDS, in_worker
 
-from .registry import built_in_module, is_file_name, known_name, models_in, split_file_name
+from .registry import (
+    built_in_module,
+    is_file_name,
+    known_name,
+    models_in,
+    split_file_name,
+    usual_spelling,
+)
 
 PRIMITIVES = "numerics.py"  # proves the rules that every generated module relies on
 
@@ -43,7 +50,17 @@ class Verification:
 
 
 @dataclass(frozen=True)
+class Generation:
+    stale: list[Path]
+    """The files that were out of date."""
+    faults: list[str]
+    """What is still amiss."""
+
+
+@dataclass(frozen=True)
 class Selection:
+    """The models that were asked for, and the files whose claims they rest on."""
+
     files: list[Derivation]
     models: list[Model]
     seconds: float
@@ -73,14 +90,12 @@ def select(names: Sequence[str], seconds: float, checkout: Path | None) -> Selec
     files: list[Derivation] = []
     models: list[Model] = []
     built_in = [name for name in names if not is_file_name(name)]
-    if built_in or not names:
-        files = read_folder(checkout / "derivations" if checkout else _installed(), seconds)
+    folder = checkout / "derivations" if checkout else _installed()
+    if not names:
+        files = read_folder(folder, seconds)
         models = [model for file in files for model in file.models]
-        if built_in:
-            wanted = {known_name(name, [model.name for model in models]) for name in built_in}
-            models = [model for model in models if model.name in wanted]
-            needed = {path for f in files if set(f.models) & set(models) for path in f.needs}
-            files = [file for file in files if file.path in needed or file.path.name == PRIMITIVES]
+    elif built_in:
+        files, models = _named_in(folder, built_in, seconds)
     for path, model in map(split_file_name, filter(is_file_name, names)):
         [file] = read_files([path], seconds)
         if not (file.models or file.claims):
@@ -91,6 +106,18 @@ def select(names: Sequence[str], seconds: float, checkout: Path | None) -> Selec
     if twice := [name for name in taken if taken.count(name) > 1]:
         raise InputError(f"two models are named {twice[0]}; rename one")
     return Selection(files, models, seconds)
+
+
+def _named_in(
+    folder: Path, names: list[str], seconds: float
+) -> tuple[list[Derivation], list[Model]]:
+    """The files that these models rest on, and the models."""
+    files = read_until_found(folder, [usual_spelling(name) for name in names], PRIMITIVES, seconds)
+    found = [model for file in files for model in file.models]
+    wanted = {known_name(name, [model.name for model in found]) for name in names}
+    models = [model for model in found if model.name in wanted]
+    needed = {path for file in files if set(file.models) & set(models) for path in file.needs}
+    return [file for file in files if file.path in needed or file.path.name == PRIMITIVES], models
 
 
 def _installed() -> Path:
@@ -146,8 +173,8 @@ def generate(
     seconds: float,
     progress: Progress,
     language: str = "python",
-) -> tuple[list[Path], list[str]]:
-    """The files that were out of date, and what is still amiss. With `check` nothing is written."""
+) -> Generation:
+    """Verify the named models, and write their code. With `check` nothing is written."""
     checkout, language = checkout_of(Path.cwd()), known_language(language)
     folder = folder_for(names, out, checkout if language == "python" else None)
     is_committed = checkout is not None and folder.resolve() == checkout / "generated"
@@ -179,12 +206,12 @@ def generate(
         states = [
             f"{path} is {'stale or edited' if path.exists() else 'missing'}" for path in stale
         ]
-        return stale, [*states, *(f"{path} comes from no derivation" for path in orphans)]
+        return Generation(stale, states + [f"{path} comes from no derivation" for path in orphans])
     output.write({path: texts[path] for path in stale}, guard=not is_committed)
     for path in filter(output.is_ours, orphans):
         path.unlink()
     left = [path for path in orphans if path.exists()]
-    return stale, [f"{path} is not a generated file; move it away" for path in left]
+    return Generation(stale, [f"{path} is not a generated file; move it away" for path in left])
 
 
 def known_language(name: str) -> str:

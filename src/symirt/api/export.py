@@ -33,7 +33,7 @@ def generate(
     folder, language = Path(out).expanduser(), derive.known_language(language)
     if isinstance(model, str | os.PathLike):
         names = [os.fspath(model)]
-        return derive.generate(names, folder, False, DEFAULT_SECONDS, quiet, language)[0]
+        return derive.generate(names, folder, False, DEFAULT_SECONDS, quiet, language).stale
     if not isinstance(model, Model):
         raise InputError(f"model= must be a name, a .py file or a definition, not {model!r}")
     folder = derive.folder_for([], folder, None)

@@ -43,12 +43,19 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in paths if path.stem != "__init__")
 
 
+def usual_spelling(name: str) -> str:
+    """That of "2PL" is "two_pl"."""
+    name = name.strip().lower()
+    return ALIASES.get(name, name)
+
+
 def known_name(name: str, names: list[str]) -> str:
-    key = name if name in names else ALIASES.get(name.strip().lower(), name.strip().lower())
+    key = name if name in names else usual_spelling(name)
     if key not in names:
         close = difflib.get_close_matches(key, [*names, *ALIASES], 1)
+        hint = f" Did you mean {close[0]}?" if close else ""
         raise InputError(
-            f"There is no model {name!r}.{f' Did you mean {close[0]}?' if close else ''} "
+            f"There is no model {name!r}.{hint} "
             f"The models are {', '.join(names)}; or give the path of a .py file."
         )
     return key

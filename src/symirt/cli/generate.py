@@ -12,7 +12,7 @@ from .terminal import showing_progress
 
 def run(arguments: Namespace) -> int:
     with showing_progress("Reading the derivations") as progress:
-        stale, faults = generate(
+        result = generate(
             arguments.models,
             arguments.out,
             arguments.check,
@@ -21,15 +21,15 @@ def run(arguments: Namespace) -> int:
             arguments.language,
         )
     if not arguments.check:
-        for path in stale:
+        for path in result.stale:
             print(f"Wrote {os.path.relpath(path)}")
-    for fault in faults:
+    for fault in result.faults:
         print(fault, file=sys.stderr)
-    if faults and arguments.check:
+    if result.faults and arguments.check:
         print(f"To mend it, run `{_without_check(arguments)}`.", file=sys.stderr)
-    if not (stale or faults):
+    if not (result.stale or result.faults):
         print("The generated code is up to date.")
-    return bool(faults)
+    return bool(result.faults)
 
 
 def _without_check(arguments: Namespace) -> str:

@@ -6,8 +6,10 @@ import importlib.machinery
 import importlib.util
 import sys
 import uuid
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from types import ModuleType
 
@@ -38,20 +40,64 @@ class Derivation:
 
 def read_folder(folder: Path, seconds: float = DEFAULT_SECONDS) -> list[Derivation]:
     """Every derivation in a folder: those in its `READING_ORDER`, and then the rest."""
-    paths = [path for path in folder.glob("*.py") if path.stem != "__init__"]
-    # A file has more needs than any that it imports, so it is run after them.
-    files = read_files(sorted(paths, key=lambda path: (len(_needs(path)), path.name)), seconds)
-    index = folder / "__init__.py"
-    order = getattr(_run("", index, seconds), "READING_ORDER", []) if index.exists() else []
-    return sorted(files, key=lambda file: [*order, file.path.stem].index(file.path.stem))
+    return _in_reading_order(_read_each(_paths_in(folder), seconds), folder, seconds)
+
+
+def read_until_found(
+    folder: Path, models: Collection[str], required: str, seconds: float = DEFAULT_SECONDS
+) -> list[Derivation]:
+    """As much of a folder as it takes to find these models, and the file named `required`.
+
+    Only running a file tells which models it defines. Those that quote a name are tried first.
+    """
+    paths, quoted = _paths_in(folder), [f'"{name}"'.encode() for name in models]
+    first = [path for path in paths if path.name == required]
+    likely = [path for path in paths if any(name in path.read_bytes() for name in quoted)]
+    files = []
+    for file in _read_each([*first, *likely, *paths], seconds):
+        files.append(file)
+        found = {model.name for each in files for model in each.models}
+        if found.issuperset(models) and {each.path for each in files}.issuperset(first):
+            break
+    return _in_reading_order(files, folder, seconds)
 
 
 def read_files(paths: list[Path], seconds: float = DEFAULT_SECONDS) -> list[Derivation]:
     """Run files of one folder afresh, as the modules of a package of their own."""
+    package = _new_package(paths[0].parent)
+    return [_collect(path, _run(package, path, seconds)) for path in paths]
+
+
+def _paths_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.py") if path.stem != "__init__")
+
+
+def _read_each(paths: list[Path], seconds: float) -> Iterator[Derivation]:
+    """Each file once, after those that it imports. Those have fewer needs than it has."""
+    package, needs = _new_package(paths[0].parent), cache(_needs)
+    in_turn = (sorted(needs(path), key=lambda each: len(needs(each))) for path in paths)
+    for path in dict.fromkeys(chain.from_iterable(in_turn)):
+        yield _collect(path, _run(package, path, seconds))
+
+
+def _in_reading_order(
+    files: Iterable[Derivation], folder: Path, seconds: float
+) -> list[Derivation]:
+    index = folder / "__init__.py"
+    order = getattr(_run("", index, seconds), "READING_ORDER", []) if index.exists() else []
+
+    def place(file: Derivation) -> tuple[int, int, str]:
+        name = file.path.stem
+        return order.index(name) if name in order else len(order), len(file.needs), name
+
+    return sorted(files, key=place)
+
+
+def _new_package(folder: Path) -> str:
     spec = importlib.machinery.ModuleSpec(f"derivations_{uuid.uuid4().hex}", None, is_package=True)
-    spec.submodule_search_locations = [str(paths[0].parent)]
+    spec.submodule_search_locations = [str(folder)]
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    return [_collect(path, _run(spec.name, path, seconds)) for path in paths]
+    return spec.name
 
 
 def _run(package: str, path: Path, seconds: float) -> ModuleType:

@@ -17,6 +17,8 @@ from symirt.specification.scales import to_natural
 
 from .. import registry
 
+SAME_FORMULA = 1e-9  # regenerated code may round differently, but by far less than this
+
 
 def listed_numbers(values: Any) -> list[float | str]:
     """JSON has no infinity and no NaN, so they go as text, which `float` reads back."""
@@ -25,7 +27,10 @@ def listed_numbers(values: Any) -> list[float | str]:
 
 @np.errstate(all="ignore")
 def probes(model: Model) -> Array:
-    """The log likelihood of three items at four fixed points, which are part of the format."""
+    """The log likelihood of three items at four fixed points, which are part of the format.
+
+    The numbers are arbitrary, but saved fits hold their results, so none may ever change.
+    """
     family, turns = model.family, np.arange(4)
     size, is_discrete = family.categories or 4, family.support.is_discrete
     item = Item("", family.support(0.0, size - 1.0))
@@ -57,6 +62,12 @@ def matching_models(
     return {r["model"]: _matching(r, named.get(r["model"]), path) for r in records}
 
 
+def _agree(saved: Array, now: Array) -> bool:
+    return saved.shape == now.shape and np.allclose(
+        saved, now, rtol=SAME_FORMULA, atol=SAME_FORMULA, equal_nan=True
+    )
+
+
 def _matching(record: dict[str, Any], given: Model | None, path: Path) -> Model:
     if given is None and not record["built_in"]:
         raise InputError(
@@ -68,7 +79,7 @@ def _matching(record: dict[str, Any], given: Model | None, path: Path) -> Model:
         model = model.adjusted or model
     saved, now = np.array(record["probes"], float), probes(model)
     is_same = record["parameters"] == [[p.label, p.domain] for p in model.parameters]
-    if not (is_same and saved.shape == now.shape and np.allclose(saved, now, 1e-9, 1e-9, True)):
+    if not (is_same and _agree(saved, now)):
         raise InputError(
             f"the formula of {model.name} is not the one that {path} was fitted with; refit, or "
             f"give the old model with {keyword('model')}"

@@ -5,6 +5,8 @@ every item in turn, then the traits' means, their log SDs, and atanh of a correl
 the positions of those that were estimated, and `fixed` is laid out like the items' part.
 """
 
+import math
+
 from symirt.responses import Item
 from symirt.responses.coding.coders import SUPPORTS
 from symirt.runtime.model import Model
@@ -40,9 +42,10 @@ def from_format_1(old: Content, model: Model) -> Content:
 
     def free_record(position: int) -> Content:
         label = labels[position]
-        prior = position < len(parameter_of) and old["priors"].get(parameter_of[position])
-        mean, precision = (prior[0], prior[1] ** -2) if prior else (0.0, 0.0)
-        prior = {"mean": mean, "precision": precision}
+        is_of_an_item = position < len(parameter_of)
+        given = old["priors"].get(parameter_of[position]) if is_of_an_item else None
+        mean, sd = given or (0.0, math.inf)
+        prior = {"mean": mean, "precision": sd**-2}
         return {**label._asdict(), "moves": {label.name: 1.0}, "prior": prior}
 
     anchors = iter(old["fixed"] or ())
