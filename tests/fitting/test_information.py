@@ -1,12 +1,13 @@
 """The shortcuts to the information, against differences of the gradient."""
 
 import numpy as np
+import pytest
 from scipy.linalg import eigvalsh
 
 import symirt
 from benchmarks.simulated import simulate
 from symirt.estimation.newton import EXACT, ROUGH
-from symirt.likelihood import louis
+from symirt.likelihood import louis, threads
 from symirt.likelihood.integration import on_planned_grid
 from symirt.likelihood.marginal import Marginal
 from symirt.likelihood.statistics import summarise
@@ -41,3 +42,19 @@ def test_a_large_sample_gives_the_information_to_each_tolerance():
     assert louis.sampled_share(marginal) < 0.3
     np.testing.assert_allclose(eigvalsh(marginal.information(EXACT), expected), 1, atol=2 * EXACT)
     np.testing.assert_allclose(eigvalsh(marginal.information(ROUGH), expected), 1, atol=ROUGH)
+
+
+@pytest.mark.parametrize("model", ["bum", "ggum"])
+def test_posteriors_with_several_modes_give_the_exact_information(model):
+    """Four unfolding items leave many persons with two modes. Groups give each its own score."""
+    table, options, *_ = simulate(model, 400, 4, missing=0.1)
+    table["arm"] = np.arange(len(table)) % 2
+    fit = symirt.fit(table, model, group="arm", adjust=model == "bum", search=False, **options)
+    specification = fit._study.estimate.specification
+    sample = summarise(specification.item_sets, fit._study.responses)
+    point = fit._study.estimate.point.copy()
+    specification.population.split(point).log_sds[1:, 0] = 0  # a wide spread of precision
+    with threads.engine():
+        marginal = on_planned_grid(specification, sample, point)
+        found, expected = marginal.information(EXACT), by_differences(marginal)
+    assert abs(found - expected).max() < 1e-7 * abs(expected).max()

@@ -52,8 +52,8 @@ class DenseFactors:
     def drop_linear(self) -> None:
         self._slopes = [slopes for slopes in self._slopes if not slopes.is_linear]
 
-    def append(self, weighted: Array, of_population: Array) -> Array:
-        """Add the factor of one polynomial, and return the diagonal of its F·Fᵀ."""
+    def of_items(self, weighted: Array) -> Array:
+        """A factor with 0 in any rows of the population."""
         weighted = weighted.astype(self._statistics.dtype, copy=False)
         factor = np.zeros((self._size, weighted.shape[1]), weighted.dtype)
         for index, (matrix, values, statistic, _) in enumerate(self._slopes):
@@ -63,6 +63,11 @@ class DenseFactors:
                 part.reshape(-1, *own.shape)[...] *= own
             if index:  # the first was written in its place
                 factor[values] += part
+        return factor
+
+    def append(self, weighted: Array, of_population: Array) -> Array:
+        """Add the factor of one polynomial, and return the diagonal of its F·Fᵀ."""
+        factor = self.of_items(weighted)
         factor[-len(of_population) :] = of_population
         self.factors.append(factor)
         return np.vecdot(factor, factor)

@@ -16,6 +16,9 @@ F, (n_values, n_units), and the block adds F·Fᵀ. `factors` computes them.
 The expansion stops at the degree that adds less than `tolerance` times every variance so far.
 Two cases are cheaper still. Where every unit has the same S, no expansion is needed. And where the
 tolerance is rough and units are many, a sample of them stands for all.
+
+With few items, a slider's or an unfolding model's posterior can have several narrow modes, and the
+expansion then converges too slowly. There `pair_counts` gives the items' part directly.
 """
 
 from collections.abc import Iterator, Sequence
@@ -31,6 +34,7 @@ from .factors import DenseFactors, Slopes, SparseFactors, sum_of_squares
 from .grid import Block, Units, is_heavy
 from .item_term import ItemDerivatives
 from .joint import Joint
+from .pair_counts import covariance_by_pairs
 
 HIGHEST_DEGREE = {1: 24, 2: 8}  # by the number of traits; two have d + 1 polynomials of degree d
 NEGLIGIBLE_WEIGHT = 1e-5  # times the tolerance: a node that no unit weighs more is left out
@@ -42,6 +46,8 @@ FEWEST_SAMPLED = 5000
 WORTH_SAMPLING = 3  # units for each one that is sampled
 SPARSE_CELLS = 600_000  # stored statistics × nodes at a time, since sparse factors hold them all
 SPARSE_PARTS = 2  # of the sum, and so threads; each holds a whole matrix
+MOST_PAIRED = 100  # statistics; with more, posteriors are regular, and the expansion is quicker
+MOST_PAIR_COUNTS = 2**25  # pairs × nodes: 256 MB
 STRAIGHT = 1e-12  # the share of a slope that a line leaves over, if the slope is linear in θ
 # A polynomial's squared norm, once its degree exceeds what the nodes can hold. What is left is
 # rounding, which has grown to 1e-10 by the highest degree.
@@ -52,25 +58,17 @@ def missing_information(
     joint: Joint, derivatives: Sequence[ItemDerivatives], tolerance: float
 ) -> Iterator[tuple[slice, Array]]:
     """Parts to be summed, each with the span of working values that it is for."""
-    expansion, blocks = _Expansion(joint, derivatives, tolerance), joint.grid.blocks
+    expansion = _Expansion(joint, derivatives, tolerance)
     span = slice(expansion.first, None)
     if expansion.has_common_score:
         yield span, expansion.of_common_score()
         return
-    if tolerance > ROUGH_ENOUGH and (share := sampled_share(joint)) < 1:
-        rng = np.random.default_rng(0)
-        blocks = [_sampled(block, share, rng) for block in blocks]
-    # Each part costs n_values² to write, so it should stand for at least n_values units.
-    count = min(joint.sample.n_units // expansion.size + 1, len(blocks))
-    if joint.sample.is_sparse:
-        count = min(count, SPARSE_PARTS)
-    for part in threads.each(
-        lambda batch: sum_of_squares(chain(*map(expansion.factors, batch)), expansion.size),
-        [blocks[first::count] for first in range(count)],
-        is_heavy=is_heavy(joint.grid) or expansion.is_large,
-        result_size=expansion.size**2,
-    ):
-        yield span, part
+    if not expansion.counts_pairs:
+        yield from ((span, part) for part in expansion.parts())
+        return
+    total, n_values = sum(expansion.parts()), expansion.size - joint.specification.population.size
+    total[:n_values, :n_values] = covariance_by_pairs(joint, expansion.slopes, n_values)
+    yield span, total
 
 
 def sampled_share(joint: Joint) -> float:
@@ -80,6 +78,13 @@ def sampled_share(joint: Joint) -> float:
     share = max(SAMPLED_PER_VALUE * len(joint.point), FEWEST_SAMPLED) / sample.n_units
     are_alike = sample.design.stratum_of is None and not sample.is_weighted
     return share if are_alike and share * WORTH_SAMPLING < 1 else 1.0
+
+
+def _is_worth_pairing(joint: Joint) -> bool:
+    sample = joint.sample
+    if sample.is_unimodal or sample.is_sparse or sample.n_varying > MOST_PAIRED:
+        return False
+    return sample.n_varying**2 / 2 * joint.grid.nodes.shape[1] < MOST_PAIR_COUNTS
 
 
 def _sampled(block: Block, share: float, rng: np.random.Generator) -> Block:
@@ -109,6 +114,7 @@ class _Expansion:
         first_row = 0
         for statistics, of_set in zip(sample.by_set, derivatives, strict=True):
             item_set, n_items = statistics.item_set, len(statistics.item_set.items)
+            may_be_linear = self.is_large and item_set.model.unimodal
             for statistic in statistics.constant + statistics.varying:
                 own = None
                 if statistic in statistics.varying:
@@ -120,13 +126,32 @@ class _Expansion:
                     top, bottom = np.flatnonzero(varies)[[0, -1]]
                     matrix = table[top : bottom + 1].reshape(-1, table.shape[2])
                     start = item_set.first + top * n_items - self.first
-                    is_linear = self.is_large and _is_linear(matrix, joint)
+                    is_linear = may_be_linear and _is_linear(matrix, joint)
                     values = slice(start, start + len(matrix))
                     self.slopes.append(Slopes(matrix, values, own, is_linear))
         self.has_common_score = sample.design.stratum_of is None and all(
             slopes.statistic is None for slopes in self.slopes
         )
         """Whether S is the same for every unit, but for a constant: as in a complete Rasch test."""
+        self.counts_pairs = tolerance < ROUGH_ENOUGH and _is_worth_pairing(joint)
+        """Whether `pair_counts` gives the items' part. The rest ends with the second degree."""
+
+    def parts(self) -> Iterator[Array]:
+        """Of Σ F·Fᵀ, each from some of the blocks."""
+        joint, blocks = self.joint, self.joint.grid.blocks
+        if self.tolerance > ROUGH_ENOUGH and (share := sampled_share(joint)) < 1:
+            rng = np.random.default_rng(0)
+            blocks = [_sampled(block, share, rng) for block in blocks]
+        # Each part costs n_values² to write, so it should stand for at least n_values units.
+        count = min(joint.sample.n_units // self.size + 1, len(blocks))
+        if joint.sample.is_sparse:
+            count = min(count, SPARSE_PARTS)
+        return threads.each(
+            lambda batch: sum_of_squares(chain(*map(self.factors, batch)), self.size),
+            [blocks[first::count] for first in range(count)],
+            is_heavy=is_heavy(joint.grid) or self.is_large,
+            result_size=self.size**2,
+        )
 
     def of_common_score(self) -> Array:
         """With S (n_values, n_nodes), the sum is S · Σ_units weight·(diag w − w·wᵀ) · Sᵀ."""
@@ -196,6 +221,8 @@ class _Expansion:
                     of_population = np.zeros_like(of_population)
                 added += factors.append(weighted, of_population)
             variance += added
+            if self.counts_pairs and degree == 2:
+                break
             if (added <= self.tolerance * (variance + SMALL_VARIANCE * variance.mean())).all():
                 break
         return factors
