@@ -16,7 +16,7 @@ from symirt.reading import text
 from symirt.reading.files import read_file
 from symirt.reading.options import FileOptions
 from symirt.responses import read
-from tests.responses.support import RATING, SLIDER, ratings, same, sliders
+from tests.responses.support import DIARY, RATING, SLIDER, diary, ratings, same, sliders
 
 TABLE = ratings(80).astype("Int64").mask(np.random.default_rng(1).random((80, 4)) < 0.1)
 CLEAN = read(TABLE, RATING)
@@ -140,6 +140,49 @@ def test_gzip(tmp_path, monkeypatch):
     monkeypatch.setattr(text, "UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="limit"):
         read(path, RATING)
+
+
+@pytest.mark.parametrize("kind", ["sav", "dta"])
+def test_groups_that_share_a_value_label_stay_apart(tmp_path, kind):
+    write, path = getattr(pyreadstat, f"write_{kind}"), tmp_path / f"answers.{kind}"
+    table = ratings().assign(site=[1.0, 2, 3, 4] * 15)
+    write(table, str(path), variable_value_labels={"site": {1: "Other", 2: "Other", 3: "Bern"}})
+    assert list(read(path, RATING, group="site").groups[:4]) == [
+        "Other (1)",
+        "Other (2)",
+        "Bern",
+        4,
+    ]
+
+
+def test_levels_that_share_a_value_label_stay_apart(tmp_path):
+    path, labels = tmp_path / "answers.sav", {"site": {1: "Bern", 2: "Other", 3: "Other"}}
+    pyreadstat.write_sav(ratings().assign(site=[1, 2, 3] * 20), path, variable_value_labels=labels)
+    assert read(path, RATING, covariates="site").background.columns["site"].nunique() == 3
+
+
+def test_value_labels_of_a_text_variable_are_heeded(tmp_path):
+    table, path = ratings().astype(str), tmp_path / "answers.sav"
+    table.loc[0, "q1"] = "6"
+    labels = {"q1": {"1": "Never", "5": "Always", "6": "Don't know"}}
+    pyreadstat.write_sav(table, str(path), variable_value_labels=labels)
+    with pytest.raises(InputError, match='labelled "Don\'t know"'):
+        read(path, RATING)
+    assert read(path, RATING, missing=["Don't know"]).values[0, 0] == -1
+
+
+def test_an_spss_duration_keeps_its_days(tmp_path):
+    table, path = diary(), tmp_path / "diary.sav"
+    seconds = table.assign(day=table["day"] * 36_000.0)
+    pyreadstat.write_sav(seconds, str(path), variable_format={"day": "TIME8"})
+    found = read(path, DIARY, person="id", time="day", max_gap="10h")
+    assert same(found, read(table, DIARY, person="id", time="day")) and found.follows.sum() == 42
+
+
+def test_a_folder_of_parquet_parts(tmp_path):
+    path = tmp_path / "answers.parquet"
+    ratings().assign(site=["a"] * 30 + ["b"] * 30).to_parquet(path, partition_cols=["site"])
+    assert same(read(path, RATING, group="site"), read(ratings(), RATING))
 
 
 @pytest.mark.parametrize("kind", ["sav", "dta"])

@@ -12,7 +12,10 @@ from symirt.reading.options import FileOptions
 from symirt.reading.table import Table
 from symirt.reading.workbook import read_workbook
 
-_UNSUPPORTED = {".xls", ".ods", ".numbers", ".rds", ".rdata", ".json", ".zip", ".tar"}
+_UNSUPPORTED = {
+    *(".xls", ".xlsb", ".ods", ".numbers", ".json", ".zip", ".tar"),
+    *(".rds", ".rda", ".rdata", ".por", ".sas7bdat", ".xpt", ".feather"),
+}
 
 
 def read_file(path: Path, options: FileOptions) -> Table:
@@ -23,7 +26,8 @@ def read_file(path: Path, options: FileOptions) -> Table:
             f"{packed}{suffix} files are not read. Save it as CSV, xlsx, sav, dta or Parquet."
         )
     try:
-        if not path.is_file():
+        # Spark and Arrow write a Parquet table as a folder of parts.
+        if not (path.is_file() or (path.is_dir() and _READERS.get(suffix) is _read_parquet)):
             raise InputError(f"There is no file {str(path)!r}.")
         return _READERS.get(suffix, read_delimited)(path, options)
     except (InputError, ImportError, MemoryError):

@@ -7,6 +7,7 @@ from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading import cells
 from symirt.reading.table import Table
+from symirt.reading.words import told_apart
 from symirt.responses.arranging.persons import Rows, source_rows, warn_of_case
 from symirt.responses.covariates.background import Background
 from symirt.responses.options import Options
@@ -47,7 +48,7 @@ def _labels(table: Table, name: str) -> pd.Categorical:
 
 def _covariate(table: Table, name: str, role: str) -> pd.api.extensions.ExtensionArray:
     """Numbers, unless the column holds words or a file labels every one of its codes."""
-    column, words = table.column(name), table.value_labels.get(name, {})
+    column, words = table.column(name), told_apart(table.value_labels.get(name, {}))
     if role == "covariates" and column.dtype.kind not in "biuf":
         found = table.labels(name)[1]
         if column.dtype == "category" or 2 * sum(map(cells.is_number, found)) <= len(found):
@@ -59,7 +60,7 @@ def _covariate(table: Table, name: str, role: str) -> pd.api.extensions.Extensio
     )
     numbers = np.asarray(table.numbers(name, advice=advice), float)
     if role == "covariates" and words and set(numbers[~np.isnan(numbers)]) <= set(words):
-        order = list(dict.fromkeys(words[code] for code in sorted(words)))
+        order = [words[code] for code in sorted(words)]
         return pd.Categorical(pd.Series(numbers).map(words), order).remove_unused_categories()
     if role == "weights" and (is_wrong := (numbers < 0) | np.isinf(numbers)).any():
         raise InputError(f"{table.cell(name, is_wrong)}, but a weight is a number from 0 up.")
