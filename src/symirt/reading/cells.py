@@ -18,9 +18,11 @@ NO_ANSWER = {*map(fold, NO_LABEL), "n.a.", "missing", "-", "--", "–", "—", "
 """All of these are in docs/data.md. "None" is not among them: it is often the lowest answer."""
 
 _MOST_DECIMALS = 6
+_EXACT_FLOATS = 2**53
 _REMEMBERED_CELLS = 2**14
 """The items of a table share their answers, so most cells need no second parsing."""
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(\.0)?")
+_PLAIN_NAME = re.compile(r"[A-Za-z][!-~]*")
 _TRUTH = {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = {
@@ -81,7 +83,7 @@ def distinct(column: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
 def labels(column: pd.Series, from_file: bool) -> tuple[NDArray[np.intp], pd.Index]:
     """As `distinct`, for ids and groups. In a file, "7" is a number and "NA" is empty."""
     codes, found = distinct(column)
-    if found.dtype.kind == "f" and ((found % 1 == 0) & (np.abs(found) < 2**53)).all():
+    if found.dtype.kind == "f" and ((found % 1 == 0) & (np.abs(found) < _EXACT_FLOATS)).all():
         # One empty cell is enough to turn whole numbers into floats.
         return codes, found.astype(np.int64)
     if found.dtype.kind != "O" or isinstance(found, pd.CategoricalIndex):
@@ -96,6 +98,8 @@ def labels(column: pd.Series, from_file: bool) -> tuple[NDArray[np.intp], pd.Ind
 
 def _label(cell: Any, from_file: bool) -> Any:
     if not isinstance(cell, str):
+        return cell
+    if _PLAIN_NAME.fullmatch(cell) and cell not in NO_LABEL:  # as most ids are
         return cell
     text = tidy(cell)
     if not from_file:

@@ -45,7 +45,9 @@ def find(label: object, names: Sequence[str], option: str, noun: str = "column")
     if (name := lookup(label, names)) is not None:
         return name
     folded = {fold(name): name for name in names}
-    close = [repr(folded[key]) for key in difflib.get_close_matches(fold(label), folded, 3, 0.5)]
+    close = [
+        repr(folded[key]) for key in difflib.get_close_matches(fold(label), folded, cutoff=0.5)
+    ]
     hint = f"Did you mean {' or '.join(close)}?" if close else f"The {noun}s are {listed(names)}."
     raise InputError(
         f"{keyword(option)} names {shown(str(label))}, but there is no such {noun}. {hint}"

@@ -23,7 +23,7 @@ Cells = NDArray[Any] | ExtensionArray
 Code = float | str
 """A cell's value, as an option names it."""
 
-COLUMNS = 20_000
+MOST_COLUMNS = 20_000
 
 _ADVICE = (
     f"If it means no answer, declare it with {keyword('missing')}; if the column is not an item, "
@@ -146,9 +146,9 @@ def cells_of(column: pd.Series) -> Cells:
 
 
 def check_columns(columns: int) -> None:
-    if columns > COLUMNS:
+    if columns > MOST_COLUMNS:
         raise InputError(
-            f"The table has {columns:,} columns; the limit is {COLUMNS:,}. "
+            f"The table has {columns:,} columns; the limit is {MOST_COLUMNS:,}. "
             "Persons go in rows and items in columns."
         )
 

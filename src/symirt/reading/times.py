@@ -14,6 +14,8 @@ from symirt.reading.table import Table
 DAY = 86_400.0
 _COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 """Dates written as whole numbers, by their count of digits."""
+_COMPACT_YEARS = range(1900, 2100)
+_PROBED_CELLS = 100
 _WRITE = "Write dates as 2024-01-31 or 2024-01-31 14:30."
 
 
@@ -45,7 +47,7 @@ def _require_duration(name: str, max_gap: float | str | None) -> None:
 def _is_counter(column: pd.Series) -> bool:
     if column.dtype.kind != "O":
         return column.dtype.kind in "biuf"
-    top = column.dropna().iloc[:100]
+    top = column.dropna().iloc[:_PROBED_CELLS]
     return any(map(cells.is_number, top)) or all(cells.number(cell) is not None for cell in top)
 
 
@@ -79,7 +81,7 @@ def _compact_dates(numbers: NDArray[np.float64]) -> NDArray[np.float64] | None:
     if not len(found) or (found % 1).any() or not (form := _COMPACT.get(len(f"{found[0]:.0f}"))):
         return None
     stamps = pd.to_datetime([f"{number:.0f}" for number in found], format=form, errors="coerce")
-    if not ((stamps.year >= 1900) & (stamps.year < 2100)).all():
+    if not stamps.year.isin(_COMPACT_YEARS).all():
         return None
     return np.append(_seconds(pd.Series(stamps)), np.nan)[codes]
 

@@ -131,8 +131,7 @@ class Options:
         if series and self.time is None and (long or self.max_gap is not None):
             raise InputError(
                 f"{'A long diary' if long else keyword('max_gap')} needs {keyword('time')}, "
-                "the column "
-                "that says when each answer was given."
+                "the column that says when each answer was given."
             )
 
 

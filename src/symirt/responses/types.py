@@ -24,6 +24,12 @@ def present(values: NDArray[Any]) -> NDArray[np.bool_]:
     return values != MISSING if values.dtype == np.int8 else ~np.isnan(values)
 
 
+def missing_bits(codes: NDArray[np.int8]) -> NDArray[np.int8]:
+    """MISSING where `codes` is, and else 0. MISSING has every bit set, and is the only negative
+    code, so `values | missing_bits(codes)` copies the gaps, many times faster than `np.where`."""
+    return codes >> 7
+
+
 @dataclass(frozen=True)
 class Demands:
     """What a model asks of its items."""

@@ -20,7 +20,7 @@ from symirt.responses.arranging.persons import (
 )
 from symirt.responses.options import Options
 from symirt.responses.remarks import Remarks
-from symirt.responses.types import MISSING, Responses
+from symirt.responses.types import MISSING, Responses, missing_bits
 
 _SHORT_SERIES = 10
 _SLACK = 1 + 1e-9
@@ -102,8 +102,7 @@ def transitions(responses: Responses) -> tuple[NDArray[np.int8], NDArray[np.int8
             rows = np.flatnonzero(answers != MISSING)
             near = (np.diff(chain[rows]) == 0) & (np.diff(responses.times[rows]) <= reach)
             before[rows[1:][near]] = answers[rows[:-1][near]]
-    # MISSING has every bit set, and is the only negative code.
-    unpaired = (values | previous) >> 7
+    unpaired = missing_bits(values | previous)
     return values | unpaired, previous | unpaired
 
 

@@ -42,15 +42,14 @@ def widen(table: Table, names: list[str], options: Options, remarks: Remarks) ->
         answered &= ~untimed
     keys = [key for key in (*options.ids, *options.within, options.time) if key is not None]
     row = _number_rows(table, keys, answered)
-    first = np.unique(row, return_index=True)[1]
+    first = np.flatnonzero(np.diff(np.maximum.accumulate(row), prepend=-1))  # of each wide row
     limits.check_size(len(names), len(first))
 
-    cell = row * len(names) + column
+    # For each item, the long rows that answer it, in the order of the wide rows.
+    cell = column * len(first) + row
     order = np.flatnonzero(answered)[np.argsort(cell[answered], kind="stable")]
     same = same_as_previous(cell[order])
     order = drop_repeats(table, order, same, [*keys, options.item], options, remarks)
-    # For each item, the long rows that answer it, in the order of the wide rows.
-    order = order[np.argsort(column[order].astype(np.int16), kind="stable")]
     ends = np.bincount(column[order], minlength=len(names)).cumsum()
     sources = dict(zip(names, np.split(order, ends[:-1]), strict=True))
     is_sparse = len(order) < SPARSE_SHARE * len(names) * len(first)
@@ -89,7 +88,7 @@ def _answers(
 ) -> NDArray[np.float64]:
     """The responses as numbers. Those to other items may be free text, and are not read."""
     assert options.item
-    wanted = (column >= 0) | table.column(options.item).isna().to_numpy()
+    wanted = (column >= 0) | (table.labels(options.item)[0] < 0)
     cells = table.column(response).where(wanted)
     words = {code for codes in options.missing.values() for code in codes if isinstance(code, str)}
     answers = replace(table, columns={response: cells_of(cells)}).numbers(response, list(words))

@@ -1,5 +1,6 @@
 """Whose row each is: ids, waves and repeated rows."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,8 +55,9 @@ def identify(
 def warn_of_case(labels: pd.Index, remarks: Remarks) -> None:
     if labels.dtype.kind != "O":
         return
-    # Their spaces and accents are tidy already.
-    if len({str(label).casefold().rstrip(".") for label in labels.tolist()}) < len(labels):
+    # Their spaces are tidy already. NFKC makes full-width letters plain.
+    texts = (unicodedata.normalize("NFKC", str(label)) for label in labels.tolist())
+    if len({text.casefold().rstrip(".") for text in texts}) < len(labels):
         remarks.warnings.append(
             f"Some values of {labels.name!r} differ only in case or a full stop; they stay apart."
         )

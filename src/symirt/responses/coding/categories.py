@@ -23,6 +23,8 @@ _USUAL = 11
 """The most categories that an ordinary rating scale has."""
 _INFERRED = 21
 """The most categories that are believed without `scale=`."""
+_WIDEST_GAP = 3
+"""Between two codes in use that still belong to one scale."""
 _ADVICE = (
     f"If it means no answer, declare it with {keyword('missing')}; if it is a category, give the "
     f"ends with {keyword('scale')}; if the column is not an item, {CHOOSE}."
@@ -103,7 +105,7 @@ def _refuse_strays(ratings: Ratings, observed: dict[int, tuple[int, int]], chose
         # A small sample leaves narrow gaps too, so those count only before 8, 9 and negatives.
         nine = 8 <= above <= codes[-1] <= 9
         negative = below < 0 < above and -codes[0] < codes[-1]
-        if above - below <= (1 if nine or negative else 3):
+        if above - below <= (1 if nine or negative else _WIDEST_GAP):
             continue
         for position, (low, high) in observed.items():
             across = low <= below and above <= high

@@ -56,15 +56,19 @@ def _read_sliders(
     numbers = _numbers(table, names, request.options, np.float64)
     answers = sliders.gather(table, names, numbers, request.scales)
     items = sliders.slider_items(names, answers, request.scales, request.censors)
-    sliders.inspect(answers, items, request.are_chosen, remarks)
+    sliders.check_behaviour(answers, items, request.are_chosen, remarks)
     sliders.refuse_bare_ends(table, answers, items)
     return answers, items
 
 
-def _reread_sliders(table: Table, items: list[Item], options: Options) -> Answers:
+def _on_scales(table: Table, items: list[Item], options: Options) -> Answers:
     scales = _ends(items)
     names = list(scales)
-    answers = sliders.gather(table, names, _numbers(table, names, options, np.float64), scales)
+    return sliders.gather(table, names, _numbers(table, names, options, np.float64), scales)
+
+
+def _reread_sliders(table: Table, items: list[Item], options: Options) -> Answers:
+    answers = _on_scales(table, items, options)
     sliders.refuse_bare_ends(table, answers, items)
     return answers
 
@@ -95,10 +99,7 @@ def _reread_ratings(table: Table, items: list[Item], options: Options) -> Answer
 
 
 def _reread_bins(table: Table, items: list[Item], options: Options) -> Answers:
-    scales = _ends(items)
-    names = list(scales)
-    answers = sliders.gather(table, names, _numbers(table, names, options, np.float64), scales)
-    return bins.binned(answers, items)
+    return bins.binned(_on_scales(table, items, options), items)
 
 
 def _read_counts(

@@ -14,7 +14,7 @@ NARROWEST = 0.05
 STRAYS = 0.05  # the share of answers that may lie between the usual values
 DIGITS = 10**6  # answers are compared to six decimals
 FINEST_STEP = 1e-3  # of the scale; answers in finer steps are continuous
-FEWEST_ON_A_CARD = 20  # answers on each side of a gap, to show that it is no accident
+FEWEST_BESIDE_GAP = 20  # answers on each side of a gap, to show that it is no accident
 MOST_ANSWERS = 200_000  # that are looked at
 
 
@@ -43,9 +43,11 @@ def _usual(values: NDArray[np.int64], counts: NDArray[np.intp]) -> NDArray[np.in
 
 
 def _first_gap(values: NDArray[np.int64], counts: NDArray[np.intp]) -> float:
-    """On a card of uneven values, the distance from an end to the next one; else 0."""
-    if len(values) < 2 or values[0] or counts[0] < FEWEST_ON_A_CARD:
+    """Where only some uneven values are offered, the distance from an end to the next; or 0."""
+    if len(values) < 2 or values[0] or counts[0] < FEWEST_BESIDE_GAP:
         return 0.0
     between = counts[1:].cumsum() - counts[1:]
-    is_next = (counts[1:] >= FEWEST_ON_A_CARD) & (between <= STRAYS * counts[1:].clip(0, counts[0]))
+    is_next = (counts[1:] >= FEWEST_BESIDE_GAP) & (
+        between <= STRAYS * counts[1:].clip(0, counts[0])
+    )
     return float(values[1:][is_next].max(initial=0))

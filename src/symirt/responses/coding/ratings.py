@@ -13,9 +13,9 @@ from symirt.keywords import keyword
 from symirt.reading.table import Table
 from symirt.reading.words import CHOOSE, shown, span
 from symirt.responses import limits
-from symirt.responses.types import MISSING, Item
+from symirt.responses.types import MISSING, Item, missing_bits
 
-_EMPTY = -128
+_EMPTY = -128  # the lowest byte, which stands for no answer until the codes count from 0
 _BLOCK_ROWS = 4096
 _HELD_CELLS = 2**23  # of the columns that are held as floats at one time
 _FEWEST_HELD = 16  # columns, so that a table that lies row by row is read in whole cache lines
@@ -62,12 +62,14 @@ def _pack_into(
     steps: NDArray[np.int8], table: Table, columns: dict[str, NDArray[Any]], scales: dict[str, Any]
 ) -> list[tuple[int, int]]:
     """Fill `steps`, and return each column's lowest and highest code."""
-    lowest, highest, exact = _narrow(list(columns.values()), steps)
+    lowest, highest, exact = _as_bytes(list(columns.values()), steps)
     for position, (name, column) in enumerate(columns.items()):
         low, high, row = lowest[position], highest[position], steps[position]
         ends = scales.get(name, (low, low + limits.CATEGORIES - 1))
         if not exact[position] or low < ends[0] or high > ends[1]:
-            row[:], lowest[position], highest[position] = _inspect(table, name, column, scales)
+            row[:], lowest[position], highest[position] = _checked_steps(
+                table, name, column, scales
+            )
         elif low > high:
             row[:], lowest[position], highest[position] = MISSING, 0, -1
         else:
@@ -78,7 +80,7 @@ def _pack_into(
     return list(zip(map(int, lowest), map(int, highest), strict=True))
 
 
-def _narrow(columns: list[NDArray[Any]], codes: NDArray[np.int8]) -> tuple[Any, Any, Any]:
+def _as_bytes(columns: list[NDArray[Any]], codes: NDArray[np.int8]) -> tuple[Any, Any, Any]:
     """Fill `codes`. Return each column's lowest and highest, and whether its bytes are true.
 
     Blocks of rows stay in the cache, whichever way the table lies in memory.
@@ -101,13 +103,13 @@ def _narrow(columns: list[NDArray[Any]], codes: NDArray[np.int8]) -> tuple[Any, 
             codes[:, part] = block
             if not whole:
                 exact &= (codes[:, part] == block).all(axis=1)
-    return lowest.tolist(), highest.tolist(), exact & (lowest > _EMPTY) & (highest < 128)
+    return lowest.tolist(), highest.tolist(), exact & (lowest > _EMPTY) & (highest < -_EMPTY)
 
 
-def _inspect(
+def _checked_steps(
     table: Table, name: str, column: NDArray[Any], scales: dict[str, Any]
 ) -> tuple[NDArray[Any], float, float]:
-    """The slow road, for a column that is wrong or whose codes are large."""
+    """With the lowest and highest code, for a column that is wrong or does not fit in bytes."""
     values = column.astype(np.float64)
     if name in scales:
         refuse_outside(table, name, values, *scales[name])
@@ -141,7 +143,7 @@ def categorize(ratings: Ratings, items: list[Item]) -> NDArray[np.int8]:
     """The steps, changed in place to count from the bottom of each item's scale."""
     for row, lowest, item in zip(ratings.steps, ratings.lowest, items, strict=True):
         if lowest > item.low and row.max() != MISSING:
-            row[:] = (row + np.int8(lowest - item.low)) | (row >> 7)
+            row[:] = (row + np.int8(lowest - item.low)) | missing_bits(row)
     return ratings.steps
 
 
@@ -150,5 +152,4 @@ def keyed(row: NDArray[Any], item: Item) -> NDArray[Any]:
         return row
     if row.dtype != np.int8:
         return item.support.top - row
-    # The shift spreads the sign bit, which keeps MISSING as it is.
-    return (np.int8(item.categories - 1) - row) | (row >> 7)
+    return (np.int8(item.categories - 1) - row) | missing_bits(row)

@@ -17,8 +17,12 @@ from symirt.responses.types import Item
 from symirt.runtime.supports import Interval
 
 _SAMPLE = 1000
-_HEAP_SHARE = 0.2
-_HEAP_SIZE = 8
+_HEAP_SHARE, _HEAP_SIZE = 0.2, 8
+"""One value is a heap if it holds this share of an item's answers, and at least so many."""
+_FEWEST_OF_TWO = 5
+"""With so many answers on each of only two values, a column is no slider."""
+_ROUNDING, _ROUNDING_OF_CENSOR = 1e-7, 1e-4
+"""How far single precision moves a share; and the most that is allowed, relative to the censor."""
 _FINE_SCALE = 12
 """With fewer distinct answers than this, one of them is bound to be common."""
 
@@ -52,7 +56,6 @@ def slider_items(
 ) -> list[Item]:
     """Unless `censors` says otherwise, the items of one scale share its censoring."""
     ends: list[tuple[float, float]] = [scales.get(name, (0.0, 1.0)) for name in names]
-
     defaults = {
         scale: default_censor(answers[[own == scale for own in ends]], *scale)
         for scale in {scale for name, scale in zip(names, ends, strict=True) if name not in censors}
@@ -68,7 +71,7 @@ def shares(answers: NDArray[np.float64], item: Item) -> NDArray[np.float64]:
     values = item.high - answers if item.reversed else answers - item.low
     values /= item.high - item.low
     # Rounding must not move an answer that lies on a censoring point to its inner side.
-    slack = min(1e-7, item.censor * 1e-4)
+    slack = min(_ROUNDING, item.censor * _ROUNDING_OF_CENSOR)
     for point in (item.censor, 1 - item.censor):
         values[(values >= point - slack) & (values <= point + slack)] = point
     return values
@@ -83,7 +86,7 @@ def refuse_bare_ends(table: Table, answers: NDArray[np.float64], items: list[Ite
             )
 
 
-def inspect(
+def check_behaviour(
     answers: NDArray[np.float64], items: list[Item], chosen: bool, remarks: Remarks
 ) -> None:
     """Name the columns that do not behave as sliders do."""
@@ -96,7 +99,9 @@ def inspect(
         if len(values) < 2 or len(given) < _HEAP_SIZE:
             continue
         if len(values) == 2:
-            _name_two_valued(item.name, values, counts.min() >= 5 and not chosen, remarks)
+            _name_two_valued(
+                item.name, values, counts.min() >= _FEWEST_OF_TWO and not chosen, remarks
+            )
             continue
         if given.max() <= item.low + (item.high - item.low) / 10:
             narrow.append(item.name)

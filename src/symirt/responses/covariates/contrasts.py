@@ -39,7 +39,9 @@ COLLINEAR = 1e-6  # the share of a column's variance that must be its own, and n
 CONSTANT = 1e-10  # a column's SD over its size, below which it is only rounding
 
 
-def learn(terms: list[Term], background: Background, weights: Array, said: Remarks) -> Predictors:
+def learn(
+    terms: list[Term], background: Background, weights: Array, remarks: Remarks
+) -> Predictors:
     """`background` and `weights` are those of the persons who have answers."""
     n_persons, labels = len(weights), _group_labels(background)
     predictors, named_terms = _predictors(terms, background, labels)
@@ -66,7 +68,7 @@ def learn(terms: list[Term], background: Background, weights: Array, said: Remar
     covariance = (matrix * shares) @ matrix.T
     sds = np.sqrt(covariance.diagonal())
     kept = _independent(covariance, sds > CONSTANT * magnitudes)
-    _account_for_dropped(candidates, kept, named_terms, group, said)
+    _account_for_dropped(candidates, kept, named_terms, group, remarks)
     spreads = np.where([None in column.levels for column in candidates], sds, 1)
     columns = [
         candidates[at]._replace(centre=centres[at], spread=spreads[at], is_rare=bool(is_rare[at]))
@@ -79,7 +81,7 @@ def learn(terms: list[Term], background: Background, weights: Array, said: Remar
         share = shares[is_in].sum()
         average = matrix[np.ix_(kept, is_in)] @ shares[is_in] / (share * spreads[kept])
         groups.append(Group(label, int(sizes[at]), share, bool(has_own_sd[at]), average.tolist()))
-    _describe_small(groups, columns, said)
+    _describe_small(groups, columns, remarks)
     return Predictors(
         predictors=list(predictors.values()),
         columns=columns,
@@ -210,7 +212,7 @@ def _independent(covariance: Array, varies: Array) -> list[int]:
 
 
 def _account_for_dropped(
-    candidates: list[Column], kept: list[int], terms: list[list[str]], group: str, said: Remarks
+    candidates: list[Column], kept: list[int], terms: list[list[str]], group: str, remarks: Remarks
 ) -> None:
     """Refuse a term that adds nothing, and name the columns that another term loses."""
     for term in terms:
@@ -225,22 +227,22 @@ def _account_for_dropped(
             )
     is_lost = [at not in kept and each.term != [group] for at, each in enumerate(candidates)]
     if lost := [each.name for each, gone in zip(candidates, is_lost, strict=True) if gone]:
-        said.warnings.append(
+        remarks.warnings.append(
             f"Left out of the regression, as empty or following from earlier columns: "
             f"{listed(lost, 10)}."
         )
 
 
-def _describe_small(groups: list[Group], columns: list[Column], said: Remarks) -> None:
+def _describe_small(groups: list[Group], columns: list[Column], remarks: Remarks) -> None:
     sharing = [group.name for group in groups if not group.has_own_sd]
     if len(sharing) == len(groups) > 1:
-        said.notes.append(f"The groups share one SD, since no two have {OWN_SD} persons each.")
+        remarks.notes.append(f"The groups share one SD, since no two have {OWN_SD} persons each.")
     elif 0 < len(sharing) < len(groups):
-        said.notes.append(
+        remarks.notes.append(
             f"With under {OWN_SD} persons, these groups share the common SD: {listed(sharing, 10)}."
         )
     if rare := [column.name for column in columns if column.is_rare]:
-        said.notes.append(
+        remarks.notes.append(
             f"With under {FEW} persons, these effects have a weak prior that keeps them finite: "
             f"{listed(rare, 10)}."
         )

@@ -22,6 +22,8 @@ from symirt.runtime.types import Array
 
 NO_GROUP = "no group"
 """The name of the term that gives the persons without a group a mean of their own."""
+_MOSTLY_DISTINCT = 0.9
+"""With more strata than this for each person, joining persons into strata saves no work."""
 
 
 def level_name(label: Any) -> str:
@@ -185,7 +187,7 @@ def strata_of(values: Sequence[Array]) -> tuple[Codes, Codes]:
     for each in values:
         codes, found = pd.factorize(each, use_na_sentinel=False)
         stratum_of, strata = pd.factorize(stratum_of * len(found) + codes)
-        if len(strata) > 0.9 * len(everyone):
+        if len(strata) > _MOSTLY_DISTINCT * len(everyone):
             return everyone, everyone
     member = np.empty(len(strata), np.intp)
     member[stratum_of] = everyone

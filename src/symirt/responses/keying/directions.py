@@ -49,7 +49,7 @@ def chances_of_falling(responses: Responses, rising: Collection[str]) -> Array:
     """
     values, names = responses.values, responses.names
     if not _is_incomplete(values):
-        loadings = _oriented(_component(item_correlations(values)), names, rising)
+        loadings = _oriented(_principal_axis(item_correlations(values)), names, rising)
         return (loadings < 0).astype(np.float64)
     return (1 - _oriented(_expected_signs(values, _DECIDING_ANSWERS), names, rising)) / 2
 
@@ -59,7 +59,7 @@ def first_component(responses: Responses) -> Array:
     values = responses.values
     if _is_incomplete(values):
         return _oriented(_expected_signs(values, _SEARCH_ANSWERS), responses.names, ())
-    return _oriented(_component(item_correlations(_sample(values))), responses.names, ())
+    return _oriented(_principal_axis(item_correlations(_sample(values))), responses.names, ())
 
 
 def _expected_signs(values: NDArray[Any], per_item: int) -> Array:
@@ -117,7 +117,7 @@ def _by_correlations(
     if (item_correlations(_sample(values)).sum(axis=1) >= 1).all():
         return np.zeros(len(names), bool)
     correlations, answered = item_correlations(values), present(values)
-    loadings = _oriented(_component(correlations), names, anchors)
+    loadings = _oriented(_principal_axis(correlations), names, anchors)
     root = np.sqrt(np.count_nonzero(answered.any(axis=0)))
     # Noise has a first component too, of about this size at most (Marchenko and Pastur).
     if loadings @ correlations @ loadings < (1 + (np.sqrt(len(names)) + 1) / root) ** 2:
@@ -151,7 +151,7 @@ def _is_incomplete(values: NDArray[Any]) -> bool:
     return bool(np.count_nonzero(is_given) <= (1 - _INCOMPLETE) * cells)
 
 
-def _component(correlations: Array) -> Array:
+def _principal_axis(correlations: Array) -> Array:
     last = len(correlations) - 1
     return eigh(correlations, subset_by_index=[last, last])[1][:, 0]
 
