@@ -101,5 +101,6 @@ def _unused_categories(marginal: Marginal) -> list[str]:
         for category in np.flatnonzero(intercepts[: item.categories] == -np.inf)
     ]
     verb = "moved to" if specification.is_diary else "chose"
-    message = f"Nobody {verb} category {listed(unused, MOST_LISTED)}: probability 0, and no estimate."
+    which = listed(unused, MOST_LISTED)
+    message = f"Nobody {verb} category {which}: probability 0, and no estimate."
     return [message] if unused else []

@@ -17,8 +17,8 @@ The expansion stops at the degree that adds less than `tolerance` times every va
 Two cases are cheaper still. Where every unit has the same S, no expansion is needed. And where the
 tolerance is rough and units are many, a sample of them stands for all.
 
-With few items, a slider's or an unfolding model's posterior can have several narrow modes, and the
-expansion then converges too slowly. There `pair_counts` gives the items' part directly.
+With few items, an unfolding model's posterior can have several narrow modes, and the expansion then
+converges too slowly. There `pair_counts` gives the items' part directly.
 """
 
 from collections.abc import Iterator, Sequence
@@ -46,7 +46,7 @@ FEWEST_SAMPLED = 5000
 WORTH_SAMPLING = 3  # units for each one that is sampled
 SPARSE_CELLS = 600_000  # stored statistics × nodes at a time, since sparse factors hold them all
 SPARSE_PARTS = 2  # of the sum, and so threads; each holds a whole matrix
-MOST_PAIRED = 100  # statistics; with more, posteriors are regular, and the expansion is quicker
+MOST_PAIRED = 64  # statistics; with more, posteriors are regular, and the expansion is quicker
 MOST_PAIR_COUNTS = 2**25  # pairs × nodes: 256 MB
 STRAIGHT = 1e-12  # the share of a slope that a line leaves over, if the slope is linear in θ
 # A polynomial's squared norm, once its degree exceeds what the nodes can hold. What is left is
@@ -62,13 +62,10 @@ def missing_information(
     span = slice(expansion.first, None)
     if expansion.has_common_score:
         yield span, expansion.of_common_score()
-        return
-    if not expansion.counts_pairs:
+    elif expansion.counts_pairs:
+        yield span, expansion.with_counted_pairs()
+    else:
         yield from ((span, part) for part in expansion.parts())
-        return
-    total, n_values = sum(expansion.parts()), expansion.size - joint.specification.population.size
-    total[:n_values, :n_values] = covariance_by_pairs(joint, expansion.slopes, n_values)
-    yield span, total
 
 
 def sampled_share(joint: Joint) -> float:
@@ -81,10 +78,10 @@ def sampled_share(joint: Joint) -> float:
 
 
 def _is_worth_pairing(joint: Joint) -> bool:
-    sample = joint.sample
-    if sample.is_unimodal or sample.is_sparse or sample.n_varying > MOST_PAIRED:
-        return False
-    return sample.n_varying**2 / 2 * joint.grid.nodes.shape[1] < MOST_PAIR_COUNTS
+    sample, (n_traits, n_nodes) = joint.sample, joint.grid.nodes.shape
+    is_irregular = joint.specification.is_unfolding or (n_traits == 2 and not sample.is_unimodal)
+    is_small = sample.n_varying <= MOST_PAIRED and not sample.is_sparse
+    return is_irregular and is_small and sample.n_varying**2 / 2 * n_nodes < MOST_PAIR_COUNTS
 
 
 def _sampled(block: Block, share: float, rng: np.random.Generator) -> Block:
@@ -152,6 +149,12 @@ class _Expansion:
             is_heavy=is_heavy(joint.grid) or self.is_large,
             result_size=self.size**2,
         )
+
+    def with_counted_pairs(self) -> Array:
+        total = sum(self.parts(), np.zeros((self.size, self.size)))
+        of_items = self.size - self.joint.specification.population.size
+        total[:of_items, :of_items] = covariance_by_pairs(self.joint, self.slopes, of_items)
+        return total
 
     def of_common_score(self) -> Array:
         """With S (n_values, n_nodes), the sum is S · Σ_units weight·(diag w − w·wᵀ) · Sᵀ."""
