@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import symirt
+from symirt.analysis.scoring import local_series
 from symirt.api.examples import ratings
 from tests.support import answers_of, by_node, rebuilt, small_fit
 
@@ -81,3 +82,25 @@ def test_a_written_item_table_brings_its_scales_and_keying(tmp_path, style):
         pd.testing.assert_frame_equal(scores, fit.persons, atol=1e-4)
     with pytest.raises(symirt.InputError, match="item_03 is reversed"):
         symirt.fit(table, "gpcm", fixed=tmp_path / "edited.csv", reverse="item_03")
+
+
+@pytest.mark.parametrize("model", ["rasch", "three_pl", "graded", "brm", "bum", "variability"])
+@pytest.mark.parametrize("method", ["map", "wle"])
+def test_many_persons_are_scored_as_each_would_be_among_few(model, method, monkeypatch):
+    """Many persons share the nodes of their series, and a few are evaluated exactly."""
+    fit = small_fit(model)[1]
+    table = fit.simulate(400, rng=3, occasions=8)
+    monkeypatch.setattr(local_series, "FEWEST_UNITS", 1)
+    by_series = fit.score_persons(table, method)
+    monkeypatch.setattr(local_series, "FEWEST_UNITS", np.inf)
+    pd.testing.assert_frame_equal(by_series, fit.score_persons(table, method), atol=1e-5, rtol=1e-4)
+
+
+def test_a_wle_is_found_on_a_trait_that_hardly_varies():
+    """It does not depend on the population, however narrow the posterior is."""
+    table, fit, _ = small_fit("gpcm")
+    wide, narrow = (
+        symirt.from_items("gpcm", fit.items, trait_sd=sd).score_persons(table, "wle")
+        for sd in (1, 0.02)
+    )
+    pd.testing.assert_frame_equal(narrow, wide, atol=1e-4)

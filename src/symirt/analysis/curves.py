@@ -12,7 +12,7 @@ from symirt.runtime.types import Array
 from symirt.specification.laws import JoinedLaw
 from symirt.specification.scales import to_natural
 
-from .information import item_information
+from .information import information_by_context
 from .slopes import standard_errors
 
 ANSWERS = 199  # at which a density is evaluated
@@ -120,9 +120,8 @@ class Curves:
     @cached_property
     def information(self) -> Array:
         """In one answer, with any other trait known."""
-        contexts = self.estimate.specification.contexts
-        given = [item_information(self.estimate, self.traits, previous) for previous in contexts]
-        own = [table[self.trait, self.trait, self.items] for table in given]
+        given = information_by_context(self.estimate, self.traits)
+        own = given[:, self.trait, self.trait, self.items]
         return (self.context_shares * own).sum(axis=0)
 
     def processes(self, row: int) -> dict[str, Array]:

@@ -57,8 +57,9 @@ class Checks:
     @cached_property
     @threads.engine()
     def posterior(self) -> Marginal:
-        """Of the sample."""
-        marginal = scores.posterior(self.estimate, self.sample)
+        """Of the sample. With two traits a finer grid is costly, and hardly moves a statistic."""
+        has_one_trait = len(self.estimate.specification.traits) == 1
+        marginal = scores.posterior(self.estimate, self.sample, verify=has_one_trait)
         if marginal is None:
             raise InputError("nobody has an answer that the model could be checked against")
         return marginal
@@ -95,7 +96,9 @@ class Checks:
                 f"it needs {FEWEST_COMPLETE} persons who answered every item, and {count} did"
             )
         values = self.responses.values.compress(self._is_complete, axis=1)
-        return CompleteRows(self.estimate, self.responses.design.take(self._is_complete), values)
+        design = self.responses.design.take(self._is_complete)
+        lattice = self.lattice if design.stratum_of is None else Lattice.of(self.estimate, design)
+        return CompleteRows(self.estimate, lattice, values)
 
     @property
     def _independent(self) -> CompleteRows:

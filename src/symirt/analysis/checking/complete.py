@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from symirt.estimation.estimate import Estimate
-from symirt.responses.covariates.background import Design
 from symirt.runtime.types import Array
 
 from .lattice import Lattice
@@ -17,17 +16,13 @@ CELLS = 500_000  # item × person, at a time
 @dataclass(frozen=True, eq=False)
 class CompleteRows:
     estimate: Estimate
-    design: Design
-    """With `stratum_of` for these persons."""
+    lattice: Lattice
+    """With the population that these persons come from."""
     values: np.ndarray
     """(n_items, n_persons)."""
 
     def __len__(self) -> int:
         return self.values.shape[1]
-
-    @cached_property
-    def lattice(self) -> Lattice:
-        return Lattice.of(self.estimate, self.design)
 
     @cached_property
     @np.errstate(all="ignore")

@@ -91,7 +91,7 @@ def s_x2(rows: CompleteRows) -> Array:
     S-X² is Pearson's χ² of those shares (Orlando & Thissen 2000; Kang & Chen 2008).
     """
     estimate, answers = rows.estimate, rows.values
-    lattice, items = _tabulated(estimate, rows.design)
+    lattice, items = _tabulated(estimate, rows.lattice.design)
     totals, results = answers.sum(axis=0, dtype=np.intp), []
     rests = _without_each(lattice.weights[None], items)
     for own, chances, rest, fitted in zip(answers, items, rests, _n_own(estimate), strict=True):

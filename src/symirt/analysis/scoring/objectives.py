@@ -9,13 +9,17 @@ shares a grid among the persons, these take a position of its own for each unit.
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symirt.analysis.information import set_information
+from symirt.analysis.information import (
+    information_by_context,
+    information_in_answers,
+    set_information,
+)
 from symirt.estimation.estimate import Estimate
 from symirt.likelihood import threads
 from symirt.likelihood.item_term import ItemTerm
@@ -24,10 +28,11 @@ from symirt.likelihood.marginal import Marginal
 from symirt.likelihood.matrices import columns
 from symirt.runtime.types import Array, Values
 
+from .local_series import Evaluate, LocalSeries, Units
+
 CELLS = 100_000  # item × unit, at a time
 ANSWERS = 25_000  # of a sparse sample, at a time; each brings a copy of its item's values
 SINGULAR = 1e-9  # a determinant, over the product of the diagonal, that is 0 but for rounding
-Units = NDArray[np.intp]
 
 
 class _Tile(NamedTuple):
@@ -44,26 +49,64 @@ class _Tile(NamedTuple):
 
 
 class Objectives:
-    """Functions of each unit's own position, (n_traits, n_units)."""
+    """Functions of each unit's own position, (n_traits, n_units). They are quickest near `start`,
+    which has a position for every unit."""
 
-    def __init__(self, estimate: Estimate, marginal: Marginal) -> None:
+    def __init__(self, estimate: Estimate, marginal: Marginal, start: Array) -> None:
         self.estimate, self.sample, self.population = estimate, marginal.sample, marginal.population
+        self._start, self._widths = start, marginal.posteriors.conditional_sd
 
     def log_posterior(self, traits: Array, units: Units) -> Array:
         strata = self.sample.design.strata(units)
         prior = self.population.log_density(traits, strata)
-        return self._summed(self._log_likelihood, traits, units) + prior
+        return self._log_likelihood(traits, units) + prior
 
     def weighted(self, traits: Array, units: Units, varies: NDArray[np.bool_]) -> Array:
         """The information is that on the traits that `varies` marks."""
         weight = warm_weight(self.information(traits, units).T[np.ix_(varies, varies)])
-        return self._summed(self._log_likelihood, traits, units) + weight
+        return self._log_likelihood(traits, units) + weight
 
     def information(self, traits: Array, units: Units) -> Array:
         """(n_units, n_traits, n_traits)."""
-        return self._summed(self._information, traits, units, (len(traits), len(traits)))
+        if len(traits) == 1:
+            return np.exp(self._log_information(traits, units))[:, None, None]
+        return self._summed(self._information_of, traits, units, (len(traits), len(traits)))
 
-    def _log_likelihood(self, tile: _Tile, traits: Array) -> Array:
+    @cached_property
+    def _log_likelihood(self) -> Evaluate:
+        exact = partial(self._summed, self._log_likelihood_of)
+        return self._series(exact, self._log_likelihood_on) if len(self._start) == 1 else exact
+
+    @cached_property
+    def _log_information(self) -> Evaluate:
+        """On a single trait. A series of the logarithm has a small relative error."""
+
+        @np.errstate(all="ignore")
+        def exact(traits: Array, units: Units) -> Array:
+            return np.log(self._summed(self._information_of, traits, units))
+
+        def on_nodes(nodes: Array, units: Units) -> Array:
+            tables = information_by_context(self.estimate, nodes)
+            return np.log(information_in_answers(self.sample, tables, units)[0, 0])
+
+        return self._series(exact, on_nodes)
+
+    def _series(self, exact: Evaluate, on_nodes: Evaluate) -> Evaluate:
+        n_items = self.estimate.specification.n_items
+        return LocalSeries(exact, on_nodes, self._start[0], self._widths[0], n_items)
+
+    def _log_likelihood_on(self, nodes: Array, units: Units) -> Array:
+        """(n_nodes, n_units)."""
+        total = np.zeros((nodes.shape[1], len(units)))
+        for statistics in self.sample.by_set:
+            item_set = statistics.item_set
+            links = Links(item_set.model, item_set.table(self.estimate.point), nodes)
+            term = ItemTerm(item_set.family, links, statistics.totals, statistics.needed)
+            for coefficients, values in zip(term.coefficients, statistics.values, strict=True):
+                total += coefficients.T @ columns(values, units)
+        return total
+
+    def _log_likelihood_of(self, tile: _Tile, traits: Array) -> Array:
         statistics = self.sample.by_set[tile.of_set]
         item_set, own = statistics.item_set, np.array(tile.statistics, float)
         working = item_set.table(self.estimate.point)[:, tile.items]
@@ -72,7 +115,7 @@ class Objectives:
         term = ItemTerm(family, links, statistics.totals[:, tile.items], own != 0)
         return np.einsum("cjn,cjn->jn", own, term.coefficients)
 
-    def _information(self, tile: _Tile, traits: Array) -> Values:
+    def _information_of(self, tile: _Tile, traits: Array) -> Values:
         item_set = self.sample.by_set[tile.of_set].item_set
         natural, family = self.estimate.natural[tile.of_set][:, tile.items], item_set.family
         pairs = zip(family.contexts, family.exposure(tile.statistics), strict=True)

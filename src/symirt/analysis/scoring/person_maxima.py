@@ -13,11 +13,11 @@ from symirt.runtime.types import Array
 Function = Callable[[Array, NDArray[np.intp]], Array]
 """Takes positions (n_traits, n_chosen) and whose they are."""
 
-# Lengths are in widths of the person's posterior.
+# Lengths are in widths of the person's function: the SDs of a normal with its curvature.
 DIFFERENCE = 3e-3  # the derivatives then err by about 1e-6 of their size
-ARRIVED = 1e-3  # a longer last step shows a function that only levels off
+ARRIVED = 1e-2  # a longer last step shows a function that only levels off
 FIRST_RADIUS, LARGEST_RADIUS = 1.5, 100.0
-GAIN_LEFT = 5e-9  # what a step of 1e-4 gains
+GAIN_LEFT = 5e-7  # what a step of 1e-3 gains; after such a step, the error is about 1e-6
 MOST_STEPS = 50
 
 

@@ -15,18 +15,20 @@ from symirt.estimation.estimate import Estimate
 from symirt.estimation.persons import Scores, inflation, scores_of
 from symirt.keywords import keyword
 from symirt.likelihood import threads
-from symirt.likelihood.integration import on_verified_grid
+from symirt.likelihood.integration import on_planned_grid, on_verified_grid
 from symirt.likelihood.marginal import Marginal
 from symirt.likelihood.modes import modes_of
 from symirt.likelihood.statistics import summarise
 from symirt.responses import Responses
 from symirt.runtime.types import Array
 
-from .objectives import Objectives, Units
+from .local_series import Units
+from .objectives import Objectives
 from .person_maxima import person_maxima
 from .wle_starts import wle_starts
 
 METHODS = ("eap", "map", "wle")
+WIDEST = 1.0  # width of a likelihood; where it is flatter, its curves still bend on this scale
 
 
 class Maxima(NamedTuple):
@@ -37,14 +39,15 @@ class Maxima(NamedTuple):
 
 
 @threads.engine()
-def posterior(estimate: Estimate, responses: Responses) -> Marginal | None:
-    """None if nobody has anything to score."""
+def posterior(estimate: Estimate, responses: Responses, *, verify: bool = True) -> Marginal | None:
+    """None if nobody has anything to score. `verify` checks the integrals on a finer grid."""
     specification = estimate.specification
     unweighted = replace(responses, background=replace(responses.background, weights=None))
     sample = summarise(specification.item_sets, unweighted)
     # The intercepts say nothing of the trait, and a new person may use a category that had none.
     sample = replace(sample, by_set=tuple(replace(s, totals=0 * s.totals) for s in sample.by_set))
-    return on_verified_grid(specification, sample, estimate.point) if sample.n_units else None
+    on_grid = on_verified_grid if verify else on_planned_grid
+    return on_grid(specification, sample, estimate.point) if sample.n_units else None
 
 
 def person_table(estimate: Estimate, scores: Scores, persons: pd.Index) -> pd.DataFrame:
@@ -78,10 +81,11 @@ def score(estimate: Estimate, responses: Responses, method: str) -> pd.DataFrame
 
 def map_scores(estimate: Estimate, marginal: Marginal, units: Units) -> Maxima:
     """The errors come from the posterior's curvature at its mode."""
-    objectives = Objectives(estimate, marginal)
+    start = _near_mode(marginal)
+    objectives = Objectives(estimate, marginal, start)
     found = person_maxima(
         lambda traits, chosen: objectives.log_posterior(traits, units[chosen]),
-        _near_mode(marginal)[:, units],
+        start[:, units],
         marginal.posteriors.conditional_sd[:, units],
     )
     factors = inflation(marginal, estimate.design_effects) * np.ones_like(marginal.posteriors.sd)
@@ -112,12 +116,11 @@ def _finite_wles(
     estimate: Estimate, marginal: Marginal, varies: NDArray[np.bool_]
 ) -> tuple[Units, Maxima]:
     """The units that have one, and their scores on the traits that `varies` marks."""
-    objectives = Objectives(estimate, marginal)
     if varies.all() and not all(model.linear for model in estimate.specification.models):
         start, is_inside = wle_starts(estimate, marginal)
     else:
         start, is_inside = _near_mode(marginal), np.ones(marginal.sample.n_units, bool)
-    units = np.flatnonzero(is_inside)
+    units, objectives = np.flatnonzero(is_inside), Objectives(estimate, marginal, start)
 
     def all_traits(varying: Array, units: Units) -> Array:
         traits = marginal.posteriors.mean[:, units]
@@ -127,8 +130,11 @@ def _finite_wles(
     def weighted(varying: Array, chosen: Units) -> Array:
         return objectives.weighted(all_traits(varying, units[chosen]), units[chosen], varies)
 
-    own = np.ix_(varies, units)
-    found = person_maxima(weighted, start[own], marginal.posteriors.conditional_sd[own])
+    start, narrowest = start[varies][:, units], marginal.posteriors.conditional_sd[varies][:, units]
+    # On a trait with a small SD the posterior is far narrower than the likelihood.
+    at_start = objectives.information(all_traits(start, units), units).diagonal(0, 1, 2).T[varies]
+    widths = np.fmax(narrowest, np.fmax(at_start, WIDEST**-2) ** -0.5)
+    found = person_maxima(weighted, start, widths)
     finite, scores = units[found.is_found], found.position[:, found.is_found]
     information = objectives.information(all_traits(scores, finite), finite)
     effects = np.array(estimate.design_effects or np.ones(len(varies)))[varies, None]
@@ -142,4 +148,6 @@ def _near_mode(marginal: Marginal) -> Array:
 
 def _errors(information: Array) -> Array:
     """From (n_units, n_traits, n_traits) to (n_traits, n_units)."""
+    if information.shape[1] == 1:  # where `pinv` would be most of the scoring's time
+        return np.where(information > 0, information, np.nan)[:, 0].T ** -0.5
     return np.sqrt(np.einsum("naa->an", np.linalg.pinv(np.nan_to_num(information))))

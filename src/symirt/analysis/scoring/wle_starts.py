@@ -3,17 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from symirt.analysis.information import item_information
+from symirt.analysis.information import information_by_context, information_in_answers
 from symirt.estimation.estimate import Estimate
 from symirt.likelihood.grid import Block
 from symirt.likelihood.joint import Joint
 from symirt.likelihood.marginal import Marginal
-from symirt.likelihood.matrices import columns
 from symirt.runtime.types import Array
 
 from .objectives import warm_weight
 
 WIDTH = 2.0  # of the grid, over that of the posteriors' grid, since no prior holds a WLE in
+# Its spacing, likewise, by the number of traits. The posteriors' own grid is searched too.
+OUTER_SPACING = {1: 1.0, 2: 2.0}
 # Information is costly, so it is not computed where the log likelihood is this far below its
 # highest. To make up for that, the information's determinant would have to be e²⁰ times as large.
 HOPELESS = 10.0
@@ -21,18 +22,28 @@ HOPELESS = 10.0
 
 def wle_starts(estimate: Estimate, marginal: Marginal) -> tuple[Array, NDArray[np.bool_]]:
     """The best nodes, (n_traits, n_units), and whether each is off the grid's edge."""
-    joint = Joint(marginal.specification, marginal.grid.scaled(1.0, WIDTH), marginal.point)
+    wide = marginal.grid.scaled(OUTER_SPACING[len(marginal.grid.nodes)], WIDTH)
+    inner, inner_heights = _best_nodes(estimate, marginal)
+    outer, outer_heights = _best_nodes(
+        estimate, Joint(marginal.specification, wide, marginal.point)
+    )
+    best = np.where(outer_heights > inner_heights, outer, inner)
+    low, high = wide.nodes.min(axis=1, keepdims=True), wide.nodes.max(axis=1, keepdims=True)
+    return best, ((low < best) & (best < high)).all(axis=0)
+
+
+def _best_nodes(estimate: Estimate, joint: Joint) -> tuple[Array, Array]:
+    """On one grid: each unit's best node, and its log weighted likelihood there."""
     nodes, information = joint.grid.nodes, _InformationOnGrid(estimate, joint)
-    best = np.empty((len(nodes), joint.sample.n_units))
+    best, highest = np.empty((len(nodes), joint.sample.n_units)), np.empty(joint.sample.n_units)
     for block in joint.grid.blocks:
-        heights = _log_likelihood(joint, block)
+        heights, units = _log_likelihood(joint, block), block.units.indices
         is_hopeful = (heights >= np.fmax.reduce(heights) - HOPELESS).any(axis=1)
         hopeful = np.arange(nodes.shape[1])[block.nodes][is_hopeful]
-        heights = heights[is_hopeful] + warm_weight(information.at(hopeful, block.units.indices))
+        heights = heights[is_hopeful] + warm_weight(information.at(hopeful, units))
         heights[np.isnan(heights)] = -np.inf
-        best[:, block.units.indices] = nodes[:, hopeful[heights.argmax(axis=0)]]
-    is_inside = (best > nodes.min(axis=1)[:, None]) & (best < nodes.max(axis=1)[:, None])
-    return best, is_inside.all(axis=0)
+        best[:, units], highest[units] = nodes[:, hopeful[heights.argmax(axis=0)]], heights.max(0)
+    return best, highest
 
 
 def _log_likelihood(joint: Joint, block: Block) -> Array:
@@ -49,22 +60,12 @@ class _InformationOnGrid:
         self._estimate, self._sample, self._nodes = estimate, joint.sample, joint.grid.nodes
         (n_traits, n_nodes), specification = self._nodes.shape, estimate.specification
         self._is_known = np.zeros(n_nodes, bool)
-        shape = n_traits, n_traits, n_nodes, specification.n_items
-        self._by_context = [np.empty(shape) for _ in specification.contexts]
+        shape = len(specification.contexts), n_traits, n_traits, specification.n_items, n_nodes
+        self._by_context = np.empty(shape)
 
     def at(self, nodes: NDArray[np.intp], units: NDArray[np.intp]) -> Array:
         """In all of each unit's answers, (n_traits, n_traits, n_nodes, n_units)."""
         if len(new := nodes[~self._is_known[nodes]]):
-            contexts = self._estimate.specification.contexts
-            for table, previous in zip(self._by_context, contexts, strict=True):
-                table[:, :, new] = item_information(
-                    self._estimate, self._nodes[:, new], previous
-                ).mT
+            self._by_context[..., new] = information_by_context(self._estimate, self._nodes[:, new])
             self._is_known[new] = True
-        n_traits = len(self._nodes)
-        total = np.zeros((n_traits**2 * len(nodes), len(units)))
-        for statistics in self._sample.by_set:
-            for table, n_answers in zip(self._by_context, statistics.exposure, strict=True):
-                in_one = table[:, :, nodes][..., statistics.item_set.positions]
-                total += in_one.reshape(len(total), -1) @ columns(n_answers, units)
-        return total.reshape(n_traits, n_traits, len(nodes), len(units))
+        return information_in_answers(self._sample, self._by_context[..., nodes], units)
