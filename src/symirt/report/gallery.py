@@ -13,6 +13,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from symirt.analysis.study import Study
 from symirt.progress import Progress
@@ -24,7 +25,9 @@ from .plots import Plots
 from .plots.category_plots import MOST_WRITTEN
 
 DPI = 160
-QUICK_PNG = {"compress_level": 3}
+# The user's own style might ask for LaTeX, or white text. Hinting is slow, and does not show.
+STYLE: Any = ["default", {"text.hinting": "no_hinting"}]
+PNG_COMPRESSION = 3  # of 9; more takes longer, and saves little
 MOST_ITEMS = 40  # with a panel each
 MOST_DETAILED = 12  # for the plots that add detail to the curves
 FEWEST_MAPPED = 6  # items, for a map of their pairs; the table holds all pairs of fewer
@@ -85,8 +88,7 @@ class Plan:
 def pictures(study: Study, ranked: list[str], progress: Progress) -> list[Picture]:
     """Where there is no room for every item, the first of `ranked` are shown."""
     made = []
-    # The user's own style might ask for LaTeX, or white text.
-    with matplotlib.style.context("default"), _collector_paused():
+    with matplotlib.style.context(STYLE), _collector_paused():
         for plan in _plans(study, ranked):
             progress(f"Drawing: {plan.heading}")
             made.append(Picture(plan.heading, plan.caption, _png(np.ravel(plan.draw())[0].figure)))
@@ -107,7 +109,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _plans(study: Study, ranked: list[str]) -> Iterator[Plan]:
-    specification, plots = study.estimate.specification, Plots(study, partial(Figure, dpi=DPI))
+    specification, plots = study.estimate.specification, Plots(study, _Figures())
     items = study.estimate.layout.items
 
     def plan(
@@ -180,8 +182,33 @@ def _curves_caption(study: Study) -> str:
     return " ".join(sorted(captions)) + ADJUSTED * bool(is_adjusted) + DRAWS
 
 
+class _Figures:
+    """One figure serves for all the grids of panels in turn, since axes are slow to make."""
+
+    def __init__(self) -> None:
+        self._for_grids = _new_figure(layout="none")
+
+    def __call__(self, figsize: tuple[float, float], layout: str) -> Figure:
+        if layout != "none":
+            return _new_figure(figsize=figsize, layout=layout)
+        self._for_grids.set_size_inches(figsize)
+        return self._for_grids
+
+
+def _new_figure(**options: Any) -> Figure:
+    """With its canvas from the start, so that a text that was measured is not measured again."""
+    return FigureCanvasAgg(Figure(dpi=DPI, **options)).figure
+
+
 def _png(figure: Figure) -> str:
-    buffer = io.BytesIO()
-    # `savefig` would draw the figure a second time, to lay it out.
-    FigureCanvasAgg(figure).print_png(buffer, metadata={"Software": None}, pil_kwargs={**QUICK_PNG})
+    """`savefig` would draw the figure twice, and write it in full colour, which takes three times
+    the time and the space of a palette."""
+    assert isinstance(figure.canvas, FigureCanvasAgg)
+    figure.canvas.draw()
+    image = Image.fromarray(np.asarray(figure.canvas.buffer_rgba())).convert("RGB")
+    image, buffer = image.quantize(method=Image.Quantize.FASTOCTREE), io.BytesIO()
+    palette = np.reshape(image.getpalette() or [], (-1, 3))
+    palette[image.getpixel((0, 0))] = 255  # the paper, which was averaged with near whites
+    image.putpalette(palette.ravel().tolist())
+    image.save(buffer, "png", compress_level=PNG_COMPRESSION)
     return base64.b64encode(buffer.getvalue()).decode()

@@ -11,11 +11,15 @@ from matplotlib.textpath import text_to_path
 from symirt.report.lettering import title
 from symirt.responses import Item
 
+MOST_LETTERS = 64  # of a title
+
 
 def title_within(item: Item, points: float) -> str:
     """The longest title that is no wider in a small font, or else the shortest."""
     font = font_manager.FontProperties(family=plain(item.name)["fontfamily"], size="small")
-    for most in range(min(len(item.name) + 16, 64), 7, -2):
+    if len(whole := title(item, MOST_LETTERS)) * font.get_size_in_points() <= points:
+        return whole  # no letter is wider than it is high, and measuring is slow
+    for most in range(min(len(item.name) + 16, MOST_LETTERS), 7, -2):
         text = title(item, most)
         if text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] <= points:
             break

@@ -23,6 +23,7 @@ from .sheet import (
     Key,
     Paper,
     Sheet,
+    band,
     legend,
     mark,
     name_panel,
@@ -31,7 +32,7 @@ from .sheet import (
 
 MOST_POINTS = 600  # in a panel
 CONFIDENCE = 0.95
-BAND_STRIDE = 2  # positions, of which its band takes one
+BAND_STRIDE = 2  # the confidence band is computed at every second position
 RIDGES = (-2, -1, 0, 1, 2)  # SDs from the trait's mean
 
 
@@ -42,24 +43,22 @@ def curves(paper: Paper, scene: Scene, observed: Observed | None, level: float) 
     positions, is_of_change = scene.curves.positions, scene.curves.is_of_change
     is_estimated = scene.study.estimate.covariance.size > 0
     coarse = scene.at(positions[::BAND_STRIDE])
-    band = coarse.confidence_band(CONFIDENCE) if is_estimated else None
+    intervals = coarse.confidence_band(CONFIDENCE) if is_estimated else None
     key: list[tuple[Any, str]] = []
-    for row, ax in enumerate(sheet.axes):
+    for row, (ax, item) in enumerate(zip(sheet.axes, scene.items, strict=True)):
+        decoded = in_codes(scene, item)
         key += [(ax.plot(positions, _expected(scene, row), color=BLUE, lw=1.0)[0], "Model")]
-        if not scene.items[row].support.is_discrete:
+        if not item.support.is_discrete:
             key += _answers(ax, scene, row, observed, level)
         elif observed:
             key += _means(ax, scene, row, observed, level)
-        if band is not None:
-            ends = in_codes(scene, scene.items[row])(band[:, row])
-            sure = ax.fill_between(coarse.positions, *ends, fc=(BLUE, 0.45), lw=0, zorder=1.5)
-            key += [(sure, f"{CONFIDENCE:.0%} confidence band")]
+        if intervals is not None:
+            ends = decoded(intervals[:, row])
+            dark = band(ax, coarse.positions, ends, fc=(BLUE, 0.45), lw=0, zorder=1.5)
+            key += [(dark, f"{CONFIDENCE:.0%} confidence band")]
         if observed:
             places, means = observed.smoothed(scene.indices[row], scene.trait, is_of_change)
-            (line,) = ax.plot(
-                places, in_codes(scene, scene.items[row])(means), color=ORANGE, lw=1.1
-            )
-            key += [(line, "Smoothed mean")]
+            key += [(ax.plot(places, decoded(means), color=ORANGE, lw=1.1)[0], "Smoothed mean")]
     once_each = {label: (artist, label) for artist, label in key}
     return _dressed(sheet, scene, list(once_each.values()), is_of_change)
 
@@ -77,11 +76,9 @@ def _expected(scene: Scene, row: int) -> Array:
 
 def _answers(ax: Axes, scene: Scene, row: int, observed: Observed | None, level: float) -> Key:
     decoded = in_codes(scene, scene.items[row])
-    low, high = decoded(scene.curves.band(row, level))
-    band = ax.fill_between(
-        scene.curves.positions, low, high, fc=(BLUE, 0.16), ec=(BLUE, 0.6), lw=0.4
-    )
-    key: Key = [(band, f"{100 * level:g}% predictive band")]
+    ends = decoded(scene.curves.band(row, level))
+    pale = band(ax, scene.curves.positions, ends, fc=(BLUE, 0.16), ec=(BLUE, 0.6), lw=0.4)
+    key: Key = [(pale, f"{100 * level:g}% predictive band")]
     if not observed:
         return key
     places, answers = observed.points(scene.indices[row], scene.trait, MOST_POINTS)
@@ -91,10 +88,10 @@ def _answers(ax: Axes, scene: Scene, row: int, observed: Observed | None, level:
 
 def _means(ax: Axes, scene: Scene, row: int, observed: Observed, level: float) -> Key:
     bins = observed.bins(scene.indices[row], scene.trait, scene.curves.is_of_change, level)
-    mean, low, high = in_codes(scene, scene.items[row])(np.array([bins.mean, bins.low, bins.high]))
-    band = ax.fill_between(bins.position, low, high, color=BLUE, alpha=0.16, lw=0)
-    (dots,) = ax.plot(bins.position, mean, "o", ms=2.8, mew=0, color=INK)
-    return [(dots, "Observed means"), (band, f"{100 * level:g}% predictive band")]
+    decoded = in_codes(scene, scene.items[row])
+    pale = band(ax, bins.position, decoded(np.array([bins.low, bins.high])), fc=(BLUE, 0.16), lw=0)
+    (dots,) = ax.plot(bins.position, decoded(bins.mean), "o", ms=2.8, mew=0, color=INK)
+    return [(dots, "Observed means"), (pale, f"{100 * level:g}% predictive band")]
 
 
 def _overlaid(sheet: Sheet, scene: Scene) -> Sheet:

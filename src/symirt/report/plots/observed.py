@@ -9,6 +9,8 @@ from scipy.special import ndtri
 from symirt.analysis.residuals import scores_by_row
 from symirt.analysis.study import Study
 from symirt.likelihood.draws import draw_traits
+from symirt.likelihood.joint import Joint
+from symirt.likelihood.marginal import Marginal
 from symirt.responses import Responses, answer_pairs
 from symirt.runtime.types import Array
 
@@ -17,6 +19,7 @@ BANDWIDTH = 1.1  # of the smoothed mean, in SDs of the trait, times (number of p
 TRIMMED = 0.01  # the share of persons at each end of the trait where it is not drawn
 NEIGHBOURS = 8  # persons, at least, within one bandwidth
 SMOOTHED_POSITIONS = 41
+WIDEST_CELL = 0.3  # of the grid from which persons are drawn, in SDs of the trait
 SLIDER_BARS = 21  # one for each multiple of 5%, where answers heap
 MOST_PREDICTED = 200  # persons, evenly spaced in rank, whose slider distributions are averaged
 
@@ -48,7 +51,7 @@ class Observed:
     @cached_property
     def traits(self) -> Array:
         """Trait × row."""
-        drawn = draw_traits(self.study.checks.posterior, np.random.default_rng(0))
+        drawn = draw_traits(_in_narrow_cells(self.study.checks.posterior), np.random.default_rng(0))
         return scores_by_row(self.responses, drawn)
 
     @cached_property
@@ -135,3 +138,13 @@ class Observed:
         np.add.at(counts, (before[item, is_paired], answers[item, is_paired]), 1)
         totals = counts.sum(axis=1, keepdims=True)
         return counts / np.where(totals > 0, totals, np.nan)
+
+
+def _in_narrow_cells(posterior: Marginal) -> Joint:
+    """Within a cell a draw does not depend on the answers, so wide cells would show as steps."""
+    grid, n_traits = posterior.grid, len(posterior.specification.own_traits)
+    spacing = np.median([np.median(block.spacing, axis=1) for block in grid.blocks], axis=0)
+    widest = (spacing / posterior.population.sd.min(axis=1))[:n_traits].max()
+    if widest <= WIDEST_CELL:
+        return posterior
+    return Joint(posterior.specification, grid.scaled(WIDEST_CELL / widest, 1.0), posterior.point)

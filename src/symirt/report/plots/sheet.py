@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.patches import Polygon
@@ -86,6 +87,7 @@ class Paper:
 
     ax: Any
     new_figure: Callable[..., Figure]
+    """It may give a figure that has served before, whose axes are then emptied and used again."""
 
     @property
     def is_one_axes(self) -> bool:
@@ -144,8 +146,11 @@ def _columns(panels: int, together: int) -> int:
 
 def _filled(figure: Figure, panels: int, columns: int) -> Sheet:
     grid = figure.add_gridspec(math.ceil(panels / columns), columns)
-    axes = [figure.add_subplot(grid[place]) for place in range(panels)]
-    for ax in axes:
+    used = _emptied(figure)
+    axes = [*used[:panels], *(figure.add_subplot(grid[at]) for at in range(len(used), panels))]
+    for place, ax in enumerate(axes):
+        ax.set_visible(True)
+        ax.set_subplotspec(grid[place])
         ax.spines["top"].set_visible(False)
         ax.spines["right"].set_visible(False)
         ax.tick_params(labelsize="small" if columns < 4 else "x-small", length=2.5, pad=2)
@@ -153,6 +158,24 @@ def _filled(figure: Figure, panels: int, columns: int) -> Sheet:
             axis.set_major_locator(MaxNLocator(8 if columns < 3 else 5, steps=[1, 2, 5, 10]))
             axis.set_major_formatter(_tick)
     return Sheet(axes, figure, columns)
+
+
+def _emptied(figure: Figure) -> list[Axes]:
+    """The figure's axes, hidden and bare of what a grid's plots put there. `Axes.clear` would take
+    as long as making new ones."""
+    figure.legends.clear()
+    for ax in figure.axes:
+        for artist in (*ax.lines, *ax.collections, *ax.patches, *ax.texts):
+            artist.remove()
+        ax.relim()
+        ax.set_visible(False)
+        ax.set_frame_on(True)
+        ax.set_autoscale_on(True)
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_visible(True)
+            axis.set_inverted(False)
+            axis.set_label_text("")
+    return figure.axes
 
 
 def _tick(value: float, place: float) -> str:
@@ -168,6 +191,14 @@ def mark(axis: Axis, ticks: Sequence[float] | np.ndarray, labels: Sequence[str])
 def shade(ax: Axes, x: np.ndarray, y: np.ndarray, **style: Any) -> Any:
     """As `fill`, but without its slow search for the limits, which the caller sets."""
     return ax.add_artist(Polygon(np.column_stack([x, y]), **style))
+
+
+def band(ax: Axes, x: np.ndarray, ends: np.ndarray, **style: Any) -> Any:
+    """As `fill_between` for `ends` (2, len(x)), which takes several times as long."""
+    outline = np.column_stack([np.r_[x, x[::-1]], np.r_[ends[0], ends[1][::-1]]])
+    outline = outline[np.isfinite(outline).all(axis=1)]
+    ax.update_datalim(outline)
+    return ax.add_collection(PolyCollection([outline], **style), autolim=False)
 
 
 def entitle(ax: Axes, text: str) -> None:
