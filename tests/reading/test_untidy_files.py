@@ -128,6 +128,14 @@ def test_one_accented_name_among_numbers(saved, name, encoding):
     assert read(path, RATING).names[1] == name
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+@pytest.mark.parametrize("first_accent", [0, 29_999])
+def test_accents_anywhere_in_a_long_file(saved, encoding, first_accent):
+    sites = ["Bern"] * first_accent + ["Zürich"] * (30_000 - first_accent)
+    path = saved(ratings(30_000).assign(site=sites).to_csv(index=False), encoding=encoding)
+    assert list(read(path, RATING, group="site").groups) == sites
+
+
 def test_a_wrong_encoding_is_named(saved):
     with pytest.raises(InputError, match="encoding="):
         read(saved("año,b\n1,2\n", encoding="cp1252"), RATING, encoding="utf-8")

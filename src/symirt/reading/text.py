@@ -20,6 +20,8 @@ _PLAIN_CELLS = re.compile(rb"(?<![^,;\s])[\s -~]+[,;\s](?![\s -~]{0,40}\0)")
 
 Bytes near a zero are kept, since UTF-16 cannot be cut at single bytes.
 """
+_JUDGED_BYTES = 100_000
+"""Of what is left. At least one is left between two runs, so no more runs need be removed."""
 
 
 def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
@@ -27,10 +29,10 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     import chardet
 
     raw = _unpacked(path) if path.suffix.lower() == ".gz" else path.read_bytes()
-    words = _PLAIN_CELLS.sub(b"", raw)
+    words = _PLAIN_CELLS.sub(b"", raw, count=_JUDGED_BYTES)
     name = (
         encoding
-        or chardet.detect(words, max_bytes=len(words) + 1, include_encodings=_ENCODINGS)["encoding"]
+        or chardet.detect(words, max_bytes=_JUDGED_BYTES, include_encodings=_ENCODINGS)["encoding"]
     )
     if name is None:
         raise InputError(
