@@ -19,6 +19,7 @@ from symirt.api.registry import built_in_names
 from symirt.cli import main
 from symirt.cli.fit_options import as_keywords
 from symirt.cli.parser import COMMANDS, parse
+from tests.conftest import ROOT
 
 
 @pytest.fixture
@@ -94,6 +95,19 @@ def test_the_command_has_every_option_of_the_function_and_lists_every_model():
     assert set(as_keywords(parse(["fit", "x.csv", "--model", "pcm"]))) == options
     rows = re.findall(r"^  \w+ {3,}(.*)", COMMANDS["fit"][1], re.MULTILINE)
     assert sorted(", ".join(rows).split(", ")) == built_in_names()
+
+
+def test_the_manual_has_every_option_of_the_function_and_of_the_commands(capsys):
+    for command in COMMANDS:
+        with pytest.raises(SystemExit):
+            main([command, "--help"])
+    flags = set(re.findall(r"--[\w-]+", capsys.readouterr().out))
+    keywords = {f"{name}=" for name in inspect.signature(symirt.fit).parameters} - {"table="}
+    page = (ROOT / "docs" / "interface.md").read_text("utf-8")
+    assert flags == set(re.findall(r"(?<=[` [])--\w[\w-]*", page))
+    assert keywords <= set(re.findall(r"`(\w+=)", page))
+    members = {name for name in dir(symirt.Fit) if not name.startswith("_")}
+    assert members <= set(re.findall(r"`(\w+)[`(]", page))
 
 
 @pytest.mark.parametrize(("option", "count"), [("--group", 3), ("--covariates", 2)])

@@ -63,6 +63,7 @@ def test_every_model_on_the_manual_page_compiles():
         "log_log": (known, 1 - np.exp(-1)),
         "steady": (known | {"precision": [4.0]}, 0.5),
         "ideal_point": (known | {"beta_1": [np.log(3)]}, 0.75),
+        "careful": (known, 0.5),
         "four_options": (known, 0.625),
     }
     for name, (items, mean) in means.items():
