@@ -23,6 +23,7 @@ SYMBOLIC = SimpleNamespace(
     log=sympy.log,
     loggamma=sympy.loggamma,
     polygamma=sympy.polygamma,
+    ndtr=lambda u: sympy.erfc(-u / sympy.sqrt(2)) / 2,
     equal=sympy.Function("indicator"),
     derivative=lambda function, name, point: cached_diff(function(point), point[name]),
 )
