@@ -5,11 +5,13 @@ points (5 by 20), and one scalar.
 """
 
 from functools import cache, partial
+from math import pi, sqrt
 from statistics import geometric_mean
 from types import SimpleNamespace
 
 import numpy as np
 import sympy
+from scipy import special
 
 from benchmarks import console
 from benchmarks.calls import as_array, generated_call
@@ -18,12 +20,21 @@ from benchmarks.measure import best_time
 from benchmarks.simulated import as_point, draw, item_parameters
 
 ITEMS = 20
+
+
+class ndtr(sympy.Function):
+    """Φ, under SciPy's name. SymPy would turn its own erfc(−u) into 2 − erfc(u), which cancels."""
+
+    def fdiff(self, argindex=1):
+        return sympy.exp(-(self.args[0] ** 2) / 2) / sqrt(2 * pi)
+
+
 SYMBOLIC = SimpleNamespace(
     exp=sympy.exp,
     log=sympy.log,
     loggamma=sympy.loggamma,
     polygamma=sympy.polygamma,
-    ndtr=lambda u: sympy.erfc(-u / sympy.sqrt(2)) / 2,
+    ndtr=ndtr,
     equal=sympy.Function("indicator"),
     derivative=lambda function, name, point: cached_diff(function(point), point[name]),
 )
@@ -34,7 +45,7 @@ def lambdified(model, function, names):
     """The raw definition as a function of a point, with the generated function's output shape."""
     symbols = {name: sympy.Symbol(name, real=True) for name in names}
     entries = np.array(getattr(Formulas(MODELS[model], SYMBOLIC), function)(symbols), object)
-    modules = [{"indicator": lambda x, k: 1.0 * (x == k)}, "scipy", "numpy"]
+    modules = [{"indicator": lambda x, k: 1.0 * (x == k), "ndtr": special.ndtr}, "scipy", "numpy"]
     raw = sympy.lambdify(
         list(symbols.values()), list(entries.flat), modules, cse=True, docstring_limit=0
     )

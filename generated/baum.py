@@ -60,13 +60,13 @@ def variance(
 ) -> Values:
     """The variance of the response."""
     # Operations: 27
-    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    v = (alpha / 2.0 + beta / 2.0) * (gamma + 2.0) / 4.0
     z = theta - delta
     log_m = lambda_ + tau + (alpha - v) * z
     gamma_softplus_beta_z_over_beta = gamma / beta * softplus(beta * z)
     log_n = tau + gamma_softplus_beta_z_over_beta - v * z
     logit = lambda_ + alpha * z - gamma_softplus_beta_z_over_beta
-    return logistic_slope(logit) / (1 + np.exp(log_m) + np.exp(log_n))
+    return logistic_slope(logit) / (1.0 + np.exp(log_m) + np.exp(log_n))
 
 
 @elementwise(alpha=domains.positive, beta=domains.positive, gamma=domains.nonnegative)
@@ -113,7 +113,7 @@ def information(
 ) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
     # Operations: 46
-    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    v = (alpha / 2.0 + beta / 2.0) * (gamma + 2.0) / 4.0
     log_m_by_theta = alpha - v
     z = theta - delta
     log_m = lambda_ + tau + log_m_by_theta * z
@@ -156,7 +156,7 @@ def log_likelihood(
 ) -> Values:
     """The log density, or the log probability, of the response x."""
     # Operations: 19
-    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    v = (alpha / 2.0 + beta / 2.0) * (gamma + 2.0) / 4.0
     z = theta - delta
     log_m = lambda_ + tau + (alpha - v) * z
     log_n = tau + gamma / beta * softplus(beta * z) - v * z
@@ -184,7 +184,7 @@ def gradient(
 ) -> Values:
     """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 56
-    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    v = (alpha / 2.0 + beta / 2.0) * (gamma + 2.0) / 4.0
     log_m_by_theta = alpha - v
     z = theta - delta
     log_m = lambda_ + tau + log_m_by_theta * z
@@ -194,13 +194,13 @@ def gradient(
     _, score_m, score_n = beta_family.log_likelihood(x, censor, log_m, log_n, 1)
     log_n_by_theta = gamma * logistic(beta_z) - v
     by_theta = log_m_by_theta * score_m + log_n_by_theta * score_n
-    v_by_alpha = gamma / 8 + 1 / 4
+    v_by_alpha = gamma / 8.0 + 1 / 4
     z_v_by_alpha = v_by_alpha * z
     log_m_by_alpha = z - z_v_by_alpha
     log_n_by_alpha = -z_v_by_alpha
     log_m_by_beta = -z_v_by_alpha
     log_n_by_beta = -z_v_by_alpha - gamma / beta**2 * logistic_entropy(beta_z)
-    v_by_gamma = alpha / 8 + beta / 8
+    v_by_gamma = alpha / 8.0 + beta / 8.0
     z_v_by_gamma = v_by_gamma * z
     log_m_by_gamma = -z_v_by_gamma
     log_n_by_gamma = softplus_beta_z / beta - z_v_by_gamma
@@ -235,7 +235,7 @@ def hessian(
 ) -> Values:
     """The second derivatives of `log_likelihood`, on two new last axes."""
     # Operations: 159
-    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    v = (alpha / 2.0 + beta / 2.0) * (gamma + 2.0) / 4.0
     log_m_by_theta = alpha - v
     z = theta - delta
     log_m = lambda_ + tau + log_m_by_theta * z
@@ -259,14 +259,14 @@ def hessian(
     by_theta_tau = score_m_by_theta + score_n_by_theta
     score_m_by_tau = bend_mm + bend_mn
     score_n_by_tau = bend_mn + bend_nn
-    v_by_alpha = gamma / 8 + 1 / 4
+    v_by_alpha = gamma / 8.0 + 1 / 4
     z_v_by_alpha = v_by_alpha * z
     log_m_by_alpha = z - z_v_by_alpha
     log_n_by_alpha = -z_v_by_alpha
     by_theta_alpha = (
         log_m_by_alpha * score_m_by_theta
         + log_n_by_alpha * score_n_by_theta
-        + (1 - v_by_alpha) * score_m
+        + (1.0 - v_by_alpha) * score_m
         - v_by_alpha * score_n
     )
     score_m_by_alpha = bend_mm * log_m_by_alpha + bend_mn * log_n_by_alpha
@@ -283,7 +283,7 @@ def hessian(
     )
     score_m_by_beta = bend_mm * log_m_by_beta + bend_mn * log_n_by_beta
     score_n_by_beta = bend_mn * log_m_by_beta + bend_nn * log_n_by_beta
-    v_by_gamma = alpha / 8 + beta / 8
+    v_by_gamma = alpha / 8.0 + beta / 8.0
     z_v_by_gamma = v_by_gamma * z
     log_m_by_gamma = -z_v_by_gamma
     log_n_by_gamma = softplus_beta_z / beta - z_v_by_gamma
@@ -295,7 +295,7 @@ def hessian(
     )
     score_m_by_gamma = bend_mm * log_m_by_gamma + bend_mn * log_n_by_gamma
     score_n_by_gamma = bend_mn * log_m_by_gamma + bend_nn * log_n_by_gamma
-    scaled_z = z / 8
+    scaled_z = z / 8.0
     minus_scaled_z_score_m = -scaled_z * score_m
     return symmetric(
         [
@@ -321,7 +321,7 @@ def hessian(
                 + score_n
                 * (
                     z**2 / beta * gamma_logistic_slope_beta_z
-                    + 2 * gamma / beta**3 * logistic_entropy_beta_z
+                    + 2.0 * gamma / beta**3 * logistic_entropy_beta_z
                 ),
             ],
             [
@@ -355,7 +355,7 @@ def shapes(
 ) -> Values:
     """The shapes (m, n) of the beta law."""
     # Operations: 20
-    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    v = (alpha / 2.0 + beta / 2.0) * (gamma + 2.0) / 4.0
     z = theta - delta
     log_m = lambda_ + tau + (alpha - v) * z
     log_n = tau + gamma / beta * softplus(beta * z) - v * z
@@ -416,7 +416,7 @@ def item_height(
     total = (
         alpha * np.log(alpha_over_gamma_minus_alpha) / beta
         + lambda_
-        - gamma * np.log(alpha_over_gamma_minus_alpha + 1) / beta
+        - gamma * np.log(alpha_over_gamma_minus_alpha + 1.0) / beta
     )
     return logistic(-total) * np.exp(total)
 
@@ -449,7 +449,7 @@ def _link_values(
     gamma: Values,
 ) -> Values:
     # Operations: 18
-    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    v = (alpha / 2.0 + beta / 2.0) * (gamma + 2.0) / 4.0
     z = theta - delta
     log_m = lambda_ + tau + (alpha - v) * z
     log_n = tau + gamma / beta * softplus(beta * z) - v * z
@@ -466,14 +466,14 @@ def _link_slopes(
     gamma: Values,
 ) -> Values:
     # Operations: 35
-    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    v = (alpha / 2.0 + beta / 2.0) * (gamma + 2.0) / 4.0
     log_m_by_theta = alpha - v
-    v_by_alpha = gamma / 8 + 1 / 4
+    v_by_alpha = gamma / 8.0 + 1 / 4
     z = theta - delta
     z_v_by_alpha = v_by_alpha * z
     log_m_by_alpha = z - z_v_by_alpha
     log_m_by_beta = -z_v_by_alpha
-    v_by_gamma = alpha / 8 + beta / 8
+    v_by_gamma = alpha / 8.0 + beta / 8.0
     z_v_by_gamma = v_by_gamma * z
     log_m_by_gamma = -z_v_by_gamma
     beta_z = beta * z
@@ -497,15 +497,15 @@ def _link_curvatures(
     gamma: Values,
 ) -> Values:
     # Operations: 33
-    v_by_alpha = gamma / 8 + 1 / 4
-    v_by_gamma = alpha / 8 + beta / 8
+    v_by_alpha = gamma / 8.0 + 1 / 4
+    v_by_gamma = alpha / 8.0 + beta / 8.0
     z = theta - delta
-    scaled_z = z / 8
+    scaled_z = z / 8.0
     beta_z = beta * z
     gamma_logistic_slope_beta_z = gamma * logistic_slope(beta_z)
     logistic_entropy_beta_z = logistic_entropy(beta_z)
     return {
-        (0, 3, 0): v_by_alpha - 1,
+        (0, 3, 0): v_by_alpha - 1.0,
         (0, 4, 0): v_by_alpha,
         (0, 5, 0): v_by_gamma,
         (0, 5, 3): -scaled_z,
@@ -514,7 +514,7 @@ def _link_curvatures(
         (1, 3, 0): v_by_alpha,
         (1, 4, 0): v_by_alpha - gamma_logistic_slope_beta_z * z,
         (1, 4, 4): z**2 / beta * gamma_logistic_slope_beta_z
-        + 2 * gamma / beta**3 * logistic_entropy_beta_z,
+        + 2.0 * gamma / beta**3 * logistic_entropy_beta_z,
         (1, 5, 0): v_by_gamma - logistic(beta_z),
         (1, 5, 3): -scaled_z,
         (1, 5, 4): -logistic_entropy_beta_z / beta**2 - scaled_z,
@@ -532,7 +532,7 @@ def _adjusted_link_values(
     gamma: Values,
 ) -> Values:
     # Operations: 19
-    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    v = (alpha / 2.0 + beta / 2.0) * (gamma + 2.0) / 4.0
     z = theta - delta
     precision_plus_tau = tau + precision
     log_m = lambda_ + precision_plus_tau + (alpha - v) * z
@@ -551,14 +551,14 @@ def _adjusted_link_slopes(
     gamma: Values,
 ) -> Values:
     # Operations: 35
-    v = (alpha / 2 + beta / 2) * (gamma + 2) / 4
+    v = (alpha / 2.0 + beta / 2.0) * (gamma + 2.0) / 4.0
     log_m_by_theta = alpha - v
-    v_by_alpha = gamma / 8 + 1 / 4
+    v_by_alpha = gamma / 8.0 + 1 / 4
     z = theta - delta
     z_v_by_alpha = v_by_alpha * z
     log_m_by_alpha = z - z_v_by_alpha
     log_m_by_beta = -z_v_by_alpha
-    v_by_gamma = alpha / 8 + beta / 8
+    v_by_gamma = alpha / 8.0 + beta / 8.0
     z_v_by_gamma = v_by_gamma * z
     log_m_by_gamma = -z_v_by_gamma
     beta_z = beta * z
@@ -583,15 +583,15 @@ def _adjusted_link_curvatures(
     gamma: Values,
 ) -> Values:
     # Operations: 33
-    v_by_alpha = gamma / 8 + 1 / 4
-    v_by_gamma = alpha / 8 + beta / 8
+    v_by_alpha = gamma / 8.0 + 1 / 4
+    v_by_gamma = alpha / 8.0 + beta / 8.0
     z = theta - delta
-    scaled_z = z / 8
+    scaled_z = z / 8.0
     beta_z = beta * z
     gamma_logistic_slope_beta_z = gamma * logistic_slope(beta_z)
     logistic_entropy_beta_z = logistic_entropy(beta_z)
     return {
-        (0, 3, 0): v_by_alpha - 1,
+        (0, 3, 0): v_by_alpha - 1.0,
         (0, 4, 0): v_by_alpha,
         (0, 5, 0): v_by_gamma,
         (0, 5, 3): -scaled_z,
@@ -600,7 +600,7 @@ def _adjusted_link_curvatures(
         (1, 3, 0): v_by_alpha,
         (1, 4, 0): v_by_alpha - gamma_logistic_slope_beta_z * z,
         (1, 4, 4): z**2 / beta * gamma_logistic_slope_beta_z
-        + 2 * gamma / beta**3 * logistic_entropy_beta_z,
+        + 2.0 * gamma / beta**3 * logistic_entropy_beta_z,
         (1, 5, 0): v_by_gamma - logistic(beta_z),
         (1, 5, 3): -scaled_z,
         (1, 5, 4): -logistic_entropy_beta_z / beta**2 - scaled_z,

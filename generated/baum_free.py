@@ -69,7 +69,7 @@ def variance(
     gamma_softplus_beta_z_over_beta = gamma / beta * softplus(beta * z)
     log_n = tau + gamma_softplus_beta_z_over_beta - v * z
     logit = lambda_ + alpha * z - gamma_softplus_beta_z_over_beta
-    return logistic_slope(logit) / (1 + np.exp(log_m) + np.exp(log_n))
+    return logistic_slope(logit) / (1.0 + np.exp(log_m) + np.exp(log_n))
 
 
 @elementwise(
@@ -302,7 +302,7 @@ def hessian(
                 + score_n
                 * (
                     z**2 / beta * gamma_logistic_slope_beta_z
-                    + 2 * gamma / beta**3 * logistic_entropy_beta_z
+                    + 2.0 * gamma / beta**3 * logistic_entropy_beta_z
                 ),
             ],
             [
@@ -425,7 +425,7 @@ def item_height(
     total = (
         alpha * np.log(alpha_over_gamma_minus_alpha) / beta
         + lambda_
-        - gamma * np.log(alpha_over_gamma_minus_alpha + 1) / beta
+        - gamma * np.log(alpha_over_gamma_minus_alpha + 1.0) / beta
     )
     return logistic(-total) * np.exp(total)
 
@@ -525,7 +525,7 @@ def _link_curvatures(
         (1, 0, 0): beta * gamma_logistic_slope_beta_z,
         (1, 4, 0): -gamma_logistic_slope_beta_z * z,
         (1, 4, 4): z**2 / beta * gamma_logistic_slope_beta_z
-        + 2 * gamma / beta**3 * logistic_entropy_beta_z,
+        + 2.0 * gamma / beta**3 * logistic_entropy_beta_z,
         (1, 5, 0): -logistic(beta_z),
         (1, 5, 4): -logistic_entropy_beta_z / beta**2,
         (1, 6, 0): 1,
@@ -597,7 +597,7 @@ def _adjusted_link_curvatures(
         (1, 0, 0): beta * gamma_logistic_slope_beta_z,
         (1, 4, 0): -gamma_logistic_slope_beta_z * z,
         (1, 4, 4): z**2 / beta * gamma_logistic_slope_beta_z
-        + 2 * gamma / beta**3 * logistic_entropy_beta_z,
+        + 2.0 * gamma / beta**3 * logistic_entropy_beta_z,
         (1, 5, 0): -logistic(beta_z),
         (1, 5, 4): -logistic_entropy_beta_z / beta**2,
         (1, 6, 0): 1,

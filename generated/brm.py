@@ -42,10 +42,10 @@ def variance(theta: Values, delta: Values, tau: Values) -> Values:
     """The variance of the response."""
     # Operations: 12
     z = theta - delta
-    half_z = z / 2
-    log_m = tau / 2 + half_z
-    log_n = tau / 2 - half_z
-    return logistic_slope(z) / (1 + np.exp(log_m) + np.exp(log_n))
+    half_z = z / 2.0
+    log_m = tau / 2.0 + half_z
+    log_n = tau / 2.0 - half_z
+    return logistic_slope(z) / (1.0 + np.exp(log_m) + np.exp(log_n))
 
 
 @elementwise()
@@ -62,16 +62,16 @@ def information(theta: Values, delta: Values, tau: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
     # Operations: 23
     z = theta - delta
-    half_z = z / 2
-    log_m = tau / 2 + half_z
-    log_n = tau / 2 - half_z
+    half_z = z / 2.0
+    log_m = tau / 2.0 + half_z
+    log_n = tau / 2.0 - half_z
     exp_log_m = np.exp(log_m)
     exp_log_n = np.exp(log_n)
     logistic_z = logistic(z)
     return (
         exp_log_n * logistic_z
-        + trigamma_remainder(exp_log_m) / 4
-        + trigamma_remainder(exp_log_n) / 4
+        + trigamma_remainder(exp_log_m) / 4.0
+        + trigamma_remainder(exp_log_n) / 4.0
         - (logistic_z - 1 / 2) ** 2 * trigamma_remainder(exp_log_m + exp_log_n)
     )
 
@@ -83,9 +83,9 @@ def log_likelihood(
     """The log density, or the log probability, of the response x."""
     # Operations: 7
     z = theta - delta
-    half_z = z / 2
-    log_m = tau / 2 + half_z
-    log_n = tau / 2 - half_z
+    half_z = z / 2.0
+    log_m = tau / 2.0 + half_z
+    log_n = tau / 2.0 - half_z
     [value] = beta_family.log_likelihood(x, censor, log_m, log_n, 0)
     return value
 
@@ -95,12 +95,12 @@ def gradient(x: Values, theta: Values, delta: Values, tau: Values, censor: Value
     """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 12
     z = theta - delta
-    half_z = z / 2
-    log_m = tau / 2 + half_z
-    log_n = tau / 2 - half_z
+    half_z = z / 2.0
+    log_m = tau / 2.0 + half_z
+    log_n = tau / 2.0 - half_z
     _, score_m, score_n = beta_family.log_likelihood(x, censor, log_m, log_n, 1)
-    half_score_n = score_n / 2
-    half_score_m = score_m / 2
+    half_score_n = score_n / 2.0
+    half_score_m = score_m / 2.0
     by_theta = half_score_m - half_score_n
     return [by_theta, -by_theta, half_score_m + half_score_n]
 
@@ -110,17 +110,17 @@ def hessian(x: Values, theta: Values, delta: Values, tau: Values, censor: Values
     """The second derivatives of `log_likelihood`, on two new last axes."""
     # Operations: 24
     z = theta - delta
-    half_z = z / 2
-    log_m = tau / 2 + half_z
-    log_n = tau / 2 - half_z
+    half_z = z / 2.0
+    log_m = tau / 2.0 + half_z
+    log_n = tau / 2.0 - half_z
     _, _, _, bend_mm, bend_mn, bend_nn = beta_family.log_likelihood(x, censor, log_m, log_n, 2)
-    half_bend_mn = bend_mn / 2
-    half_bend_mm = bend_mm / 2
+    half_bend_mn = bend_mn / 2.0
+    half_bend_mm = bend_mm / 2.0
     score_m_by_theta = half_bend_mm - half_bend_mn
-    half_bend_nn = bend_nn / 2
+    half_bend_nn = bend_nn / 2.0
     score_n_by_theta = half_bend_mn - half_bend_nn
-    half_score_n_by_theta = score_n_by_theta / 2
-    half_score_m_by_theta = score_m_by_theta / 2
+    half_score_n_by_theta = score_n_by_theta / 2.0
+    half_score_m_by_theta = score_m_by_theta / 2.0
     by_theta_theta = half_score_m_by_theta - half_score_n_by_theta
     by_theta_tau = half_score_m_by_theta + half_score_n_by_theta
     score_m_by_tau = half_bend_mm + half_bend_mn
@@ -129,7 +129,7 @@ def hessian(x: Values, theta: Values, delta: Values, tau: Values, censor: Values
         [
             [by_theta_theta],
             [-by_theta_theta, by_theta_theta],
-            [by_theta_tau, -by_theta_tau, score_m_by_tau / 2 + score_n_by_tau / 2],
+            [by_theta_tau, -by_theta_tau, score_m_by_tau / 2.0 + score_n_by_tau / 2.0],
         ]
     )
 
@@ -139,18 +139,18 @@ def shapes(theta: Values, delta: Values, tau: Values) -> Values:
     """The shapes (m, n) of the beta law."""
     # Operations: 8
     z = theta - delta
-    half_z = z / 2
-    log_m = tau / 2 + half_z
-    log_n = tau / 2 - half_z
+    half_z = z / 2.0
+    log_m = tau / 2.0 + half_z
+    log_n = tau / 2.0 - half_z
     return np.exp(log_m), np.exp(log_n)
 
 
 def _link_values(theta: Values, delta: Values, tau: Values) -> Values:
     # Operations: 6
     z = theta - delta
-    half_z = z / 2
-    log_m = tau / 2 + half_z
-    log_n = tau / 2 - half_z
+    half_z = z / 2.0
+    log_m = tau / 2.0 + half_z
+    log_n = tau / 2.0 - half_z
     return [log_m, log_n]
 
 
@@ -167,8 +167,8 @@ def _link_curvatures(theta: Values, delta: Values, tau: Values) -> Values:
 def _adjusted_link_values(theta: Values, precision: Values, delta: Values, tau: Values) -> Values:
     # Operations: 6
     z = theta - delta
-    half_z = z / 2
-    precision_plus_half_tau = tau / 2 + precision
+    half_z = z / 2.0
+    precision_plus_half_tau = tau / 2.0 + precision
     log_m = half_z + precision_plus_half_tau
     log_n = precision_plus_half_tau - half_z
     return [log_m, log_n]

@@ -45,7 +45,7 @@ def variance(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Valu
     z = theta - delta
     log_n = tau + log_two_cosh(z)
     logit = lambda_ - log_n
-    return logistic_slope(logit) / (np.exp(lambda_) + 1 + np.exp(log_n))
+    return logistic_slope(logit) / (np.exp(lambda_) + 1.0 + np.exp(log_n))
 
 
 @elementwise()
@@ -118,7 +118,7 @@ def hessian(
         x, censor, lambda_, log_n, 2
     )
     score_n_by_theta = bend_nn * log_n_by_theta
-    by_theta_theta = log_n_by_theta * score_n_by_theta + 4 * score_n * logistic_slope(2 * z)
+    by_theta_theta = log_n_by_theta * score_n_by_theta + 4.0 * score_n * logistic_slope(2.0 * z)
     score_m_by_theta = bend_mn * log_n_by_theta
     return symmetric(
         [
@@ -150,7 +150,7 @@ def process_x(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Val
 def process_y(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Values:
     """The process `y` behind the curve."""
     # Operations: 4
-    return logistic(2 * theta - 2 * delta)
+    return logistic(2.0 * theta - 2.0 * delta)
 
 
 @elementwise()
@@ -164,8 +164,8 @@ def item_peak(delta: Values, lambda_: Values, tau: Values) -> Values:
 def item_height(delta: Values, lambda_: Values, tau: Values) -> Values:
     """The item's `height`."""
     # Operations: 5
-    half_exp_lambda_minus_tau = np.exp(lambda_ - tau) / 2
-    return half_exp_lambda_minus_tau / (half_exp_lambda_minus_tau + 1)
+    half_exp_lambda_minus_tau = np.exp(lambda_ - tau) / 2.0
+    return half_exp_lambda_minus_tau / (half_exp_lambda_minus_tau + 1.0)
 
 
 @elementwise()
@@ -199,7 +199,7 @@ def _link_slopes(theta: Values, delta: Values, lambda_: Values, tau: Values) -> 
 def _link_curvatures(theta: Values, delta: Values, lambda_: Values, tau: Values) -> Values:
     # Operations: 4
     z = theta - delta
-    return {(1, 0, 0): 4 * logistic_slope(2 * z)}
+    return {(1, 0, 0): 4.0 * logistic_slope(2.0 * z)}
 
 
 def _adjusted_link_values(
@@ -226,7 +226,7 @@ def _adjusted_link_curvatures(
 ) -> Values:
     # Operations: 4
     z = theta - delta
-    return {(1, 0, 0): 4 * logistic_slope(2 * z)}
+    return {(1, 0, 0): 4.0 * logistic_slope(2.0 * z)}
 
 
 _ADJUSTED = Model(

@@ -56,12 +56,12 @@ def icc_gradient(theta: Values, delta: Values, alpha: Values, sigma: Values) -> 
     log_sd = np.log(sigma)
     mean_slope_log_sd = normal_family.mean_slope(mean, log_sd)
     by_theta = alpha * mean_slope_log_sd
-    log_sd_by_sigma = 1 / sigma
+    log_sd_by_sigma = 1.0 / sigma
     return [
         by_theta,
         -by_theta,
         mean_slope_log_sd * z,
-        log_sd_by_sigma * np.exp(2 * log_sd) * normal_family.mean_bend(mean, log_sd),
+        log_sd_by_sigma * np.exp(2.0 * log_sd) * normal_family.mean_bend(mean, log_sd),
     ]
 
 
@@ -70,7 +70,7 @@ def information(theta: Values, delta: Values, alpha: Values, sigma: Values) -> V
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
     # Operations: 5
     log_sd = np.log(sigma)
-    return alpha**2 * np.exp(-2 * log_sd)
+    return alpha**2 * np.exp(-2.0 * log_sd)
 
 
 @elementwise(x=domains.unit, sigma=domains.positive, censor=domains.censor)
@@ -97,7 +97,7 @@ def gradient(
     log_sd = np.log(sigma)
     _, score_mean, score_sd = normal_family.log_likelihood(x, censor, mean, log_sd, 1)
     by_theta = alpha * score_mean
-    log_sd_by_sigma = 1 / sigma
+    log_sd_by_sigma = 1.0 / sigma
     return [by_theta, -by_theta, score_mean * z, log_sd_by_sigma * score_sd]
 
 
@@ -117,7 +117,7 @@ def hessian(
     by_theta_theta = alpha * score_mean_by_theta
     by_theta_alpha = score_mean + score_mean_by_theta * z
     score_mean_by_alpha = bend_mean * z
-    log_sd_by_sigma = 1 / sigma
+    log_sd_by_sigma = 1.0 / sigma
     score_sd_by_theta = alpha * bend_across
     by_theta_sigma = log_sd_by_sigma * score_sd_by_theta
     score_sd_by_alpha = bend_across * z
@@ -158,13 +158,13 @@ def _link_values(theta: Values, delta: Values, alpha: Values, sigma: Values) -> 
 def _link_slopes(theta: Values, delta: Values, alpha: Values, sigma: Values) -> Values:
     # Operations: 3
     z = theta - delta
-    log_sd_by_sigma = 1 / sigma
+    log_sd_by_sigma = 1.0 / sigma
     return [[alpha, -alpha, z, 0], [0, 0, 0, log_sd_by_sigma]]
 
 
 def _link_curvatures(theta: Values, delta: Values, alpha: Values, sigma: Values) -> Values:
     # Operations: 4
-    return {(0, 1, 0): -1, (1, 2, 2): -1 / sigma**2}
+    return {(0, 1, 0): -1, (1, 2, 2): -1.0 / sigma**2}
 
 
 def _adjusted_link_values(
@@ -173,7 +173,7 @@ def _adjusted_link_values(
     # Operations: 5
     z = theta - delta
     mean = alpha * z
-    log_sd = np.log(sigma) - precision / 2
+    log_sd = np.log(sigma) - precision / 2.0
     return [mean, log_sd]
 
 
@@ -182,7 +182,7 @@ def _adjusted_link_slopes(
 ) -> Values:
     # Operations: 5
     z = theta - delta
-    log_sd_by_sigma = 1 / sigma
+    log_sd_by_sigma = 1.0 / sigma
     return [[alpha, 0, -alpha, z, 0], [0, -1 / 2, 0, 0, log_sd_by_sigma]]
 
 
@@ -190,7 +190,7 @@ def _adjusted_link_curvatures(
     theta: Values, precision: Values, delta: Values, alpha: Values, sigma: Values
 ) -> Values:
     # Operations: 4
-    return {(0, 1, 0): -1, (1, 2, 2): -1 / sigma**2}
+    return {(0, 1, 0): -1, (1, 2, 2): -1.0 / sigma**2}
 
 
 _ADJUSTED = Model(

@@ -32,30 +32,28 @@ def icc(theta: Values, delta: Values, alpha: Values, beta: Values) -> Values:
         x + 1/2)))
     z = theta - delta
     """
-    # Operations: 16
+    # Operations: 15
     count_beta = len(beta)
-    highest = count_beta - 1
+    highest = count_beta - 1.0
     category = categorical.support(count_beta, theta)
     z = theta - delta
     link = alpha * z
-    term = beta + log_two_cosh(link / 2 * (2 * category - 1 - 2 * highest))
-    log_p = weighted.log_probabilities(term)
-    p = np.exp(log_p)
+    term = beta + log_two_cosh(link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest))
+    p = categorical.softmax(term)
     return categorical.expect(p, category)
 
 
 @over_categories(alpha=domains.positive, beta=domains.intercepts)
 def variance(theta: Values, delta: Values, alpha: Values, beta: Values) -> Values:
     """The variance of the response."""
-    # Operations: 19
+    # Operations: 18
     count_beta = len(beta)
-    highest = count_beta - 1
+    highest = count_beta - 1.0
     category = categorical.support(count_beta, theta)
     z = theta - delta
     link = alpha * z
-    term = beta + log_two_cosh(link / 2 * (2 * category - 1 - 2 * highest))
-    log_p = weighted.log_probabilities(term)
-    p = np.exp(log_p)
+    term = beta + log_two_cosh(link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest))
+    p = categorical.softmax(term)
     return categorical.expect(p, (category - categorical.expect(p, category)) ** 2)
 
 
@@ -64,11 +62,11 @@ def icc_gradient(theta: Values, delta: Values, alpha: Values, beta: Values) -> V
     """The derivatives of `icc` by the traits and parameters, on a new last axis."""
     # Operations: 28
     count_beta = len(beta)
-    highest = count_beta - 1
+    highest = count_beta - 1.0
     category = categorical.support(count_beta, theta)
     z = theta - delta
     link = alpha * z
-    product = link / 2 * (2 * category - 1 - 2 * highest)
+    product = link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest)
     term = beta + log_two_cosh(product)
     by_term = weighted.mean_gradient(term)
     product_2 = (category - 1 / 2 - highest) * np.tanh(product)
@@ -86,16 +84,15 @@ def icc_gradient(theta: Values, delta: Values, alpha: Values, beta: Values) -> V
 @over_categories(alpha=domains.positive, beta=domains.intercepts)
 def information(theta: Values, delta: Values, alpha: Values, beta: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
-    # Operations: 24
+    # Operations: 23
     count_beta = len(beta)
-    highest = count_beta - 1
+    highest = count_beta - 1.0
     category = categorical.support(count_beta, theta)
     z = theta - delta
     link = alpha * z
-    product = link / 2 * (2 * category - 1 - 2 * highest)
+    product = link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest)
     term = beta + log_two_cosh(product)
-    log_p = weighted.log_probabilities(term)
-    p = np.exp(log_p)
+    p = categorical.softmax(term)
     term_by_theta = alpha * (category - 1 / 2 - highest) * np.tanh(product)
     return categorical.expect(p, weighted.scores(term, term_by_theta) ** 2)
 
@@ -105,11 +102,11 @@ def log_likelihood(x: Values, theta: Values, delta: Values, alpha: Values, beta:
     """The log density, or the log probability, of the response x."""
     # Operations: 15
     count_beta = len(beta)
-    highest = count_beta - 1
+    highest = count_beta - 1.0
     category = categorical.support(count_beta, theta)
     z = theta - delta
     link = alpha * z
-    term = beta + log_two_cosh(link / 2 * (2 * category - 1 - 2 * highest))
+    term = beta + log_two_cosh(link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest))
     log_p = weighted.log_probabilities(term)
     return categorical.of_chosen(log_p, x)
 
@@ -119,11 +116,11 @@ def gradient(x: Values, theta: Values, delta: Values, alpha: Values, beta: Value
     """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 30
     count_beta = len(beta)
-    highest = count_beta - 1
+    highest = count_beta - 1.0
     category = categorical.support(count_beta, theta)
     z = theta - delta
     link = alpha * z
-    product = link / 2 * (2 * category - 1 - 2 * highest)
+    product = link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest)
     term = beta + log_two_cosh(product)
     is_chosen = 1.0 * (category - x == 0)
     by_term = weighted.gradient(term, is_chosen)
@@ -144,19 +141,19 @@ def hessian(x: Values, theta: Values, delta: Values, alpha: Values, beta: Values
     """The second derivatives of `log_likelihood`, on two new last axes."""
     # Operations: 38
     count_beta = len(beta)
-    highest = count_beta - 1
+    highest = count_beta - 1.0
     category = categorical.support(count_beta, theta)
     z = theta - delta
     link = alpha * z
-    product = link * (2 * category - 1 - 2 * highest)
-    half_product = product / 2
+    product = link * (2.0 * category - 1.0 - 2.0 * highest)
+    half_product = product / 2.0
     term = beta + log_two_cosh(half_product)
     is_chosen = 1.0 * (category - x == 0)
     total = category - 1 / 2 - highest
     total_tanh_half_product = total * np.tanh(half_product)
     term_by_theta = alpha * total_tanh_half_product
     term_by_alpha = total_tanh_half_product * z
-    product_2 = 4 * total**2 * logistic_slope(product)
+    product_2 = 4.0 * total**2 * logistic_slope(product)
     term_by_theta_by_theta = alpha**2 * product_2
     term_by_alpha_by_theta = link * product_2 + total_tanh_half_product
     return terms.hessian(
@@ -176,15 +173,14 @@ def hessian(x: Values, theta: Values, delta: Values, alpha: Values, beta: Values
 @over_categories(alpha=domains.positive, beta=domains.intercepts)
 def probabilities(theta: Values, delta: Values, alpha: Values, beta: Values) -> Values:
     """The probability of each category, on a new last axis."""
-    # Operations: 15
+    # Operations: 14
     count_beta = len(beta)
-    highest = count_beta - 1
+    highest = count_beta - 1.0
     category = categorical.support(count_beta, theta)
     z = theta - delta
     link = alpha * z
-    term = beta + log_two_cosh(link / 2 * (2 * category - 1 - 2 * highest))
-    log_p = weighted.log_probabilities(term)
-    return np.exp(log_p)
+    term = beta + log_two_cosh(link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest))
+    return categorical.softmax(term)
 
 
 @over_categories(alpha=domains.positive)
@@ -221,21 +217,24 @@ def _link_curvatures(theta: Values, delta: Values, alpha: Values) -> Values:
 
 def _term(category: Values, highest: Values, link: Values, beta: Values) -> Values:
     # Operations: 8
-    return beta + log_two_cosh(link / 2 * (2 * category - 1 - 2 * highest))
+    return beta + log_two_cosh(link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest))
 
 
 def _term_slopes(category: Values, highest: Values, link: Values, beta: Values) -> Values:
     # Operations: 11
-    return [(category - 1 / 2 - highest) * np.tanh(link / 2 * (2 * category - 1 - 2 * highest)), 1]
+    return [
+        (category - 1 / 2 - highest) * np.tanh(link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest)),
+        1,
+    ]
 
 
 def _term_bends(category: Values, highest: Values, link: Values, beta: Values) -> Values:
     # Operations: 12
     return [
         [
-            4
+            4.0
             * (category - 1 / 2 - highest) ** 2
-            * logistic_slope(link * (2 * category - 1 - 2 * highest))
+            * logistic_slope(link * (2.0 * category - 1.0 - 2.0 * highest))
         ],
         [0, 0],
     ]

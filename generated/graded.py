@@ -28,15 +28,12 @@ def icc(theta: Values, alpha: Values, beta: Values) -> Values:
     P(X >= x) = p
     p = exp(alpha*theta + beta(x))/(exp(alpha*theta + beta(x)) + 1)
     """
-    # Operations: 10
+    # Operations: 5
     entries = terms.finite(beta)
     link = alpha * theta
     term = entries + link
     u = terms.with_limits(term, beta)
-    log_p = cumulative.log_probabilities(u)
-    p = np.exp(log_p)
-    category = categorical.support(1 + len(beta), theta)
-    return categorical.expect(p, category)
+    return cumulative.mean(u)
 
 
 @over_categories(beta=domains.falling)

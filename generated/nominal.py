@@ -9,8 +9,6 @@ Arguments broadcast like a ufunc's. NaN, or a parameter outside its domain, give
 Categories count from 0.
 """
 
-import numpy as np
-
 from .runtime import categorical, domains, tabulated_family, terms, weighted
 from .runtime.elementwise import over_categories
 from .runtime.model import Model, Parameter, Trait
@@ -27,10 +25,9 @@ def icc(theta: Values, alpha: Values, beta: Values) -> Values:
     P(X = x) ∝ exp(exponent)
     exponent = theta*alpha(x) + beta(x)
     """
-    # Operations: 7
+    # Operations: 6
     term = alpha * theta + beta
-    log_p = weighted.log_probabilities(term)
-    p = np.exp(log_p)
+    p = categorical.softmax(term)
     category = categorical.support(len(beta), theta)
     return categorical.expect(p, category)
 
@@ -38,10 +35,9 @@ def icc(theta: Values, alpha: Values, beta: Values) -> Values:
 @over_categories(alpha=domains.entries, beta=domains.intercepts)
 def variance(theta: Values, alpha: Values, beta: Values) -> Values:
     """The variance of the response."""
-    # Operations: 10
+    # Operations: 9
     term = alpha * theta + beta
-    log_p = weighted.log_probabilities(term)
-    p = np.exp(log_p)
+    p = categorical.softmax(term)
     category = categorical.support(len(beta), theta)
     return categorical.expect(p, (category - categorical.expect(p, category)) ** 2)
 
@@ -58,10 +54,9 @@ def icc_gradient(theta: Values, alpha: Values, beta: Values) -> Values:
 @over_categories(alpha=domains.entries, beta=domains.intercepts)
 def information(theta: Values, alpha: Values, beta: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
-    # Operations: 7
+    # Operations: 6
     term = alpha * theta + beta
-    log_p = weighted.log_probabilities(term)
-    p = np.exp(log_p)
+    p = categorical.softmax(term)
     return categorical.expect(p, weighted.scores(term, alpha) ** 2)
 
 
@@ -104,10 +99,9 @@ def hessian(x: Values, theta: Values, alpha: Values, beta: Values) -> Values:
 @over_categories(alpha=domains.entries, beta=domains.intercepts)
 def probabilities(theta: Values, alpha: Values, beta: Values) -> Values:
     """The probability of each category, on a new last axis."""
-    # Operations: 4
+    # Operations: 3
     term = alpha * theta + beta
-    log_p = weighted.log_probabilities(term)
-    return np.exp(log_p)
+    return categorical.softmax(term)
 
 
 def _link_values(theta: Values) -> Values:

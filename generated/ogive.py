@@ -76,7 +76,7 @@ def log_likelihood(x: Values, theta: Values, delta: Values, alpha: Values) -> Va
     alpha_z = alpha * z
     log_q = log_normal_cdf(-alpha_z)
     log_p = log_normal_cdf(alpha_z)
-    return log_p * x + log_q * (1 - x)
+    return log_p * x + log_q * (1.0 - x)
 
 
 @elementwise(x=domains.binary)
@@ -89,7 +89,7 @@ def gradient(x: Values, theta: Values, delta: Values, alpha: Values) -> Values:
     log_q_by_theta = -alpha * inverse_mills_minus_alpha_z
     inverse_mills_alpha_z = inverse_mills(alpha_z)
     log_p_by_theta = alpha * inverse_mills_alpha_z
-    one_minus_x = 1 - x
+    one_minus_x = 1.0 - x
     by_theta = log_p_by_theta * x + log_q_by_theta * one_minus_x
     log_q_by_alpha = -inverse_mills_minus_alpha_z * z
     log_p_by_alpha = inverse_mills_alpha_z * z
@@ -102,7 +102,7 @@ def hessian(x: Values, theta: Values, delta: Values, alpha: Values) -> Values:
     # Operations: 34
     z = theta - delta
     alpha_squared = alpha**2
-    one_minus_x = 1 - x
+    one_minus_x = 1.0 - x
     alpha_z = alpha * z
     inverse_mills_minus_alpha_z = inverse_mills(-alpha_z)
     product = inverse_mills_minus_alpha_z * mills_excess(-alpha_z)
@@ -184,7 +184,7 @@ def _link_curvatures(theta: Values, delta: Values, alpha: Values) -> Values:
 
 def _statistics(category: Values, previous: Values, highest: Values) -> Values:
     # Operations: 1
-    return [category, 1 - category]
+    return [category, 1.0 - category]
 
 
 MODEL = Model(

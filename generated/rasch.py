@@ -62,14 +62,14 @@ def log_likelihood(x: Values, theta: Values, delta: Values) -> Values:
     """The log density, or the log probability, of the response x."""
     # Operations: 6
     z = theta - delta
-    return -softplus(z * (1 - 2 * x))
+    return -softplus(z * (1.0 - 2.0 * x))
 
 
 @elementwise(x=domains.binary)
 def gradient(x: Values, theta: Values, delta: Values) -> Values:
     """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 8
-    sign = 2 * x - 1
+    sign = 2.0 * x - 1.0
     z = theta - delta
     residual = sign * logistic(-sign * z)
     return [residual, -residual]

@@ -42,7 +42,7 @@ def variance(theta: Values, delta: Values, alpha: Values, beta: Values, guess: V
     z = theta - delta
     product = -beta / alpha * softplus(alpha * z)
     log_q = np.log1p(-guess) + product
-    return -(1 - guess) * np.expm1(log_q) * np.exp(product)
+    return -(1.0 - guess) * np.expm1(log_q) * np.exp(product)
 
 
 @elementwise(alpha=domains.positive, beta=domains.positive, guess=domains.proportion)
@@ -54,13 +54,13 @@ def icc_gradient(
     z = theta - delta
     alpha_z = alpha * z
     log_q_by_theta = -beta * logistic(alpha_z)
-    one_minus_guess = 1 - guess
+    one_minus_guess = 1.0 - guess
     softplus_alpha_z_over_alpha = softplus(alpha_z) / alpha
     product = one_minus_guess * np.exp(-beta * softplus_alpha_z_over_alpha)
     by_theta = -log_q_by_theta * product
     log_q_by_alpha = beta / alpha**2 * logistic_entropy(alpha_z)
     log_q_by_beta = -softplus_alpha_z_over_alpha
-    log_q_by_guess = -1 / one_minus_guess
+    log_q_by_guess = -1.0 / one_minus_guess
     return [
         by_theta,
         -by_theta,
@@ -93,7 +93,7 @@ def log_likelihood(
     z = theta - delta
     log_q = np.log1p(-guess) - beta / alpha * softplus(alpha * z)
     log_p = log1mexp(log_q)
-    return log_p * x + log_q * (1 - x)
+    return log_p * x + log_q * (1.0 - x)
 
 
 @elementwise(
@@ -109,12 +109,12 @@ def gradient(
     log_q_by_theta = -beta * logistic(alpha_z)
     softplus_alpha_z_over_alpha = softplus(alpha_z) / alpha
     log_q = np.log1p(-guess) - beta * softplus_alpha_z_over_alpha
-    not_x = 1 - x
+    not_x = 1.0 - x
     score = not_x - x * odds(log_q)
     by_theta = log_q_by_theta * score
     log_q_by_alpha = beta / alpha**2 * logistic_entropy(alpha_z)
     log_q_by_beta = -softplus_alpha_z_over_alpha
-    log_q_by_guess = -1 / (1 - guess)
+    log_q_by_guess = -1.0 / (1.0 - guess)
     return [
         by_theta,
         -by_theta,
@@ -140,9 +140,9 @@ def hessian(
     log_q = np.log1p(-guess) - beta * softplus_alpha_z_over_alpha
     odds_log_q = odds(log_q)
     x_odds_log_q = odds_log_q * x
-    odds_log_q_plus_one_x_odds_log_q = x_odds_log_q * (1 + odds_log_q)
+    odds_log_q_plus_one_x_odds_log_q = x_odds_log_q * (1.0 + odds_log_q)
     score_by_theta = -log_q_by_theta * odds_log_q_plus_one_x_odds_log_q
-    not_x = 1 - x
+    not_x = 1.0 - x
     score = not_x - x_odds_log_q
     beta_logistic_slope_alpha_z = beta * logistic_slope(alpha_z)
     product = beta_logistic_slope_alpha_z * score
@@ -155,8 +155,8 @@ def hessian(
     log_q_by_beta = -softplus_alpha_z_over_alpha
     by_theta_beta = log_q_by_beta * score_by_theta - logistic_alpha_z * score
     score_by_beta = -log_q_by_beta * odds_log_q_plus_one_x_odds_log_q
-    one_minus_guess = 1 - guess
-    log_q_by_guess = -1 / one_minus_guess
+    one_minus_guess = 1.0 - guess
+    log_q_by_guess = -1.0 / one_minus_guess
     by_theta_guess = log_q_by_guess * score_by_theta
     score_by_guess = -log_q_by_guess * odds_log_q_plus_one_x_odds_log_q
     return symmetric(
@@ -170,7 +170,7 @@ def hessian(
                 + score
                 * (
                     -(z**2) / alpha * beta_logistic_slope_alpha_z
-                    - 2 * beta / alpha**3 * logistic_entropy_alpha_z
+                    - 2.0 * beta / alpha**3 * logistic_entropy_alpha_z
                 ),
             ],
             [
@@ -199,7 +199,7 @@ def probabilities(
     z = theta - delta
     product = -beta / alpha * softplus(alpha * z)
     log_q = np.log1p(-guess) + product
-    return [(1 - guess) * np.exp(product), -np.expm1(log_q)]
+    return [(1.0 - guess) * np.exp(product), -np.expm1(log_q)]
 
 
 @elementwise(alpha=domains.positive, beta=domains.positive, guess=domains.proportion)
@@ -241,7 +241,7 @@ def _link_slopes(
     log_p_by_alpha = -log_q_by_alpha * odds_log_q
     log_q_by_beta = -softplus_alpha_z_over_alpha
     log_p_by_beta = -log_q_by_beta * odds_log_q
-    log_q_by_guess = -1 / (1 - guess)
+    log_q_by_guess = -1.0 / (1.0 - guess)
     log_p_by_guess = -log_q_by_guess * odds_log_q
     return [
         [log_p_by_theta, -log_p_by_theta, log_p_by_alpha, log_p_by_beta, log_p_by_guess],
@@ -267,14 +267,14 @@ def _link_curvatures(
     log_q_by_alpha = beta * log_q_by_beta_by_alpha
     log_q_by_alpha_by_alpha = (
         -(z**2) / alpha * beta_logistic_slope_alpha_z
-        - 2 * beta / alpha**3 * logistic_entropy_alpha_z
+        - 2.0 * beta / alpha**3 * logistic_entropy_alpha_z
     )
     log_q_by_beta = -softplus_alpha_z_over_alpha
-    one_minus_guess = 1 - guess
-    log_q_by_guess = -1 / one_minus_guess
-    log_q_by_guess_by_guess = -1 / one_minus_guess**2
+    one_minus_guess = 1.0 - guess
+    log_q_by_guess = -1.0 / one_minus_guess
+    log_q_by_guess_by_guess = -1.0 / one_minus_guess**2
     odds_log_q = odds(log_q)
-    odds_log_q_odds_log_q_plus_one = odds_log_q * (1 + odds_log_q)
+    odds_log_q_odds_log_q_plus_one = odds_log_q * (1.0 + odds_log_q)
     product = log_q_by_delta * odds_log_q_odds_log_q_plus_one
     product_2 = log_q_by_alpha * odds_log_q_odds_log_q_plus_one
     return {
@@ -302,7 +302,7 @@ def _link_curvatures(
 
 def _statistics(category: Values, previous: Values, highest: Values) -> Values:
     # Operations: 1
-    return [category, 1 - category]
+    return [category, 1.0 - category]
 
 
 MODEL = Model(

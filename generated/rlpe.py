@@ -78,7 +78,7 @@ def log_likelihood(x: Values, theta: Values, delta: Values, alpha: Values, beta:
     z = theta - delta
     log_q = -beta / alpha * softplus(alpha * z)
     log_p = log1mexp(log_q)
-    return log_p * x + log_q * (1 - x)
+    return log_p * x + log_q * (1.0 - x)
 
 
 @elementwise(x=domains.binary, alpha=domains.positive, beta=domains.positive)
@@ -90,7 +90,7 @@ def gradient(x: Values, theta: Values, delta: Values, alpha: Values, beta: Value
     log_q_by_theta = -beta * logistic(alpha_z)
     softplus_alpha_z_over_alpha = softplus(alpha_z) / alpha
     log_q = -beta * softplus_alpha_z_over_alpha
-    not_x = 1 - x
+    not_x = 1.0 - x
     score = not_x - x * odds(log_q)
     by_theta = log_q_by_theta * score
     log_q_by_alpha = beta / alpha**2 * logistic_entropy(alpha_z)
@@ -110,9 +110,9 @@ def hessian(x: Values, theta: Values, delta: Values, alpha: Values, beta: Values
     log_q = -beta * softplus_alpha_z_over_alpha
     odds_log_q = odds(log_q)
     x_odds_log_q = odds_log_q * x
-    odds_log_q_plus_one_x_odds_log_q = x_odds_log_q * (1 + odds_log_q)
+    odds_log_q_plus_one_x_odds_log_q = x_odds_log_q * (1.0 + odds_log_q)
     score_by_theta = -log_q_by_theta * odds_log_q_plus_one_x_odds_log_q
-    not_x = 1 - x
+    not_x = 1.0 - x
     score = not_x - x_odds_log_q
     beta_logistic_slope_alpha_z = beta * logistic_slope(alpha_z)
     product = beta_logistic_slope_alpha_z * score
@@ -136,7 +136,7 @@ def hessian(x: Values, theta: Values, delta: Values, alpha: Values, beta: Values
                 + score
                 * (
                     -(z**2) / alpha * beta_logistic_slope_alpha_z
-                    - 2 * beta / alpha**3 * logistic_entropy_alpha_z
+                    - 2.0 * beta / alpha**3 * logistic_entropy_alpha_z
                 ),
             ],
             [
@@ -215,11 +215,11 @@ def _link_curvatures(theta: Values, delta: Values, alpha: Values, beta: Values) 
     log_q_by_alpha = beta * log_q_by_beta_by_alpha
     log_q_by_alpha_by_alpha = (
         -(z**2) / alpha * beta_logistic_slope_alpha_z
-        - 2 * beta / alpha**3 * logistic_entropy_alpha_z
+        - 2.0 * beta / alpha**3 * logistic_entropy_alpha_z
     )
     log_q_by_beta = -softplus_alpha_z_over_alpha
     odds_log_q = odds(log_q)
-    odds_log_q_odds_log_q_plus_one = odds_log_q * (1 + odds_log_q)
+    odds_log_q_odds_log_q_plus_one = odds_log_q * (1.0 + odds_log_q)
     product = log_q_by_delta * odds_log_q_odds_log_q_plus_one
     return {
         (0, 0, 0): -(log_q_by_delta**2) * odds_log_q_odds_log_q_plus_one
@@ -241,7 +241,7 @@ def _link_curvatures(theta: Values, delta: Values, alpha: Values, beta: Values) 
 
 def _statistics(category: Values, previous: Values, highest: Values) -> Values:
     # Operations: 1
-    return [category, 1 - category]
+    return [category, 1.0 - category]
 
 
 MODEL = Model(

@@ -31,7 +31,7 @@ def icc(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
     """
     # Operations: 6
     z = theta - delta
-    return guess + (1 - guess) * logistic(alpha * z)
+    return guess + (1.0 - guess) * logistic(alpha * z)
 
 
 @elementwise(alpha=domains.positive, guess=domains.proportion)
@@ -39,7 +39,7 @@ def variance(theta: Values, delta: Values, alpha: Values, guess: Values) -> Valu
     """The variance of the response."""
     # Operations: 10
     z = theta - delta
-    one_minus_guess = 1 - guess
+    one_minus_guess = 1.0 - guess
     alpha_z = alpha * z
     return one_minus_guess * (guess + one_minus_guess * logistic(alpha_z)) * logistic(-alpha_z)
 
@@ -52,11 +52,11 @@ def icc_gradient(theta: Values, delta: Values, alpha: Values, guess: Values) -> 
     alpha_z = alpha * z
     logistic_alpha_z = logistic(alpha_z)
     log_q_by_theta = -alpha * logistic_alpha_z
-    one_minus_guess = 1 - guess
+    one_minus_guess = 1.0 - guess
     product = one_minus_guess * logistic(-alpha_z)
     by_theta = -log_q_by_theta * product
     log_q_by_alpha = -logistic_alpha_z * z
-    log_q_by_guess = -1 / one_minus_guess
+    log_q_by_guess = -1.0 / one_minus_guess
     return [by_theta, -by_theta, -log_q_by_alpha * product, -log_q_by_guess * product]
 
 
@@ -79,7 +79,7 @@ def log_likelihood(x: Values, theta: Values, delta: Values, alpha: Values, guess
     z = theta - delta
     log_q = np.log1p(-guess) - softplus(alpha * z)
     log_p = log1mexp(log_q)
-    return log_p * x + log_q * (1 - x)
+    return log_p * x + log_q * (1.0 - x)
 
 
 @elementwise(x=domains.binary, alpha=domains.positive, guess=domains.proportion)
@@ -91,11 +91,11 @@ def gradient(x: Values, theta: Values, delta: Values, alpha: Values, guess: Valu
     logistic_alpha_z = logistic(alpha_z)
     log_q_by_theta = -alpha * logistic_alpha_z
     log_q = np.log1p(-guess) - softplus(alpha_z)
-    not_x = 1 - x
+    not_x = 1.0 - x
     score = not_x - x * odds(log_q)
     by_theta = log_q_by_theta * score
     log_q_by_alpha = -logistic_alpha_z * z
-    log_q_by_guess = -1 / (1 - guess)
+    log_q_by_guess = -1.0 / (1.0 - guess)
     return [by_theta, -by_theta, log_q_by_alpha * score, log_q_by_guess * score]
 
 
@@ -110,9 +110,9 @@ def hessian(x: Values, theta: Values, delta: Values, alpha: Values, guess: Value
     log_q = np.log1p(-guess) - softplus(alpha_z)
     odds_log_q = odds(log_q)
     x_odds_log_q = odds_log_q * x
-    odds_log_q_plus_one_x_odds_log_q = x_odds_log_q * (1 + odds_log_q)
+    odds_log_q_plus_one_x_odds_log_q = x_odds_log_q * (1.0 + odds_log_q)
     score_by_theta = -log_q_by_theta * odds_log_q_plus_one_x_odds_log_q
-    not_x = 1 - x
+    not_x = 1.0 - x
     score = not_x - x_odds_log_q
     logistic_slope_alpha_z = logistic_slope(alpha_z)
     score_logistic_slope_alpha_z = logistic_slope_alpha_z * score
@@ -122,8 +122,8 @@ def hessian(x: Values, theta: Values, delta: Values, alpha: Values, guess: Value
         -alpha_z * logistic_slope_alpha_z - logistic_alpha_z
     )
     score_by_alpha = -log_q_by_alpha * odds_log_q_plus_one_x_odds_log_q
-    one_minus_guess = 1 - guess
-    log_q_by_guess = -1 / one_minus_guess
+    one_minus_guess = 1.0 - guess
+    log_q_by_guess = -1.0 / one_minus_guess
     by_theta_guess = log_q_by_guess * score_by_theta
     score_by_guess = -log_q_by_guess * odds_log_q_plus_one_x_odds_log_q
     return symmetric(
@@ -150,7 +150,7 @@ def probabilities(theta: Values, delta: Values, alpha: Values, guess: Values) ->
     """The probability of each category, on a new last axis."""
     # Operations: 9
     z = theta - delta
-    one_minus_guess = 1 - guess
+    one_minus_guess = 1.0 - guess
     alpha_z = alpha * z
     return [one_minus_guess * logistic(-alpha_z), guess + one_minus_guess * logistic(alpha_z)]
 
@@ -166,7 +166,7 @@ def process_x(theta: Values, delta: Values, alpha: Values, guess: Values) -> Val
 def process_y(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
     """The process `y` behind the curve."""
     # Operations: 7
-    return guess + (1 - guess) * logistic(alpha * theta - alpha * delta)
+    return guess + (1.0 - guess) * logistic(alpha * theta - alpha * delta)
 
 
 def _link_values(theta: Values, delta: Values, alpha: Values, guess: Values) -> Values:
@@ -188,7 +188,7 @@ def _link_slopes(theta: Values, delta: Values, alpha: Values, guess: Values) -> 
     log_p_by_theta = -log_q_by_theta * odds_log_q
     log_q_by_alpha = -logistic_alpha_z * z
     log_p_by_alpha = -log_q_by_alpha * odds_log_q
-    log_q_by_guess = -1 / (1 - guess)
+    log_q_by_guess = -1.0 / (1.0 - guess)
     log_p_by_guess = -log_q_by_guess * odds_log_q
     return [
         [log_p_by_theta, -log_p_by_theta, log_p_by_alpha, log_p_by_guess],
@@ -208,11 +208,11 @@ def _link_curvatures(theta: Values, delta: Values, alpha: Values, guess: Values)
     log_q_by_alpha_by_delta = alpha_z * logistic_slope_alpha_z + logistic_alpha_z
     log_q_by_alpha = -logistic_alpha_z * z
     log_q_by_alpha_by_alpha = -(z**2) * logistic_slope_alpha_z
-    one_minus_guess = 1 - guess
-    log_q_by_guess = -1 / one_minus_guess
-    log_q_by_guess_by_guess = -1 / one_minus_guess**2
+    one_minus_guess = 1.0 - guess
+    log_q_by_guess = -1.0 / one_minus_guess
+    log_q_by_guess_by_guess = -1.0 / one_minus_guess**2
     odds_log_q = odds(log_q)
-    odds_log_q_odds_log_q_plus_one = odds_log_q * (1 + odds_log_q)
+    odds_log_q_odds_log_q_plus_one = odds_log_q * (1.0 + odds_log_q)
     product = log_q_by_delta * odds_log_q_odds_log_q_plus_one
     return {
         (0, 0, 0): -(log_q_by_delta**2) * odds_log_q_odds_log_q_plus_one
@@ -233,7 +233,7 @@ def _link_curvatures(theta: Values, delta: Values, alpha: Values, guess: Values)
 
 def _statistics(category: Values, previous: Values, highest: Values) -> Values:
     # Operations: 1
-    return [category, 1 - category]
+    return [category, 1.0 - category]
 
 
 MODEL = Model(

@@ -68,14 +68,14 @@ def log_likelihood(x: Values, theta: Values, delta: Values, alpha: Values) -> Va
     # Operations: 7
     z = theta - delta
     logit = alpha * z
-    return -softplus(logit * (1 - 2 * x))
+    return -softplus(logit * (1.0 - 2.0 * x))
 
 
 @elementwise(x=domains.binary)
 def gradient(x: Values, theta: Values, delta: Values, alpha: Values) -> Values:
     """The derivatives of `log_likelihood` by the traits and parameters, on a new last axis."""
     # Operations: 11
-    sign = 2 * x - 1
+    sign = 2.0 * x - 1.0
     z = theta - delta
     logit = alpha * z
     residual = sign * logistic(-logit * sign)
@@ -92,7 +92,7 @@ def hessian(x: Values, theta: Values, delta: Values, alpha: Values) -> Values:
     logistic_slope_logit = logistic_slope(logit)
     residual_by_theta = -alpha * logistic_slope_logit
     by_theta_theta = alpha * residual_by_theta
-    sign = 2 * x - 1
+    sign = 2.0 * x - 1.0
     residual = sign * logistic(-logit * sign)
     by_theta_alpha = residual + residual_by_theta * z
     residual_by_alpha = -logistic_slope_logit * z

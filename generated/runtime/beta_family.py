@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from . import wide
 from .family import Series
-from .gamma import log_beta
+from .gamma import log_beta, moderate_log_beta
 from .incomplete_beta import log_cdf
 from .supports import Interval, Support, zones
 from .types import Array, Jet, Values
@@ -26,38 +27,47 @@ def log_likelihood(x: Values, censor: Values, log_m: Values, log_n: Values, orde
 
     Where derivatives are asked for, the value itself may be left out.
     """
-    censored = censor > 0
-    ends = []
-    if np.count_nonzero(censored):
-        ends = [(x <= censor) & censored, (x >= 1 - censor) & censored]
-    has_ends = any(map(np.count_nonzero, ends))
-    normaliser = log_beta(log_m, log_n, order, value=has_ends or order == 0)
+    ends = _reached_ends(x, censor)
     m, n, log_x, log_rest = np.exp(log_m), np.exp(log_n), np.log(x), np.log1p(-x)
-    jet = [_power(m, log_x) + _power(n, log_rest) - normaliser[0] if order == 0 else log_m]
+    if order == 0 and not ends and (moderate := moderate_log_beta(m, n)) is not None:
+        return [_log_kernel(m, n, log_x, log_rest) - moderate]
+    normaliser = log_beta(log_m, log_n, order, value=bool(ends) or order == 0)
+    jet = [_log_kernel(m, n, log_x, log_rest) - normaliser[0] if order == 0 else log_m]
     if order >= 1:
         m_part, n_part = m * log_x, n * log_rest
         jet += [m_part - normaliser[1], n_part - normaliser[2]]
     if order >= 2:
         jet += [m_part - normaliser[3], -normaliser[4], n_part - normaliser[5]]
-    if has_ends:
-        shape = np.broadcast(ends[0], np.asarray(log_m), np.asarray(log_n)).shape
-        zeros = np.zeros(shape or 1)
-        jet = [entry + zeros for entry in jet]
-        for is_high, end in enumerate(ends):
-            where = end & (zeros == 0)
-            for entry, part in zip(
-                jet, _end(censor, log_m, log_n, normaliser, where, is_high), strict=True
-            ):
-                entry[where] = part
-        jet = jet if shape else [entry[0] for entry in jet]
-    return jet
+    if not ends:
+        return jet
+    shape = np.broadcast(ends[0], np.asarray(log_m), np.asarray(log_n)).shape
+    zeros = np.zeros(shape or 1)
+    jet = [entry + zeros for entry in jet]
+    for is_high, is_at_end in enumerate(ends):
+        where = is_at_end & (zeros == 0)
+        of_end = _end(censor, log_m, log_n, normaliser, where, is_high)
+        for entry, part in zip(jet, of_end, strict=True):
+            entry[where] = part
+    return jet if shape else [entry[0] for entry in jet]
 
 
-def _power(shape: Values, log_base: Values) -> Values:
-    """(shape − 1)·log base, which is 0 at a shape of 1 even where the base is 0."""
-    if np.count_nonzero(at_zero := log_base == -np.inf):
-        log_base = np.where(at_zero & (np.asarray(shape) == 1), 0.0, log_base)
-    return (shape - 1) * log_base
+def _reached_ends(x: Values, censor: Values) -> list[Values]:
+    """Where x is at the low censored end, and where at the high one. Empty if it is at neither."""
+    if isinstance(censor, float) and censor == 0:
+        return []
+    is_censored = censor > 0
+    ends = [(x <= censor) & is_censored, (x >= 1 - censor) & is_censored]
+    return ends if any(map(np.count_nonzero, ends)) else []
+
+
+def _log_kernel(m: Values, n: Values, log_x: Values, log_rest: Values) -> Values:
+    """(m − 1)·log x + (n − 1)·log(1 − x). A shape of 1 adds 0, even where its logarithm is −∞."""
+    if np.count_nonzero(np.isinf(np.asarray(log_x + log_rest))):
+        log_x, log_rest = (
+            wide.where(np.isinf(np.asarray(log)) & (shape == 1), 0.0, log)
+            for shape, log in ((m, log_x), (n, log_rest))
+        )
+    return (m - 1.0) * log_x + (n - 1.0) * log_rest
 
 
 def _end(

@@ -11,6 +11,8 @@ import numpy as np
 
 from .types import Array, Values
 
+SMALL_TABLE = 4096  # up to this many entries, `einsum` takes longer to start than to run
+
 
 def support(size: int, like: Values) -> Array:
     """0, 1, … on a new first axis, to broadcast against arrays like `like`."""
@@ -24,6 +26,16 @@ def _support(size: int, dimensions: int) -> Array:
     return categories
 
 
+@functools.cache
+def _ones(size: int) -> Array:
+    return np.ones(size)
+
+
+def total(values: Array) -> Array:
+    """The sum over the categories. Where it can be a matrix product, that starts sooner."""
+    return _ones(len(values)).dot(values) if values.ndim <= 2 else np.add.reduce(values)
+
+
 def _below_top(exponent: Array) -> Array:
     if exponent.ndim == 1:  # For one point, a reduction's overhead is most of the cost.
         return exponent - exponent[exponent.argmax()]
@@ -33,7 +45,7 @@ def _below_top(exponent: Array) -> Array:
 def softmax(exponent: Array) -> Array:
     weights = _below_top(exponent)
     np.exp(weights, out=weights)
-    weights *= 1.0 / np.add.reduce(weights)
+    weights *= 1.0 / total(weights)
     return weights
 
 
@@ -63,12 +75,15 @@ def log_probability(exponent: Array, chosen: Values) -> Array:
     own = flat[places]
     np.exp(flat, out=flat)
     flat[places] = 0.0
-    return own - np.log1p(np.add.reduce(shifted) + np.expm1(own))
+    return own - np.log1p(total(shifted) + np.expm1(own))
 
 
 def expect(p: Array, statistic: Values) -> Array:
-    if p.ndim == statistic.ndim == 1:
-        return p.dot(statistic)
+    """Σ p·statistic. Of these three spellings, each is the quickest for its shapes."""
+    if statistic.size == len(p) == len(statistic) and p.ndim == statistic.ndim <= 2:
+        return statistic.ravel().dot(p)
+    if p.size <= SMALL_TABLE and p.shape == statistic.shape:
+        return total(p * statistic)
     return np.einsum("k...,k...->...", p, statistic)
 
 
@@ -96,7 +111,7 @@ def indicator_residuals(p: Array, chosen: Values) -> Array:
     residuals, places = _with_places(-p, chosen)
     flat = residuals.ravel()
     flat[places] = 0.0
-    flat[places] = -np.add.reduce(residuals)
+    flat[places] = -total(residuals)
     return residuals
 
 
@@ -123,10 +138,6 @@ def diagonal(values: Array) -> Array:
     matrix, k = np.zeros((len(values), *values.shape)), np.arange(len(values))
     matrix[k, k] = values
     return matrix
-
-
-def total(values: Array) -> Array:
-    return np.add.reduce(values)
 
 
 def of_chosen(table: Array, chosen: Values) -> Array:

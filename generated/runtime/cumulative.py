@@ -11,7 +11,7 @@ categories' log probabilities, and `counts` is how often each was chosen.
 
 import numpy as np
 
-from .categorical import padded
+from .categorical import padded, total
 from .special import log1mexp, logistic, logistic_slope, odds, softplus
 from .types import Array, Values
 
@@ -43,8 +43,13 @@ def scores(u: Array, slopes: Values) -> Array:
     return inner + padded(logistic(-u) * slopes, 1, 0) - padded(logistic(u) * slopes, 0, 1)
 
 
+def mean(u: Array) -> Array:
+    """The expected response, Σ pₖ."""
+    return total(logistic(u))
+
+
 def mean_gradient(u: Array) -> Array:
-    """Of the expected response, which is Σ pₖ, by u."""
+    """Of the expected response, by u."""
     return logistic_slope(u)
 
 

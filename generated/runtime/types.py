@@ -7,9 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[np.float64]
+Shape: TypeAlias = tuple[int, ...]
 
 Values: TypeAlias = Any
 """A number, or anything that NumPy reads as an array of numbers."""
 
 Jet: TypeAlias = list[Values]
 """A function of (a, b) and its derivatives, up to some order: f, f_a, f_b, f_aa, f_ab, f_bb."""
+
+
+def as_numeric(argument: Values) -> Array:
+    """An array of real numbers, of any type. Text, None and complex numbers raise `TypeError`."""
+    array = np.asarray(argument)
+    return array if array.dtype.kind in "fiub" else array.astype(float, casting="same_kind")

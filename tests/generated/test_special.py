@@ -55,7 +55,8 @@ def test_relative_accuracy_on_arrays_numbers_and_wide_numbers(function):
     with mp.workdps(150 if points is SHAPES else 350):
         expected = [float(definition(mp.mpf(point))) for point in points]
     with np.errstate(all="ignore"):
-        results = function(points), list(map(function, points)), function(Wide(points))
+        many = function(np.tile(points, special.SMALL))[: len(points)]
+        results = function(points), many, list(map(function, points)), function(Wide(points))
     for actual in results:
         np.testing.assert_allclose(np.asarray(actual), expected, rtol=2e-13)
 
@@ -71,6 +72,17 @@ def test_log_beta_and_its_derivatives(logs):
     for size in [(), (1,), (gamma.STACKED + 1,)]:
         actual = np.reshape(gamma.log_beta(*(np.full(size, log) for log in logs), 2), (6, -1))
         assert np.abs(actual[:, 0] - expected).max() <= 1e-13 * np.abs(expected).max()
+
+
+def test_log_beta_by_its_definition_is_used_only_where_it_is_accurate():
+    rng = np.random.default_rng(0)
+    total = gamma.MODERATE_TOTAL * rng.uniform(0.5, 0.999, 200)
+    m = total * np.exp(rng.uniform(-20, 0, 200))
+    n = total - m
+    with mp.workdps(40):
+        expected = [float(mp.log(mp.beta(*shapes))) for shapes in zip(m, n, strict=True)]
+    np.testing.assert_allclose(gamma.moderate_log_beta(m, n), expected, rtol=0, atol=1.5e-12)
+    assert gamma.moderate_log_beta(m, np.append(n[1:], 1e6)) is None
 
 
 @pytest.mark.parametrize("step", [1e-30, 1e-8, 0.25])

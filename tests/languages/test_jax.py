@@ -30,6 +30,12 @@ def test_a_masked_answer_adds_nothing_to_a_gradient(modules, folder):
     np.testing.assert_allclose(found, modules["gpcm"].gradient(2, 0.5, 1, beta)[2:])
 
 
+def test_graded_steps_out_of_order_give_nan(modules, folder):
+    steps = np.array([[-1, 1], [1, -np.inf]])
+    found = jax_functions("graded", folder)["icc"](0.5, 1, steps)
+    np.testing.assert_allclose(found, [np.nan, modules["graded"].icc(0.5, 1, steps[1])])
+
+
 def test_arguments_broadcast_as_in_numpy(modules, folder):
     arguments = np.linspace(-1, 1, 4)[:, None], [1, 2], [[0, 1, 0], [0, 0, 1]]
     found = jax_functions("gpcm", folder)["probabilities"](*arguments)

@@ -10,7 +10,9 @@ pytestmark = needs("Rscript")
 @pytest.fixture
 def r(modules, folder):
     """The numbers that an expression gives, with several models loaded together."""
-    sources = "".join(f'source("{name}.R")\n' for name in ("brm", "gpcm", "two_pl", "baum"))
+    sources = "".join(
+        f'source("{name}.R")\n' for name in ("brm", "gpcm", "two_pl", "baum", "graded")
+    )
     return lambda code: np.array(
         run_r(f"{sources}set.seed(1)\ncat(sprintf('%.17g', {{{code}}}))", folder).split(), float
     )
@@ -36,6 +38,14 @@ def test_what_is_missing_or_outside_its_domain_gives_nan_and_no_warning(modules,
         "c(brm_gradient(2, 0, 0, 0), gpcm_gradient(NA, 0, 1, 0:1), brm_draw(NA, 0, 0))"
     )
     assert np.isnan(nothing_valid).tolist() == [True] * 8
+
+
+@pytest.mark.parametrize("function", ["icc", "icc_gradient", "probabilities"])
+def test_graded_steps_out_of_order_give_nan(modules, r, function):
+    assert np.isnan(r(f"graded_{function}(0, 1, c(-1, 1))")).all()
+    for steps, in_r_code in (([1], "1"), ([1, -np.inf, -np.inf], "c(1, -Inf, -Inf)")):
+        expected = getattr(modules["graded"], function)(0.5, 1, steps)
+        np.testing.assert_allclose(r(f"graded_{function}(0.5, 1, {in_r_code})"), expected)
 
 
 def test_results_have_the_shapes_and_names_that_r_expects(r):

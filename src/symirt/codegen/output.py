@@ -16,9 +16,11 @@ INIT = f'{HEADER}. Do not edit.\n"""Item response functions. They need only NumP
 
 def contents(folder: Path, modules: Iterable[Generated]) -> dict[Path, str]:
     texts = {folder / f"{module.name}.py": formatted(module.source) for module in modules}
-    for path in sorted(Path(runtime.__file__).parent.glob("*.py")):
-        header = f"{HEADER} from symirt/runtime/{path.name}. Do not edit.\n"
-        texts[folder / "runtime" / path.name] = header + path.read_text("utf-8")
+    original = Path(runtime.__file__).parent
+    for path in sorted(original.rglob("*.py")):
+        name = path.relative_to(original).as_posix()
+        header = f"{HEADER} from symirt/runtime/{name}. Do not edit.\n"
+        texts[folder / "runtime" / name] = header + path.read_text("utf-8")
     return {folder / "__init__.py": INIT, **texts}
 
 

@@ -21,14 +21,18 @@ class Domain:
         inside = (value >= np.float64(self.low)) & (value <= np.float64(self.high))
         return inside & (value == np.floor(value)) if self.whole else inside
 
+    def has(self, number: Values) -> bool:
+        return self.low <= number <= self.high and not (self.whole and number % 1)
+
     def spans(self, array: Array) -> bool:
         """A quick test that every entry is inside. `argmin` finds a NaN first."""
         if not array.item(array.argmin()) >= self.low:
             return False
         if self.high < math.inf and array.item(array.argmax()) > self.high:
             return False
-        may_be_fractions = self.whole and array.dtype.kind == "f"
-        return not (may_be_fractions and np.count_nonzero(array != np.rint(array)))
+        if self.whole and array.dtype.kind == "f":
+            return not np.count_nonzero(array != np.rint(array))
+        return True
 
 
 class Vector(Domain):
@@ -51,19 +55,22 @@ class Steps(Vector):
     missing = 1
 
 
-class Ordered(Steps):
-    sign = 1
+class Rising(Steps):
+    is_out_of_order: np.ufunc = np.greater
+    """Of an entry and the next."""
 
     def __call__(self, value: Values) -> Values:
-        signed = self.sign * value
-        return (signed[1:] >= signed[:-1]).all(axis=0) & ~np.isnan(value[0])
+        return Steps.__call__(self, value) & ~self.is_out_of_order(value[:-1], value[1:]).any(
+            axis=0
+        )
 
     def spans(self, array: Array) -> bool:
-        return bool(self(array).all())
+        faults = self.is_out_of_order(array[:-1], array[1:])
+        return Steps.spans(self, array) and not np.count_nonzero(faults)
 
 
-class Falling(Ordered):
-    sign = -1
+class Falling(Rising):
+    is_out_of_order = np.less
 
 
 def categories(size: int) -> Domain:
@@ -82,5 +89,5 @@ category = Domain(0.0, whole=True)  # each call's intercepts set the highest
 intercepts = Intercepts(-sys.float_info.max, sys.float_info.max)
 entries = Vector(-sys.float_info.max, sys.float_info.max)
 steps = Steps(-math.inf)
-rising = Ordered(-math.inf)
+rising = Rising(-math.inf)
 falling = Falling(-math.inf)

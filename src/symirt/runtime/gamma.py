@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
+from scipy.special import gammaln
 
 from .types import Array, Jet, Values
 
@@ -20,6 +21,9 @@ CONSTANT = 0.5 * np.log(2 * np.pi) - SHIFT
 # (s + k)(s + 7 − k) is s(s + 7) plus one of these, which halves the work of the recurrence.
 PAIRS = (6.0, 10.0, 12.0)
 STACKED = 4096  # arrays up to this size pay by the call, so the three shapes share one
+# Up to this m + n, log Γ(m) + log Γ(n) − log Γ(m + n) loses at most about 1e-12 by cancelling.
+# Up to this many points it is also quicker than the series.
+MODERATE_TOTAL, FEW_SHAPES = 500.0, 1024
 
 
 def _economised(series: Sequence[float]) -> Callable[[Values], Values]:
@@ -116,6 +120,15 @@ def _each(function: Callable[[Values], Values], shapes: Values) -> Values:
         return map(function, shapes)
     values = function(shapes)
     return values[0], values[1], values[2]
+
+
+def moderate_log_beta(m: Values, n: Values) -> Values | None:
+    """log B(m, n) by its definition, where that is accurate and quick. Otherwise None."""
+    total = m + n
+    if not 0 < getattr(total, "size", 0) <= FEW_SHAPES:  # a wide number has no size
+        return None
+    largest = total.item(total.argmax()) if total.ndim else total
+    return gammaln(m) + gammaln(n) - gammaln(total) if largest <= MODERATE_TOTAL else None
 
 
 def log_beta(log_m: Values, log_n: Values, order: int, value: bool = True) -> Jet:

@@ -3,11 +3,13 @@
 import math
 
 import numpy as np
-from scipy.special import erfcx
+from scipy.special import erfcx, expit, log_ndtr
 
 from .types import Values
-from .wide import where
+from .wide import Wide, where
 
+# Up to this size one call of SciPy's function is quicker than several of NumPy's vectorised ones.
+SMALL = 256
 NEGLIGIBLE = -40.0  # e to this power changes no digit of 1
 EXPREL_TERMS = 18  # of its series within ±1, where the next is below 1e-17
 # Below this, u + φ(u)/Φ(u) would lose over two digits, and so many terms of a fraction lose none.
@@ -16,7 +18,9 @@ MILLS_FRACTION_BELOW, MILLS_TERMS = -10.0, 16
 
 def logistic(u: Values) -> Values:
     """1 / (1 + e^−u)."""
-    return 1 / (1 + np.exp(-u))
+    if getattr(u, "size", math.inf) <= SMALL:  # a wide number has no size
+        return expit(u)
+    return 1.0 / (1.0 + np.exp(-u))
 
 
 def logistic_slope(u: Values) -> Values:
@@ -34,10 +38,11 @@ def logistic_entropy(u: Values) -> Values:
 def softplus(u: Values) -> Values:
     """log(1 + e^u). The plain formula is accurate, and quicker, unless it overflows."""
     value = np.log1p(np.exp(u))
-    if isinstance(value, float):
-        return value if value < np.inf else u
-    if isinstance(value, np.ndarray) and (not value.size or value.item(value.argmax()) < np.inf):
-        return value
+    if type(value) is np.ndarray:
+        if value.size and value.item(value.argmax()) < math.inf:
+            return value
+    elif isinstance(value, float):
+        return value if value < math.inf else u
     return np.maximum(u, 0.0) + np.log1p(np.exp(-abs(u)))
 
 
@@ -49,7 +54,7 @@ def log_two_cosh(u: Values) -> Values:
 
 def odds(log_p: Values) -> Values:
     """p / (1 − p)."""
-    return 1.0 / np.expm1(abs(log_p))
+    return np.reciprocal(np.expm1(abs(log_p)))
 
 
 def log1mexp(log_p: Values) -> Values:
@@ -116,18 +121,22 @@ def exprel_bend(u: Values) -> Values:
 
 
 def _normal_tail(u: Values) -> tuple[Values, Values]:
-    """Φ(−|u|)·e^(u²/2), and u²/2."""
+    """Φ(−|u|)·e^(u²/2), and u²/2. Wide numbers take a tail in these two parts, which fit floats."""
     return 0.5 * erfcx(abs(u) * math.sqrt(0.5)), 0.5 * u * u
 
 
 def log_normal_cdf(u: Values) -> Values:
     """log Φ(u)."""
+    if not isinstance(u, Wide):
+        return log_ndtr(u)
     scaled, fall = _normal_tail(u)
     return where(u < 0, np.log(scaled) - fall, np.log1p(-scaled * np.exp(-fall)))
 
 
 def inverse_mills(u: Values) -> Values:
     """φ(u) / Φ(u)."""
+    if not isinstance(u, Wide):
+        return math.sqrt(2 / math.pi) / erfcx(u * -math.sqrt(0.5))
     scaled, fall = _normal_tail(u)
     height = np.exp(-fall)
     return where(u < 0, 1.0 / scaled, height / (1.0 - scaled * height)) / math.sqrt(2 * math.pi)

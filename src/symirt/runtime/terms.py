@@ -16,11 +16,14 @@ from .types import Array, Values
 
 def finite(entries: Array) -> Array:
     """An infinite entry marks a step that is certain or impossible, whatever the formula says."""
-    return np.where(np.isinf(entries), 0.0, entries)
+    is_infinite = np.isinf(entries)
+    return np.where(is_infinite, 0.0, entries) if np.count_nonzero(is_infinite) else entries
 
 
 def with_limits(u: Array, entries: Array) -> Array:
-    return np.where(np.isinf(entries), entries, u)
+    """The terms, infinite wherever their entry is."""
+    is_infinite = np.isinf(entries)
+    return np.where(is_infinite, entries, u) if np.count_nonzero(is_infinite) else u
 
 
 class Blocks(NamedTuple):

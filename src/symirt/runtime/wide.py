@@ -135,6 +135,7 @@ _RULES: dict[np.ufunc, Callable[..., Wide]] = {
     np.absolute: lambda a: Wide(abs(a.mantissa), a.exponent),
     np.multiply: lambda a, b: _multiply(a, a.mantissa * b.mantissa, b.exponent),
     np.divide: lambda a, b: _multiply(a, a.mantissa / b.mantissa, -b.exponent),
+    np.reciprocal: lambda a: 1.0 / a,
     np.maximum: lambda a, b: _choose(a < b, b, a),
     np.minimum: lambda a, b: _choose(a > b, b, a),
     np.power: _power,

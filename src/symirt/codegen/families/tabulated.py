@@ -128,6 +128,9 @@ class Weighted(Tabulated):
     bounds_statement = "Every category has a positive weight, so dividing by their sum gives a law."
     runtime_law = "weighted"
 
+    def chain_rule(self) -> ChainRule:
+        return WeightedRule(self)
+
     def _stable_term(self, expression: Expr) -> Expr:
         return tidy(pointwise(expression))
 
@@ -228,6 +231,9 @@ class Cumulative(Stepped):
     )
     runtime_law = "cumulative"
 
+    def chain_rule(self) -> ChainRule:
+        return CumulativeRule(self)
+
     def vector_domain(self, vector: Expr) -> str:
         return "falling" if self.sign > 0 else "rising"
 
@@ -288,7 +294,10 @@ class TabulatedRule(ChainRule):
         if isinstance(family, Stepped):
             self.u = define("u", runtime("terms.with_limits", self.term, family.sign * leading))
         self.log_p = define("log_p", self._call("log_probabilities"))
-        self.p = define("p", sp.exp(self.log_p))
+        self.p = define("p", self._probabilities())
+
+    def _probabilities(self) -> Expr:
+        return sp.exp(self.log_p)
 
     def _call(self, function: str, *arguments: Expr) -> Expr:
         return runtime(f"{self.law}.{function}", self.u, *arguments)
@@ -303,7 +312,7 @@ class TabulatedRule(ChainRule):
         return self._expect(self.category)
 
     def variance(self) -> Expr:
-        return self._expect((self.category - self.icc()) ** 2)
+        return self._expect((self.category - self._expect(self.category)) ** 2)
 
     def log_likelihood(self) -> Expr:
         return runtime("categorical.of_chosen", self.log_p, response)
@@ -338,3 +347,13 @@ class TabulatedRule(ChainRule):
             *(runtime("categorical.total", by_term * slope) for slope in shared),
             *(runtime("each", by_term * slope) for slope in own),
         ]
+
+
+class WeightedRule(TabulatedRule):
+    def _probabilities(self) -> Expr:
+        return runtime("categorical.softmax", self.u)
+
+
+class CumulativeRule(TabulatedRule):
+    def icc(self) -> Expr:
+        return self._call("mean")

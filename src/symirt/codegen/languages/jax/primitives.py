@@ -192,6 +192,10 @@ def cumulative_log_probabilities(u):
     return jnp.pad(inner, 1) - jnp.pad(softplus(-u), (1, 0)) - jnp.pad(softplus(u), (0, 1))
 
 
+def cumulative_mean(u):
+    return jnp.where((u[:-1] >= u[1:]).all(), logistic(u).sum(), jnp.nan)
+
+
 def cumulative_scores(u, slopes):
     return jax.jvp(cumulative_log_probabilities, (u,), (slopes * jnp.ones_like(u),))[1]
 

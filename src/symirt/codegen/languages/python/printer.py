@@ -83,8 +83,24 @@ class Printer(StepPrinter, NumPyPrinter):
             return f"{'np.' if name in IN_NUMPY else ''}{name}({arguments})"
         return str(super()._print(expression, **settings))
 
+    def _as_ordered_terms(self, expression: Expr, order: str | None = None) -> list[Expr]:
+        terms = super()._as_ordered_terms(expression, order)
+        is_size = any(type(term).__name__ == "count" for term in terms)
+        return terms if is_size else list(map(_as_float, terms))
+
+    def _factor(self, factor: Expr) -> str:
+        return super()._factor(_as_float(factor))
+
+    def _print_Float(self, number: Expr) -> str:
+        return repr(float(number))
+
     def _module_format(self, name: str, register: bool = True) -> str:
         return name.replace("numpy.", "np.")
 
     def _power(self, power: Expr) -> str:
         return str(NumPyPrinter._print_Pow(self, power))
+
+
+def _as_float(operand: Expr) -> Expr:
+    """NumPy is quicker to combine an array with a float than with an integer."""
+    return sp.Float(operand) if operand.is_Integer else operand

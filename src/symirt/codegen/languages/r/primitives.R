@@ -178,7 +178,12 @@
   inner + cbind(0, .logistic(-u) * slopes) - cbind(.logistic(u) * slopes, 0)
 }
 
-.cumulative_mean_gradient <- function(u) .logistic_slope(u)
+# 0 for each row whose terms are in order, and otherwise NaN.
+.unless_in_order <- function(u) rowSums(0 * sign(.gaps(u)))
+
+.cumulative_mean <- function(u) rowSums(.logistic(u)) + .unless_in_order(u)
+
+.cumulative_mean_gradient <- function(u) .logistic_slope(u) + .unless_in_order(u)
 
 .cumulative_gradient <- function(u, counts) {
   inner <- .without_first(.without_last(counts)) * .gap_odds(u)

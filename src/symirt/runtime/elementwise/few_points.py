@@ -1,0 +1,118 @@
+"""The short route of a generated function, where the number of NumPy calls sets the cost.
+
+An operation that broadcasts costs about four on arrays of one shape, so each array is first copied
+out to the shape of the points. The route takes only valid arguments that give finite results, and
+returns None for any others. It leaves the arrays that it has made in `arguments`, so that no list
+is converted twice. The whole route takes two microseconds, so its spellings are the quickest ones.
+"""
+
+from collections.abc import Callable
+from math import isfinite, isnan
+from typing import Any
+
+import numpy as np
+from numpy import float64, ndarray
+
+from ..domains import Domain, Vector, real
+from ..types import as_numeric
+from .blocks import flattened, points_of, stacked
+
+FEW = 2048  # up to this many points, a call's overhead matters more than the order of its axes
+NUMBERS = (float, int, np.integer)
+FLOAT = np.dtype(float)
+
+
+def evaluate(formula: Callable[..., Any], arguments: list[Any], domains: list[Domain]) -> Any:
+    """For a formula whose arguments are all numbers or arrays of the points."""
+    places = []  # of the arrays
+    for at, argument in enumerate(arguments):
+        if type(argument) is ndarray and argument.dtype is FLOAT:
+            places.append(at)
+        elif not isinstance(argument, NUMBERS):
+            arguments[at] = as_numeric(argument)
+            places.append(at)
+        elif domains[at].has(argument):
+            arguments[at] = float64(argument)
+        else:
+            return None
+    if not places:
+        return _if_finite(formula(*arguments))
+
+    points = np.broadcast(*arguments)
+    shape = points.shape
+    if not shape:
+        return evaluate(formula, list(map(float, arguments)), domains)
+    if not 0 < points.size <= FEW:
+        return None
+    table = np.empty((len(places),) + shape)  # noqa: RUF005
+    for at, full in zip(places, table):  # noqa: B905
+        if domains[at] is not real and not domains[at].spans(arguments[at]):
+            return None
+        full[...] = arguments[at]
+        arguments[at] = full
+    if isnan(table.item(table.argmin())):  # which tests all the real arguments at once
+        return None
+
+    result = formula(*arguments)
+    if type(result) is ndarray and result.ndim:
+        flat = result.ravel()  # its sum of squares is finite only if every entry is
+        return result if isfinite(flat.dot(flat)) else None
+    layout, entries = flattened(result, len(shape))
+    out = stacked(entries, shape)
+    if np.count_nonzero(np.isfinite(out)) < out.size:
+        return None
+    if isinstance(result, tuple):
+        return tuple(out)
+    return out.reshape(len(out), -1).T.reshape(shape + layout)
+
+
+def _if_finite(result: Any) -> Any:
+    """The result at one point."""
+    if isinstance(result, float64):
+        return result if isfinite(result) else None
+    out = np.array(result, dtype=float)
+    flat = out.ravel()
+    if not isfinite(flat.dot(flat)):
+        return None
+    return tuple(out) if isinstance(result, tuple) else out[()]
+
+
+def evaluate_over_categories(
+    formula: Callable[..., Any], arguments: list[Any], domains: list[Domain]
+) -> Any:
+    """The formula gets arrays of (n_points,), and vectors of (n_entries, n_points)."""
+    has_points = False
+    for at, argument in enumerate(arguments):
+        domain = domains[at]
+        if isinstance(argument, NUMBERS):
+            if not domain.has(argument):
+                return None
+            arguments[at] = float64(argument)
+            continue
+        argument = arguments[at] = as_numeric(argument)
+        if not (0 < argument.size <= FEW and domain.spans(argument)):
+            return None
+        has_points = has_points or argument.ndim > isinstance(domain, Vector)
+    if not has_points:
+        values = [np.asarray(each, float) if type(each) is ndarray else each for each in arguments]
+        return np.array(formula(*values), dtype=float)[()]
+
+    points = points_of(arguments, domains)
+    if points.size > FEW:
+        return None
+    shape, size, values = points.shape, points.size, []
+    for at, argument in enumerate(arguments):
+        if isinstance(domains[at], Vector):
+            full = np.empty((len(argument), *shape))
+            full[...] = argument[:, *(None,) * (full.ndim - argument.ndim)]
+            values.append(full.reshape(-1, size))
+        else:
+            full = np.empty(shape)
+            full[...] = argument
+            values.append(full.ravel())
+
+    result = formula(*values)
+    if type(result) is ndarray and result.shape == (size,):
+        return result.reshape(shape)
+    layout, entries = flattened(result, 1)
+    return stacked(entries, (size,)).T.reshape(shape + layout)
