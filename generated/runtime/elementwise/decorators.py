@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from . import blocks, few_points
 from ..domains import Domain, Vector, categories, category, real
 from ..types import Array, Values, as_numeric
+from . import blocks, few_points
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

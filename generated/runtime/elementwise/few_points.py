@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from numpy import float64, ndarray
 
-from .blocks import flattened, points_of, stacked
 from ..domains import Domain, Vector, real
 from ..types import as_numeric
+from .blocks import flattened, points_of, stacked
 
 FEW = 2048  # up to this many points, a call's overhead matters more than the order of its axes
 NUMBERS = (float, int, np.integer)
