@@ -5,6 +5,7 @@ points (5 by 20), and one scalar.
 """
 
 from functools import cache, partial
+from itertools import product
 from math import pi, sqrt
 from statistics import geometric_mean
 from types import SimpleNamespace
@@ -77,14 +78,18 @@ def workloads(model, persons):
 
 
 def times(model, function, raw, point):
-    """Our time and lambdify's, after checking that their first rows agree."""
-    large = np.size(point["x"]) > 100
-    effort = {"repeats": 9, "budget": 3.0} if large else {"repeats": 200, "budget": 0.02}
-    seconds, heads = [], []
-    for call in generated_call(model, function, point), partial(raw, point):
-        best, result = best_time(call, **effort)
-        seconds.append(best)
-        heads.append(np.atleast_1d(as_array(result))[:1000].copy())
+    """Our time and lambdify's, after checking that their first rows agree.
+
+    Short calls take turns, so that both meet the same changes in the machine's speed.
+    """
+    is_large = np.size(point["x"]) > 100
+    turns, repeats, budget = (1, 9, 3.0) if is_large else (20, 25, 0.002)
+    calls = generated_call(model, function, point), partial(raw, point)
+    seconds, heads = [np.inf, np.inf], [None, None]
+    for _, (side, call) in product(range(turns), enumerate(calls)):
+        best, result = best_time(call, repeats, budget)
+        seconds[side] = min(seconds[side], best)
+        heads[side] = np.atleast_1d(as_array(result))[:1000].copy()
     np.testing.assert_allclose(*heads, 1e-6, 1e-6, err_msg=f"{model}.{function}", strict=True)
     return seconds
 

@@ -39,7 +39,7 @@ def icc(theta: Values, delta: Values, alpha: Values, beta: Values) -> Values:
     z = theta - delta
     link = alpha * z
     term = beta + log_two_cosh(link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest))
-    p = categorical.softmax(term)
+    p = weighted.probabilities(term)
     return categorical.expect(p, category)
 
 
@@ -53,7 +53,7 @@ def variance(theta: Values, delta: Values, alpha: Values, beta: Values) -> Value
     z = theta - delta
     link = alpha * z
     term = beta + log_two_cosh(link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest))
-    p = categorical.softmax(term)
+    p = weighted.probabilities(term)
     return categorical.expect(p, (category - categorical.expect(p, category)) ** 2)
 
 
@@ -92,7 +92,7 @@ def information(theta: Values, delta: Values, alpha: Values, beta: Values) -> Va
     link = alpha * z
     product = link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest)
     term = beta + log_two_cosh(product)
-    p = categorical.softmax(term)
+    p = weighted.probabilities(term)
     term_by_theta = alpha * (category - 1 / 2 - highest) * np.tanh(product)
     return categorical.expect(p, weighted.scores(term, term_by_theta) ** 2)
 
@@ -180,7 +180,7 @@ def probabilities(theta: Values, delta: Values, alpha: Values, beta: Values) -> 
     z = theta - delta
     link = alpha * z
     term = beta + log_two_cosh(link / 2.0 * (2.0 * category - 1.0 - 2.0 * highest))
-    return categorical.softmax(term)
+    return weighted.probabilities(term)
 
 
 @over_categories(alpha=domains.positive)

@@ -10,8 +10,6 @@ An infinite one marks a step that is certain or impossible.
 Categories count from 0.
 """
 
-import numpy as np
-
 from .runtime import categorical, cumulative, domains, tabulated_family, terms
 from .runtime.elementwise import over_categories
 from .runtime.model import Model, Parameter, Trait
@@ -39,13 +37,12 @@ def icc(theta: Values, alpha: Values, beta: Values) -> Values:
 @over_categories(beta=domains.falling)
 def variance(theta: Values, alpha: Values, beta: Values) -> Values:
     """The variance of the response."""
-    # Operations: 13
+    # Operations: 12
     entries = terms.finite(beta)
     link = alpha * theta
     term = entries + link
     u = terms.with_limits(term, beta)
-    log_p = cumulative.log_probabilities(u)
-    p = np.exp(log_p)
+    p = cumulative.probabilities(u)
     category = categorical.support(1 + len(beta), theta)
     return categorical.expect(p, (category - categorical.expect(p, category)) ** 2)
 
@@ -65,13 +62,12 @@ def icc_gradient(theta: Values, alpha: Values, beta: Values) -> Values:
 @over_categories(beta=domains.falling)
 def information(theta: Values, alpha: Values, beta: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
-    # Operations: 9
+    # Operations: 8
     entries = terms.finite(beta)
     link = alpha * theta
     term = entries + link
     u = terms.with_limits(term, beta)
-    log_p = cumulative.log_probabilities(u)
-    p = np.exp(log_p)
+    p = cumulative.probabilities(u)
     return categorical.expect(p, cumulative.scores(u, alpha) ** 2)
 
 
@@ -123,13 +119,12 @@ def hessian(x: Values, theta: Values, alpha: Values, beta: Values) -> Values:
 @over_categories(beta=domains.falling)
 def probabilities(theta: Values, alpha: Values, beta: Values) -> Values:
     """The probability of each category, on a new last axis."""
-    # Operations: 6
+    # Operations: 5
     entries = terms.finite(beta)
     link = alpha * theta
     term = entries + link
     u = terms.with_limits(term, beta)
-    log_p = cumulative.log_probabilities(u)
-    return np.exp(log_p)
+    return cumulative.probabilities(u)
 
 
 def _step_threshold(alpha: Values, category: Values, beta: Values, beta_below: Values) -> Values:

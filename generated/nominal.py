@@ -27,7 +27,7 @@ def icc(theta: Values, alpha: Values, beta: Values) -> Values:
     """
     # Operations: 6
     term = alpha * theta + beta
-    p = categorical.softmax(term)
+    p = weighted.probabilities(term)
     category = categorical.support(len(beta), theta)
     return categorical.expect(p, category)
 
@@ -37,7 +37,7 @@ def variance(theta: Values, alpha: Values, beta: Values) -> Values:
     """The variance of the response."""
     # Operations: 9
     term = alpha * theta + beta
-    p = categorical.softmax(term)
+    p = weighted.probabilities(term)
     category = categorical.support(len(beta), theta)
     return categorical.expect(p, (category - categorical.expect(p, category)) ** 2)
 
@@ -56,7 +56,7 @@ def information(theta: Values, alpha: Values, beta: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
     # Operations: 6
     term = alpha * theta + beta
-    p = categorical.softmax(term)
+    p = weighted.probabilities(term)
     return categorical.expect(p, weighted.scores(term, alpha) ** 2)
 
 
@@ -101,7 +101,7 @@ def probabilities(theta: Values, alpha: Values, beta: Values) -> Values:
     """The probability of each category, on a new last axis."""
     # Operations: 3
     term = alpha * theta + beta
-    return categorical.softmax(term)
+    return weighted.probabilities(term)
 
 
 def _link_values(theta: Values) -> Values:

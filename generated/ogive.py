@@ -9,12 +9,10 @@ Arguments broadcast like a ufunc's. NaN, or a parameter outside its domain, give
 Categories count from 0.
 """
 
-import numpy as np
-
 from .runtime import categorical_family, domains
 from .runtime.elementwise import elementwise, symmetric
 from .runtime.model import Model, Parameter, Trait
-from .runtime.special import inverse_mills, log_normal_cdf, mills_excess
+from .runtime.special import inverse_mills, log_normal_cdf, mills_excess, normal_cdf
 from .runtime.types import Values
 
 PROTOCOL = 2
@@ -31,7 +29,7 @@ def icc(theta: Values, delta: Values, alpha: Values) -> Values:
     """
     # Operations: 4
     z = theta - delta
-    return np.exp(log_normal_cdf(alpha * z))
+    return normal_cdf(alpha * z)
 
 
 @elementwise()
@@ -40,7 +38,7 @@ def variance(theta: Values, delta: Values, alpha: Values) -> Values:
     # Operations: 8
     z = theta - delta
     alpha_z = alpha * z
-    return np.exp(log_normal_cdf(-alpha_z)) * np.exp(log_normal_cdf(alpha_z))
+    return normal_cdf(-alpha_z) * normal_cdf(alpha_z)
 
 
 @elementwise()
@@ -51,7 +49,7 @@ def icc_gradient(theta: Values, delta: Values, alpha: Values) -> Values:
     alpha_z = alpha * z
     inverse_mills_alpha_z = inverse_mills(alpha_z)
     log_p_by_theta = alpha * inverse_mills_alpha_z
-    exp_log_normal_cdf_alpha_z = np.exp(log_normal_cdf(alpha_z))
+    exp_log_normal_cdf_alpha_z = normal_cdf(alpha_z)
     by_theta = exp_log_normal_cdf_alpha_z * log_p_by_theta
     log_p_by_alpha = inverse_mills_alpha_z * z
     return [by_theta, -by_theta, exp_log_normal_cdf_alpha_z * log_p_by_alpha]
@@ -134,7 +132,7 @@ def probabilities(theta: Values, delta: Values, alpha: Values) -> Values:
     # Operations: 7
     z = theta - delta
     alpha_z = alpha * z
-    return [np.exp(log_normal_cdf(-alpha_z)), np.exp(log_normal_cdf(alpha_z))]
+    return [normal_cdf(-alpha_z), normal_cdf(alpha_z)]
 
 
 def _link_values(theta: Values, delta: Values, alpha: Values) -> Values:

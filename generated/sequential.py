@@ -10,8 +10,6 @@ An infinite one marks a step that is certain or impossible.
 Categories count from 0.
 """
 
-import numpy as np
-
 from .runtime import categorical, domains, sequential, tabulated_family, terms
 from .runtime.elementwise import over_categories
 from .runtime.model import Model, Parameter, Trait
@@ -28,13 +26,12 @@ def icc(theta: Values, alpha: Values, beta: Values) -> Values:
     P(X >= x given X >= x - 1) = p
     p = exp(alpha*theta + beta(x))/(exp(alpha*theta + beta(x)) + 1)
     """
-    # Operations: 10
+    # Operations: 9
     entries = terms.finite(beta)
     link = alpha * theta
     term = entries + link
     u = terms.with_limits(term, beta)
-    log_p = sequential.log_probabilities(u)
-    p = np.exp(log_p)
+    p = sequential.probabilities(u)
     category = categorical.support(1 + len(beta), theta)
     return categorical.expect(p, category)
 
@@ -42,13 +39,12 @@ def icc(theta: Values, alpha: Values, beta: Values) -> Values:
 @over_categories(beta=domains.steps)
 def variance(theta: Values, alpha: Values, beta: Values) -> Values:
     """The variance of the response."""
-    # Operations: 13
+    # Operations: 12
     entries = terms.finite(beta)
     link = alpha * theta
     term = entries + link
     u = terms.with_limits(term, beta)
-    log_p = sequential.log_probabilities(u)
-    p = np.exp(log_p)
+    p = sequential.probabilities(u)
     category = categorical.support(1 + len(beta), theta)
     return categorical.expect(p, (category - categorical.expect(p, category)) ** 2)
 
@@ -68,13 +64,12 @@ def icc_gradient(theta: Values, alpha: Values, beta: Values) -> Values:
 @over_categories(beta=domains.steps)
 def information(theta: Values, alpha: Values, beta: Values) -> Values:
     """Fisher information on the trait, uncensored; for two traits, a 2 x 2 matrix."""
-    # Operations: 9
+    # Operations: 8
     entries = terms.finite(beta)
     link = alpha * theta
     term = entries + link
     u = terms.with_limits(term, beta)
-    log_p = sequential.log_probabilities(u)
-    p = np.exp(log_p)
+    p = sequential.probabilities(u)
     return categorical.expect(p, sequential.scores(u, alpha) ** 2)
 
 
@@ -126,13 +121,12 @@ def hessian(x: Values, theta: Values, alpha: Values, beta: Values) -> Values:
 @over_categories(beta=domains.steps)
 def probabilities(theta: Values, alpha: Values, beta: Values) -> Values:
     """The probability of each category, on a new last axis."""
-    # Operations: 6
+    # Operations: 5
     entries = terms.finite(beta)
     link = alpha * theta
     term = entries + link
     u = terms.with_limits(term, beta)
-    log_p = sequential.log_probabilities(u)
-    return np.exp(log_p)
+    return sequential.probabilities(u)
 
 
 def _step_threshold(alpha: Values, category: Values, beta: Values, beta_below: Values) -> Values:

@@ -31,6 +31,7 @@ CASES = {
     special.exprel_slope: (lambda u: mp.hyp1f1(2, 3, u) / 2, REALS),
     special.exprel_bend: (lambda u: mp.hyp1f1(3, 4, u) / 3, REALS),
     special.log_normal_cdf: (lambda u: mp.log(mp.ncdf(u)), REALS),
+    special.normal_cdf: (mp.ncdf, REALS),
     special.inverse_mills: (lambda u: mp.npdf(u) / mp.ncdf(u), REALS),
     special.mills_excess: (lambda u: u + mp.npdf(u) / mp.ncdf(u), np.append(REALS, [-9.9, -10.1])),
     gamma.digamma_remainder: (lambda s: mp.log(s + 8) - mp.psi(0, s), SHAPES),

@@ -32,7 +32,9 @@ def test_a_masked_answer_adds_nothing_to_a_gradient(modules, folder):
 
 def test_graded_steps_out_of_order_give_nan(modules, folder):
     steps = np.array([[-1, 1], [1, -np.inf]])
-    found = jax_functions("graded", folder)["icc"](0.5, 1, steps)
+    functions = jax_functions("graded", folder)
+    assert np.isnan(functions["probabilities"](0.5, 1, steps[0])).all()
+    found = functions["icc"](0.5, 1, steps)
     np.testing.assert_allclose(found, [np.nan, modules["graded"].icc(0.5, 1, steps[1])])
 
 

@@ -27,9 +27,10 @@ def log_likelihood(x: Values, censor: Values, log_m: Values, log_n: Values, orde
     Where derivatives are asked for, the value itself may be left out.
     """
     ends = _reached_ends(x, censor)
-    m, n, log_x, log_rest = np.exp(log_m), np.exp(log_n), np.log(x), np.log1p(-x)
+    m, n = np.exp(log_m), np.exp(log_n)
     if order == 0 and not ends and (moderate := moderate_log_beta(m, n)) is not None:
-        return [_log_kernel(m, n, log_x, log_rest) - moderate]
+        return [special.xlogy(m - 1.0, x) + special.xlog1py(n - 1.0, -x) - moderate]
+    log_x, log_rest = np.log(x), np.log1p(-x)
     normaliser = log_beta(log_m, log_n, order, value=bool(ends) or order == 0)
     jet = [_log_kernel(m, n, log_x, log_rest) - normaliser[0] if order == 0 else log_m]
     if order >= 1:

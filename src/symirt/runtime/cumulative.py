@@ -31,15 +31,28 @@ def _gap_odds(u: Array) -> Array:
     return np.where(gaps > 0, odds(gaps), 0.0)
 
 
+def probabilities(u: Array) -> Array:
+    result = np.ones((len(u) + 1, *u.shape[1:]))
+    result[1:-1] = -np.expm1(-_gaps(u))
+    result[1:] *= logistic(u)
+    result[:-1] *= logistic(-u)
+    return result
+
+
 def log_probabilities(u: Array) -> Array:
-    return padded(log1mexp(_gaps(u)), 1, 1) - padded(softplus(-u), 1, 0) - padded(softplus(u), 0, 1)
+    result = padded(log1mexp(_gaps(u)), 1, 1)
+    result[1:] -= softplus(-u)
+    result[:-1] -= softplus(u)
+    return result
 
 
 def scores(u: Array, slopes: Values) -> Array:
     """The derivative of each ℓ, where u has these slopes."""
-    slopes = np.broadcast_to(slopes, u.shape)
-    inner = padded(_gap_odds(u) * (slopes[:-1] - slopes[1:]), 1, 1)
-    return inner + padded(logistic(-u) * slopes, 1, 0) - padded(logistic(u) * slopes, 0, 1)
+    result = padded(logistic(-u) * slopes, 1, 0)
+    result[:-1] -= logistic(u) * slopes
+    if np.ndim(slopes) == u.ndim and len(slopes) > 1:  # otherwise no gap changes
+        result[1:-1] += _gap_odds(u) * (slopes[:-1] - slopes[1:])
+    return result
 
 
 def mean(u: Array) -> Array:

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.special import erfcx, expit, log_ndtr
+from scipy.special import erfcx, expit, log_ndtr, ndtr
 
 from .types import Values
 from .wide import Wide, where
@@ -35,19 +35,25 @@ def logistic_entropy(u: Values) -> Values:
     return np.log1p(small) + size * small / (1.0 + small)
 
 
+def _has_not_overflowed(value: Values) -> bool:
+    """False for wide numbers too, whose results are more exact by the longer formulas."""
+    if type(value) is np.ndarray:
+        return value.size > 0 and value.item(value.argmax()) < math.inf
+    return isinstance(value, float) and value < math.inf
+
+
 def softplus(u: Values) -> Values:
     """log(1 + e^u). The plain formula is accurate, and quicker, unless it overflows."""
-    value = np.log1p(np.exp(u))
-    if type(value) is np.ndarray:
-        if value.size and value.item(value.argmax()) < math.inf:
-            return value
-    elif isinstance(value, float):
-        return value if value < math.inf else u
+    if _has_not_overflowed(value := np.log1p(np.exp(u))):
+        return value
     return np.maximum(u, 0.0) + np.log1p(np.exp(-abs(u)))
 
 
 def log_two_cosh(u: Values) -> Values:
-    """log(e^u + e^−u)."""
+    """log(e^u + e^−u), likewise."""
+    half = np.cosh(u)
+    if _has_not_overflowed(value := np.log(half + half)):
+        return value
     size = abs(u)
     return size + np.log1p(np.exp(-2.0 * size))
 
@@ -131,6 +137,11 @@ def log_normal_cdf(u: Values) -> Values:
         return log_ndtr(u)
     scaled, fall = _normal_tail(u)
     return where(u < 0, np.log(scaled) - fall, np.log1p(-scaled * np.exp(-fall)))
+
+
+def normal_cdf(u: Values) -> Values:
+    """Φ(u)."""
+    return np.exp(log_normal_cdf(u)) if isinstance(u, Wide) else ndtr(u)
 
 
 def inverse_mills(u: Values) -> Values:

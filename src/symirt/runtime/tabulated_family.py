@@ -124,7 +124,7 @@ class TabulatedLaw(DiscreteLaw):
     @np.errstate(all="ignore")
     def __init__(self, items: "TabulatedItems", links: Sequence[Values], table: Array) -> None:
         self._terms, self._law = _Terms(items, links, table), items.family.module
-        super().__init__(np.exp(self._law.log_probabilities(self._terms.u)), None)
+        super().__init__(self._law.probabilities(self._terms.u), None)
 
     @np.errstate(all="ignore")
     def information(self) -> Array:

@@ -9,6 +9,10 @@ from .categorical import centre, complement, softmax, support
 from .types import Array, Values
 
 
+def probabilities(u: Array) -> Array:
+    return softmax(u)
+
+
 def log_probabilities(u: Array) -> Array:
     """The likeliest category is left out of the sum, so that its result keeps its digits."""
     shifted = u - u.max(axis=0)

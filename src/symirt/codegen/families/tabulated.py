@@ -128,9 +128,6 @@ class Weighted(Tabulated):
     bounds_statement = "Every category has a positive weight, so dividing by their sum gives a law."
     runtime_law = "weighted"
 
-    def chain_rule(self) -> ChainRule:
-        return WeightedRule(self)
-
     def _stable_term(self, expression: Expr) -> Expr:
         return tidy(pointwise(expression))
 
@@ -294,10 +291,7 @@ class TabulatedRule(ChainRule):
         if isinstance(family, Stepped):
             self.u = define("u", runtime("terms.with_limits", self.term, family.sign * leading))
         self.log_p = define("log_p", self._call("log_probabilities"))
-        self.p = define("p", self._probabilities())
-
-    def _probabilities(self) -> Expr:
-        return sp.exp(self.log_p)
+        self.p = define("p", self._call("probabilities"))
 
     def _call(self, function: str, *arguments: Expr) -> Expr:
         return runtime(f"{self.law}.{function}", self.u, *arguments)
@@ -347,11 +341,6 @@ class TabulatedRule(ChainRule):
             *(runtime("categorical.total", by_term * slope) for slope in shared),
             *(runtime("each", by_term * slope) for slope in own),
         ]
-
-
-class WeightedRule(TabulatedRule):
-    def _probabilities(self) -> Expr:
-        return runtime("categorical.softmax", self.u)
 
 
 class CumulativeRule(TabulatedRule):

@@ -3,63 +3,74 @@
 An operation that broadcasts costs about four on arrays of one shape, so each array is first copied
 out to the shape of the points. The route takes only valid arguments that give finite results, and
 returns None for any others. It leaves the arrays that it has made in `arguments`, so that no list
-is converted twice. The whole route takes two microseconds, so its spellings are the quickest ones.
+is converted twice. The whole route takes microseconds, so its spellings are the quickest ones.
 """
 
+import functools
 from collections.abc import Callable
-from math import isfinite, isnan
+from math import isfinite, prod
 from typing import Any
 
 import numpy as np
 from numpy import float64, ndarray
 
 from ..domains import Domain, Vector, real
-from ..types import as_numeric
+from ..types import Array, Shape, as_numeric
 from .blocks import flattened, points_of, stacked
 
 FEW = 2048  # up to this many points, a call's overhead matters more than the order of its axes
 NUMBERS = (float, int, np.integer)
-FLOAT = np.dtype(float)
+USUAL_TYPES = {np.dtype(float), np.dtype(int)}
+
+
+@functools.lru_cache(maxsize=256)
+def _table_shape(*shapes: Shape) -> Shape | None:
+    """A row for each of these arrays, broadcast, and one for a result. None unless they are few."""
+    shape = np.broadcast_shapes(*shapes)
+    return (len(shapes) + 1, *shape) if shape and 0 < prod(shape) <= FEW else None
+
+
+def _is_finite(array: Array) -> bool:
+    """Its sum of squares is finite only if every entry is."""
+    flat = array.ravel()
+    return isfinite(flat.dot(flat))
 
 
 def evaluate(formula: Callable[..., Any], arguments: list[Any], domains: list[Domain]) -> Any:
     """For a formula whose arguments are all numbers or arrays of the points."""
-    places = []  # of the arrays
+    places, shapes = [], []  # of the arrays
     for at, argument in enumerate(arguments):
-        if type(argument) is ndarray and argument.dtype is FLOAT:
-            places.append(at)
-        elif not isinstance(argument, NUMBERS):
-            arguments[at] = as_numeric(argument)
-            places.append(at)
-        elif domains[at].has(argument):
-            arguments[at] = float64(argument)
-        else:
-            return None
+        if type(argument) is not ndarray or argument.dtype not in USUAL_TYPES:
+            if isinstance(argument, NUMBERS):
+                if not domains[at].has(argument):
+                    return None
+                arguments[at] = float64(argument)
+                continue
+            argument = arguments[at] = as_numeric(argument)
+        places.append(at)
+        shapes.append(argument.shape)
     if not places:
         return _if_finite(formula(*arguments))
 
-    points = np.broadcast(*arguments)
-    shape = points.shape
-    if not shape:
-        return evaluate(formula, list(map(float, arguments)), domains)
-    if not 0 < points.size <= FEW:
-        return None
-    table = np.empty((len(places),) + shape)  # noqa: RUF005
-    for at, full in zip(places, table):  # noqa: B905
+    table_shape = _table_shape(*shapes)
+    if table_shape is None:
+        return None if any(shapes) else evaluate(formula, list(map(float, arguments)), domains)
+    table = np.empty(table_shape)
+    for row, at in enumerate(places):
         if domains[at] is not real and not domains[at].spans(arguments[at]):
             return None
+        full = table[row]
         full[...] = arguments[at]
         arguments[at] = full
-    if isnan(table.item(table.argmin())):  # which tests all the real arguments at once
-        return None
 
     result = formula(*arguments)
     if type(result) is ndarray and result.ndim:
-        flat = result.ravel()  # its sum of squares is finite only if every entry is
-        return result if isfinite(flat.dot(flat)) else None
+        table[-1] = result  # so that one test serves it and all the real arguments
+        return result if _is_finite(table) else None
+    shape = table_shape[1:]
     layout, entries = flattened(result, len(shape))
     out = stacked(entries, shape)
-    if np.count_nonzero(np.isfinite(out)) < out.size:
+    if not (_is_finite(out) and _is_finite(table[:-1])):
         return None
     if isinstance(result, tuple):
         return tuple(out)
@@ -71,8 +82,7 @@ def _if_finite(result: Any) -> Any:
     if isinstance(result, float64):
         return result if isfinite(result) else None
     out = np.array(result, dtype=float)
-    flat = out.ravel()
-    if not isfinite(flat.dot(flat)):
+    if not _is_finite(out):
         return None
     return tuple(out) if isinstance(result, tuple) else out[()]
 

@@ -179,21 +179,33 @@ def weighted_log_probabilities(u):
     return jax.vmap(log_probability, (None, 0))(u, jnp.arange(len(u)))
 
 
+def weighted_probabilities(u):
+    return jax.nn.softmax(u)
+
+
 def weighted_scores(u, slopes):
     """The derivative of each category's log probability, where u has these slopes."""
     return centre(jax.nn.softmax(u), jnp.broadcast_to(slopes, u.shape))
 
 
+def nan_if_disordered(u):
+    return jnp.where((u[:-1] < u[1:]).any(), jnp.nan, 0)
+
+
 def cumulative_log_probabilities(u):
-    """From u = logit P(X ≥ k). It is NaN if they are out of order."""
+    """From u = logit P(X ≥ k)."""
     is_open = u[:-1] > u[1:]
     inner = log1mexp(jnp.where(is_open, u[1:] - u[:-1], -1))
-    inner = jnp.where(is_open, inner, jnp.where(u[:-1] == u[1:], -jnp.inf, jnp.nan))
-    return jnp.pad(inner, 1) - jnp.pad(softplus(-u), (1, 0)) - jnp.pad(softplus(u), (0, 1))
+    inner = jnp.pad(jnp.where(is_open, inner, -jnp.inf), 1) + nan_if_disordered(u)
+    return inner - jnp.pad(softplus(-u), (1, 0)) - jnp.pad(softplus(u), (0, 1))
 
 
 def cumulative_mean(u):
-    return jnp.where((u[:-1] >= u[1:]).all(), logistic(u).sum(), jnp.nan)
+    return logistic(u).sum() + nan_if_disordered(u)
+
+
+def cumulative_probabilities(u):
+    return jnp.exp(cumulative_log_probabilities(u))
 
 
 def cumulative_scores(u, slopes):
@@ -203,6 +215,10 @@ def cumulative_scores(u, slopes):
 def sequential_log_probabilities(u):
     """From u = logit P(X ≥ k given X ≥ k − 1)."""
     return -jnp.pad(softplus(-u).cumsum(), (1, 0)) - jnp.pad(softplus(u), (0, 1))
+
+
+def sequential_probabilities(u):
+    return jnp.exp(sequential_log_probabilities(u))
 
 
 def sequential_scores(u, slopes):

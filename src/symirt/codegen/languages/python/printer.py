@@ -8,7 +8,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.printing.numpy import NumPyPrinter
 
-from symirt.symbolic.primitives import PRIMITIVES, Primitive
+from symirt.symbolic.primitives import PRIMITIVES, Primitive, log_normal_cdf
 from symirt.symbolic.symbols import Expr
 
 from ...families import FAMILIES, Family
@@ -29,7 +29,7 @@ SPELLINGS = {
 }
 # What a function's body reads from its module, which no local name may hide.
 GLOBALS = {
-    *("_", "np", "abs", "len", "symmetric", "MODEL", *RUNTIME_MODULES),
+    *("_", "np", "abs", "len", "symmetric", "normal_cdf", "MODEL", *RUNTIME_MODULES),
     *(primitive.__name__ for primitive in PRIMITIVES),
 }
 
@@ -90,6 +90,12 @@ class Printer(StepPrinter, NumPyPrinter):
 
     def _factor(self, factor: Expr) -> str:
         return super()._factor(_as_float(factor))
+
+    def _print_exp(self, power: Expr) -> str:
+        [exponent] = power.args
+        if isinstance(exponent, log_normal_cdf):
+            return f"normal_cdf({self._print(*exponent.args)})"
+        return f"np.exp({self._print(exponent)})"
 
     def _print_Float(self, number: Expr) -> str:
         return repr(float(number))

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from symirt.runtime import special
 from symirt.runtime.model import PROTOCOL, Parameter, Trait
-from symirt.symbolic.primitives import PRIMITIVES
 from symirt.symbolic.symbols import Expr, category, domain
 
 from ...functions import Function, domains
 from ...module import Module
 from ...templating import templates
-from .printer import RUNTIME_MODULES, Printer, argument_names
+from .printer import GLOBALS, RUNTIME_MODULES, Printer, argument_names
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def render_model(module: Module) -> str:
         family=module.family,
         protocol=PROTOCOL,
         runtime_modules=RUNTIME_MODULES,
-        special=[f.__name__ for f in PRIMITIVES if hasattr(special, f.__name__)],
+        special=sorted(name for name in GLOBALS - {"np"} if hasattr(special, name)),
         names=tuple(p.name for p in (*parameters, *vectors)),
         parameters=parameters,
         vectors=vectors,

@@ -154,23 +154,30 @@
   shifted - log1p(rowSums(exp(shifted) * (col(u) != .top(u)[, 2])))
 }
 
+.weighted_probabilities <- function(u) .softmax(u)
+
 .weighted_scores <- function(u, slopes) .centre(.softmax(u), matrix(slopes, nrow(u), ncol(u)))
 
 .weighted_mean_gradient <- function(u) .softmax(u) * .centre(.softmax(u), col(u))
 
 .weighted_gradient <- function(u, counts) .indicator_residuals(.softmax(u), max.col(counts) - 1)
 
-# Here u is logit P(X >= k). A gap between two of them is NaN if they are out of order.
+# Here u is logit P(X >= k).
 .gaps <- function(u) {
-  gaps <- ifelse(.without_last(u) == .without_first(u), 0, .without_last(u) - .without_first(u))
-  ifelse(gaps < 0, NaN, gaps)
+  ifelse(.without_last(u) == .without_first(u), 0, .without_last(u) - .without_first(u))
 }
+
+# 0 for each row whose terms are in order, and otherwise NaN.
+.nan_if_disordered <- function(u) ifelse(rowSums(.gaps(u) < 0) > 0, NaN, 0)
 
 .gap_odds <- function(u) ifelse(.gaps(u) == 0, 0, .odds(.gaps(u)))
 
 .cumulative_log_probabilities <- function(u) {
-  cbind(0, .log1mexp(.gaps(u)), 0) - .softplus(cbind(-Inf, -u)) - .softplus(cbind(u, -Inf))
+  inner <- cbind(0, .log1mexp(.gaps(u)), 0) + .nan_if_disordered(u)
+  inner - .softplus(cbind(-Inf, -u)) - .softplus(cbind(u, -Inf))
 }
+
+.cumulative_probabilities <- function(u) exp(.cumulative_log_probabilities(u))
 
 .cumulative_scores <- function(u, slopes) {
   slopes <- matrix(slopes, nrow(u), ncol(u))
@@ -178,23 +185,22 @@
   inner + cbind(0, .logistic(-u) * slopes) - cbind(.logistic(u) * slopes, 0)
 }
 
-# 0 for each row whose terms are in order, and otherwise NaN.
-.unless_in_order <- function(u) rowSums(0 * sign(.gaps(u)))
+.cumulative_mean <- function(u) rowSums(.logistic(u)) + .nan_if_disordered(u)
 
-.cumulative_mean <- function(u) rowSums(.logistic(u)) + .unless_in_order(u)
-
-.cumulative_mean_gradient <- function(u) .logistic_slope(u) + .unless_in_order(u)
+.cumulative_mean_gradient <- function(u) .logistic_slope(u) + .nan_if_disordered(u)
 
 .cumulative_gradient <- function(u, counts) {
   inner <- .without_first(.without_last(counts)) * .gap_odds(u)
   outer <- .without_first(counts) * .logistic(-u) - .without_last(counts) * .logistic(u)
-  outer + (cbind(inner, 0) - cbind(0, inner))
+  outer + (cbind(inner, 0) - cbind(0, inner)) + .nan_if_disordered(u)
 }
 
 # Here u is logit P(X >= k given X >= k - 1).
 .sequential_log_probabilities <- function(u) {
   -cbind(0, .running(.softplus(-u))) - cbind(.softplus(u), 0)
 }
+
+.sequential_probabilities <- function(u) exp(.sequential_log_probabilities(u))
 
 .sequential_scores <- function(u, slopes) {
   cbind(0, .running(.logistic(-u) * slopes)) - cbind(.logistic(u) * slopes, 0)

@@ -116,7 +116,7 @@ class Printer(StandalonePrinter):
         if primitive_name(vector) == "support":
             return self._print(vector.args[0])
         length = self._length(next(part for part in vector.args if self.type_of(part) == "vector"))
-        is_from_steps = primitive_name(vector).endswith("_log_probabilities") and self.has_steps
+        is_from_steps = primitive_name(vector).endswith("_probabilities") and self.has_steps
         return f"{length} + 1" if is_from_steps else length
 
     def _print_Tuple(self, entries: Expr) -> str:
