@@ -111,6 +111,8 @@ def in_stan(modules, folder):
     for model, module in modules.items():
         at = points(module)
         _declare(blocks, model, module, at)
+        if _has_rng(model, folder):
+            _declare_draws(blocks, model, module)
         for name, given in at.items():  # in the order of declaration, which the gradient has too
             (values if name in variables(module) else data)[_label(model, name)] = given
     text = "".join(f"{name} {{\n{chr(10).join(lines)}\n}}\n" for name, lines in blocks.items())
@@ -128,9 +130,14 @@ def in_stan(modules, folder):
     )
     ends = np.cumsum([value.size for value in values.values()])
     slopes = dict(zip(values, np.split(slopes, ends[:-1]), strict=True))
+    draws = {
+        model: {"draws": fit.stan_variable(f"{model}_draws").ravel()}
+        for model in modules
+        if _has_rng(model, folder)
+    }
     return {
         model: {f: fit.stan_variable(f"{model}_{f}_is") for f in _in_stan(module)}
-        | {"draws": fit.stan_variable(f"{model}_draws").ravel()}
+        | draws.get(model, {})
         | {
             "gradient": np.column_stack(
                 [slopes[_label(model, name)].reshape(POINTS, -1) for name in variables(module)]
@@ -144,6 +151,18 @@ def _in_stan(module):
     return [f for f in ("icc", "probabilities", "log_likelihood") if hasattr(module, f)]
 
 
+def _has_rng(model, folder):
+    return f"{model}_rng(" in (folder / f"{model}.stanfunctions").read_text("utf-8")
+
+
+def _declare_draws(blocks, model, module):
+    first = ", ".join(f"{_label(model, name)}[1]" for name in arguments(module, "icc"))
+    blocks["generated quantities"] += [
+        f"vector[{DRAWS}] {model}_draws;",
+        f"for (n in 1:{DRAWS}) {model}_draws[n] = {model}_rng({first});",
+    ]
+
+
 def _declare(blocks, model, module, at):
     blocks["functions"].append(f"#include {model}.stanfunctions")
     for name, value in at.items():
@@ -151,11 +170,6 @@ def _declare(blocks, model, module, at):
         kind = "int" if value.dtype.kind == "i" else kind
         block = "parameters" if name in variables(module) else "data"
         blocks[block].append(f"array[{POINTS}] {kind} {_label(model, name)};")
-    first = ", ".join(f"{_label(model, name)}[1]" for name in arguments(module, "icc"))
-    blocks["generated quantities"] += [
-        f"vector[{DRAWS}] {model}_draws;",
-        f"for (n in 1:{DRAWS}) {model}_draws[n] = {model}_rng({first});",
-    ]
     each = f"for (n in 1:{POINTS})"
     for function in _in_stan(module):
         given = ", ".join(f"{_label(model, name)}[n]" for name in arguments(module, function))

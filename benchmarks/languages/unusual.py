@@ -1,20 +1,26 @@
 """Models of a user's own, with the names, words and arithmetic that could trip another language."""
 
 from symirt.symbolic import (
+    COUNTS,
+    UNIT_INTERVAL,
     Abs,
     MaxEnt,
     binary_model,
     categories,
     category,
+    count_model,
     eta,
     exp,
+    factorial,
     highest,
+    log,
     logistic,
     positive,
     previous,
     proportion,
     rating_model,
     real,
+    slider_model,
     sqrt,
     theta,
 )
@@ -47,3 +53,14 @@ statistics = {
     category * Abs(category - previous) / (1 + previous): 0.1,
 }
 quotients = rating_model("quotients", MaxEnt(categories(4), statistics), [delta, alpha])
+
+# Maximum-entropy laws: on the counts with and without a closed form, and on 0-1.
+k, x = COUNTS.variable, UNIT_INTERVAL.variable
+poisson = count_model(
+    "rasch_counts", MaxEnt(COUNTS, {k: z / 9}, base=1 / factorial(k)), [delta, alpha]
+)
+bessel = count_model(
+    "bessel", MaxEnt(COUNTS, {k: z / 12}, base=1 / factorial(k) ** 2), [delta, alpha]
+)
+tilted = MaxEnt(UNIT_INTERVAL, {x: theta - delta, log(1 - x): alpha - 1 / 2})
+tilted_slider = slider_model("tilted_slider", tilted, [delta, alpha])

@@ -7,8 +7,7 @@ from symirt.codegen.driver import translate
 from symirt.codegen.languages.r.printer import LIBRARY
 from symirt.errors import DerivationError, InputError
 from symirt.symbolic import binary_model, logistic, real, theta
-from symirt.symbolic.loading import read_files
-from tests.codegen.support import EXAMPLES, edit, python, run, snapshot
+from tests.codegen.support import edit, python, run, snapshot
 
 DEFINITION = """
 from symirt.symbolic import *
@@ -89,9 +88,3 @@ def test_a_primitive_that_a_language_lacks_is_named(monkeypatch):
     monkeypatch.delitem(LIBRARY.blocks, ".softplus")
     with pytest.raises(DerivationError, match=r"mine: its code calls \.softplus, which has no R"):
         translate(mine, None, "r")
-
-
-def test_a_law_that_only_python_can_sum_is_refused():
-    [file] = read_files([EXAMPLES / "poisson_counts.py"])
-    with pytest.raises(DerivationError, match="which only Python does"):
-        translate(file.models[0], file, "stan")

@@ -8,9 +8,10 @@ jax = pytest.importorskip("jax")
 
 
 # One model for each way of computing. benchmarks/languages runs them all.
-@pytest.mark.parametrize(
-    "name", ["baum", "rlpe", "level_variability", "crm", "graded", "ggum", "taken_names", "log_log"]
-)
+BUILT_IN = ["baum", "rlpe", "level_variability", "crm", "graded", "ggum"]
+
+
+@pytest.mark.parametrize("name", [*BUILT_IN, "taken_names", "log_log", "bessel", "tilted_slider"])
 def test_a_model_agrees_with_python(modules, folder, name):
     assert_agreement(modules, in_jax({name: modules[name]}, folder))
 
@@ -28,6 +29,14 @@ def test_a_masked_answer_adds_nothing_to_a_gradient(modules, folder):
     assert np.isnan(function(x, 0.5, 1, beta)).tolist() == [False, True, True, True]
     found = jax.grad(lambda beta: jax.numpy.nansum(function(x, 0.5, 1, beta=beta)))(beta)
     np.testing.assert_allclose(found, modules["gpcm"].gradient(2, 0.5, 1, beta)[2:])
+
+
+def test_counts_are_drawn_from_their_law_or_else_are_nan(modules, folder):
+    draw, key = jax_functions("rasch_counts", folder)["draw"], jax.random.key(0)
+    assert_drawn_from(
+        np.array(draw(key, np.full(2000, 20), 0, 1)), modules["rasch_counts"], 20, 0, 1
+    )
+    assert np.isnan(draw(key, np.full(2000, 90), 0, 1)).all()
 
 
 def test_graded_steps_out_of_order_give_nan(modules, folder):

@@ -10,9 +10,8 @@ pytestmark = needs("Rscript")
 @pytest.fixture
 def r(modules, folder):
     """The numbers that an expression gives, with several models loaded together."""
-    sources = "".join(
-        f'source("{name}.R")\n' for name in ("brm", "gpcm", "two_pl", "baum", "graded")
-    )
+    names = "brm gpcm two_pl baum graded rasch_counts bessel tilted_slider".split()
+    sources = "".join(f'source("{name}.R")\n' for name in names)
     return lambda code: np.array(
         run_r(f"{sources}set.seed(1)\ncat(sprintf('%.17g', {{{code}}}))", folder).split(), float
     )
@@ -28,6 +27,14 @@ def test_draws_follow_the_law(modules, r):
     draws = r("gpcm_draw(rep(1, 9000), 0.5, c(0, -Inf, 1, -1))")
     assert_drawn_from(draws, modules["gpcm"], 1, 0.5, [0, -np.inf, 1, -1])
     assert set(draws) == {0, 2, 3}
+    draws = r("rasch_counts_draw(rep(20, 4000), 0, 1)")
+    assert_drawn_from(draws, modules["rasch_counts"], 20, 0, 1)
+
+
+def test_a_sum_that_has_not_settled_gives_nan(r):
+    calls = "bessel_icc(200, 0, 1), tilted_slider_icc(1e6, 0, 1e6), rasch_counts_draw(90, 0, 1)"
+    assert np.isnan(r(f"c({calls})")).tolist() == [True] * 3
+    np.testing.assert_allclose(r("rasch_counts_icc(90, 0, 1)"), np.exp(10))  # it needs no sum
 
 
 def test_what_is_missing_or_outside_its_domain_gives_nan_and_no_warning(modules, r):

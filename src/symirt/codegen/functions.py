@@ -1,6 +1,6 @@
 """The functions that a model gets, each as steps that any language can print."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import sympy as sp
@@ -8,7 +8,7 @@ import sympy as sp
 from symirt.symbolic.symbols import Expr, category, domain, previous
 
 from .differentiate import Steps
-from .families.base import Family, response
+from .families.base import ChainRule, Family, response
 from .logarithms import pointwise, stable_curve
 from .share import Body, share
 
@@ -53,10 +53,11 @@ def public_names(family: Family) -> list[str]:
     return [name for name in names if name != "transition_matrix" or family.model.series]
 
 
-def public(family: Family) -> list[Function]:
+def public(family: Family, make_rule: Callable[[], ChainRule], names: list[str]) -> list[Function]:
+    """These of the functions in `PUBLIC`, and then the model's processes and summaries."""
     model = family.model
     return [
-        *(_by_rule(family, n, family.arguments(n), PUBLIC[n]) for n in public_names(family)),
+        *(_by_rule(make_rule(), name, family.arguments(name), PUBLIC[name]) for name in names),
         *_extras(family, "process", model.processes, [*model.traits, *model.parameters]),
         *_extras(family, "item", model.item_summaries, model.parameters),
     ]
@@ -64,7 +65,7 @@ def public(family: Family) -> list[Function]:
 
 def for_engine(family: Family) -> list[Function]:
     variables = [*family.model.traits, *family.model.parameters]
-    functions = [_by_rule(family, name, variables) for name in FOR_ENGINE]
+    functions = [_by_rule(family.chain_rule(), name, variables) for name in FOR_ENGINE]
     for name, (arguments, steps, result) in family.runtime_functions().items():
         functions.append(Function(name, arguments, share(steps, result)))
     return functions
@@ -96,8 +97,7 @@ def domains(family: Family) -> dict[Expr, Expr]:
     }
 
 
-def _by_rule(family: Family, name: str, arguments: Sequence[Expr], doc: str = "") -> Function:
-    rule = family.chain_rule()
+def _by_rule(rule: ChainRule, name: str, arguments: Sequence[Expr], doc: str = "") -> Function:
     return Function(name, arguments, share(rule.steps, getattr(rule, name)()), doc)
 
 

@@ -56,7 +56,8 @@ class Module:
 
     @cached_property
     def functions(self) -> list[Function]:
-        return functions.public(self.family)
+        family = self.family
+        return functions.public(family, family.chain_rule, functions.public_names(family))
 
     @cached_property
     def engine_functions(self) -> list[Function]:

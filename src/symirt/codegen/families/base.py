@@ -110,6 +110,10 @@ class Family(ABC):
     def chain_rule(self) -> "ChainRule":
         """A new one for each function, since it keeps that function's steps."""
 
+    def standalone_rule(self) -> "ChainRule":
+        """That of the languages other than Python, whose code must do without `runtime`."""
+        return self.chain_rule()
+
     @abstractmethod
     def bounds(self, expressions: Mapping[str, Expr]) -> list[Fact]:
         """The facts that make the expressions a law."""

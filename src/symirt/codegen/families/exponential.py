@@ -21,10 +21,12 @@ from ..logarithms import pointwise, stable_weight
 from ..stabilise import Links
 from .base import ChainRule, Definition, Family, response, runtime
 from .discrete import ExactSum
+from .moments import CountRule, IntervalRule, RuntimeRule, rest
 from .rating import split_exponent
 from .slider import Slider
 
-rest = sp.Dummy("rest", real=True)
+# The tanh-sinh rule that checks the runtime's: its steps in a unit of t, and on each side of 0.
+STEPS_IN_A_UNIT, STEPS_EACH_WAY = 28, 120
 
 
 class Exponential(Family):
@@ -67,7 +69,7 @@ class Exponential(Family):
         ]
 
     def chain_rule(self) -> ChainRule:
-        return ExponentialRule(self)
+        return RuntimeRule(self)
 
     def bounds(self, expressions: Mapping[str, Expr]) -> list[Fact]:
         return [Positive(sp.exp(expressions["exponent"]), "the weight")]
@@ -77,14 +79,17 @@ class Exponential(Family):
         raw = sp.expand(self.expressions["exponent"]).as_independent(self.answer, as_Add=True)[1]
         return [Equal(sp.expand(stable).as_independent(self.answer, as_Add=True)[1], raw)]
 
-    def runtime_functions(self) -> dict[str, Definition]:
-        def in_code(f: Expr) -> Expr:
-            return f.replace(
-                sp.factorial, lambda u: sp.exp(runtime("exponential_family.log_factorial", u))
-            )
+    @property
+    def _statistics_in_code(self) -> list[Expr]:
+        def factorial(u: Expr) -> Expr:
+            return sp.exp(runtime("exponential_family.log_factorial", u))
 
-        statistics = [sp.expand_log(in_code(f), force=True) for f in self._statistics]
-        return {"statistics": Definition([response, rest], Steps(self.links), statistics)}
+        written = (f.replace(sp.factorial, factorial) for f in self._statistics)
+        return [sp.expand_log(f, force=True) for f in written]
+
+    def runtime_functions(self) -> dict[str, Definition]:
+        definition = Definition([response, rest], Steps(self.links), self._statistics_in_code)
+        return {"statistics": definition}
 
     def determinants(self) -> list[Expr]:
         return [self._plain(link) for link in self.links.links]
@@ -109,6 +114,9 @@ class OnInterval(Exponential, Slider):
     bounds_statement = "The density is positive. Its integral is checked numerically."
     answer = UNIT_INTERVAL.variable
 
+    def standalone_rule(self) -> ChainRule:
+        return IntervalRule(self, self._statistics_in_code)
+
     def natural_parameters(self) -> None:
         """A censored end makes neither a sum sufficient nor the log likelihood concave."""
 
@@ -118,17 +126,20 @@ class OnInterval(Exponential, Slider):
     @cached_property
     def _quadrature(self) -> list[tuple[Exact, list[Exact]]]:
         """The tanh-sinh rule, on other nodes than the runtime's, and further out."""
-        nodes = []
-        for t in (mp.mpf(k) / 28 for k in range(-120, 121)):
+        nodes, step = [], 1 / mp.mpf(STEPS_IN_A_UNIT)
+        for t in (step * k for k in range(-STEPS_EACH_WAY, STEPS_EACH_WAY + 1)):
             x, other = (1 / (1 + exp(sign * mp.pi * mp.sinh(t))) for sign in (-1, 1))
             log_base, *f = self._exact_statistics([x, other])
-            nodes.append((x, [log_base + mp.log(mp.pi * mp.cosh(t) * x * other / 28), *f]))
+            nodes.append((x, [log_base + mp.log(mp.pi * mp.cosh(t) * x * other * step), *f]))
         return nodes
 
 
 class OnCounts(Exponential):
     bounds_statement = "Every count has a positive weight, and so has any closed form of their sum."
     answer = COUNTS.variable
+
+    def standalone_rule(self) -> ChainRule:
+        return CountRule(self, self._statistics_in_code, self._log_partition)
 
     def response_domain(self) -> Expr:
         return sp.Symbol("count")
@@ -147,11 +158,17 @@ class OnCounts(Exponential):
         ratio = sp.Dummy(positive=True)
         total = COUNTS.total(sp.exp(self._log_base) * ratio**self.answer)
         closed = total.args[0].expr if isinstance(total, sp.Piecewise) else total
-        if {call.func for call in closed.atoms(sp.Function)} - {sp.exp, sp.log} or closed.has(
-            sp.Sum
-        ):
+        others = {call.func for call in closed.atoms(sp.Function)} - {sp.exp, sp.log}
+        if others or closed.has(sp.Sum):
             return None
         return closed.subs(ratio, sp.exp(self.links.links[0]))
+
+    @property
+    def _log_partition(self) -> Expr:
+        """In a form that does not cancel, or None."""
+        if self._partition is None:
+            return None
+        return pointwise(sp.expand_log(sp.log(self._partition)))
 
     def bounds(self, expressions: Mapping[str, Expr]) -> list[Fact]:
         closed = [] if self._partition is None else [Positive(self._plain(self._partition), "Z")]
@@ -159,9 +176,8 @@ class OnCounts(Exponential):
 
     def runtime_functions(self) -> dict[str, Definition]:
         functions = super().runtime_functions()
-        if self._partition is not None:
+        if (log_z := self._log_partition) is not None:
             [link] = self.links.links
-            log_z = pointwise(sp.expand_log(sp.log(self._partition)))
             mean, variance = log_z.diff(link), log_z.diff(link, 2)
             result = log_z, [mean] * 2, [[variance] * 2] * 2
             functions["partition"] = Definition([link], Steps(Links({}, ())), result)
@@ -192,56 +208,6 @@ class OnCounts(Exponential):
             f"{self.model.name}: its sum over the counts has no closed form, and does not end "
             f"within {LENGTHS[-1]:,} terms for every trait within ±8; bound its rate"
         )
-
-
-class ExponentialRule(ChainRule):
-    """The runtime's family finds the law's moments, and the chain rule starts from those."""
-
-    def __init__(self, family: Exponential) -> None:
-        super().__init__(family.model, family.links)
-        self.censor = next(iter(family.options), 0)
-        own = ["x", *range(len(self.links.links))]
-        pairs = [(a, b) for row, a in enumerate(own) for b in own[: row + 1]]
-        names = ["mean", *(f"covariance_{a}_{b}" for a, b in pairs)]
-        self.mean, *found = self.steps.unpack(
-            names, runtime("MODEL.family.moments", *self.links.links)
-        )
-        self.covariance = dict(zip(pairs, found, strict=True))
-        self.covariance |= {(b, a): value for (a, b), value in self.covariance.items()}
-
-    def icc(self) -> Expr:
-        return self.mean
-
-    def variance(self) -> Expr:
-        return self.covariance["x", "x"]
-
-    def _covariances(self, statistic: object) -> dict[Expr, Expr]:
-        return {link: self.covariance[statistic, k] for k, link in enumerate(self.links.links)}
-
-    def icc_gradient(self) -> list[Expr]:
-        return self._entries(self._covariances("x"))
-
-    def _information(self, one: Expr, other: Expr) -> Expr:
-        links = enumerate(self.links.links)
-        return self.steps.chain(
-            {link: self.steps.chain(self._covariances(k), other) for k, link in links}, one
-        )
-
-    def _jet(self) -> tuple[Expr, ...]:
-        size = len(self.links.links)
-        names = [
-            "value",
-            *(f"score_{k}" for k in range(size)),
-            *["bend"] * (size * (size + 1) // 2),
-        ]
-        call = runtime("MODEL.family.log_likelihood", response, self.censor, *self.links.links)
-        return self.steps.unpack(names, call)
-
-    def log_likelihood(self) -> Expr:
-        return self._jet()[0]
-
-    def _score(self, order: int) -> dict[Expr, Expr]:
-        return self._score_from(self._jet()[1:])
 
 
 Statistics = Callable[[Sequence[Exact]], list[Exact]]

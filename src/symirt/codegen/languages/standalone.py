@@ -3,7 +3,7 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -18,7 +18,7 @@ from symirt.symbolic.symbols import Expr
 
 from ..families import Family
 from ..families.base import runtime
-from ..functions import Function, domains
+from ..functions import Function, domains, public, public_names
 from ..module import Module
 from ..share import share
 from .printer import StepPrinter
@@ -36,6 +36,7 @@ BOUNDS: dict[str, list[tuple[str, Expr]]] = {
 # By the function that gives a law's parameters, the primitive that draws from that law.
 DRAWS = {
     "probabilities": "draw_category",
+    "count_probabilities": "draw_count",
     "shapes": "draw_beta",
     "logit_normal": "draw_logit_normal",
 }
@@ -84,9 +85,8 @@ class StandalonePrinter(StepPrinter):
         """An argument has its name in Python, unless this language has taken that."""
         super().__init__({}, family.model.parameters)
         own = argument_names(family)
-        for symbol in sorted(
-            arguments, key={*family.model.parameters}.__contains__
-        ):  # x and beta keep their names
+        # The parameters choose last, so that x and beta keep their names.
+        for symbol in sorted(arguments, key=lambda each: each in family.model.parameters):
             name = self.identifier(own.get(symbol, symbol.name))
             while self.is_reserved(name) or name in self.names.values():
                 name += "1" if name.endswith("_") else "_"  # Stan keeps names that end in __
@@ -148,20 +148,25 @@ def in_ascii(text: str) -> str:
 
 
 def chosen(module: Module, names: Sequence[str]) -> list[Function]:
-    """Those of the named functions that the model has, and then `draw`. A name may end in `*`."""
-    found = [f for f in module.functions if any(fnmatchcase(f.name, name) for name in names)]
-    return [*found, _draw(module.family)]
+    """Those of the named functions that the model has, then any `draw`. A name may end in `*`."""
+    family = module.family
+    found = public(family, family.standalone_rule, [n for n in public_names(family) if n in names])
+    wanted = [f for f in found if any(fnmatchcase(f.name, name) for name in names)]
+    return [*wanted, *_draws(family)]
 
 
-def _draw(family: Family) -> Function:
-    rule = family.chain_rule()
-    name = next((name for name in DRAWS if hasattr(rule, name)), None)
-    if name is None:
-        raise DerivationError("its law is summed or integrated numerically, which only Python does")
-    law = getattr(rule, name)()
-    parts = law if isinstance(law, tuple) else [sp.Tuple(*law) if isinstance(law, list) else law]
-    body = share(rule.steps, runtime(DRAWS[name], *parts))
-    return Function("draw", family.arguments(name), body, "A random response, uncensored.")
+def _draws(family: Family) -> Iterator[Function]:
+    """None for a law on 0-1 that has no closed form."""
+    rule = family.standalone_rule()
+    for name in (name for name in DRAWS if hasattr(rule, name)):
+        law = getattr(rule, name)()
+        law = sp.Tuple(*law) if isinstance(law, list) else law
+        body = share(rule.steps, runtime(DRAWS[name], *(law if isinstance(law, tuple) else [law])))
+        yield Function("draw", family.arguments(name), body, "A random response, uncensored.")
+
+
+def is_count(family: Family) -> bool:
+    return str(family.response_domain()) == "count"
 
 
 def vectors(family: Family) -> list[Expr]:
@@ -182,11 +187,8 @@ def conditions(family: Family, function: Function) -> list[Condition]:
     for symbol, domain in domains(family).items():
         if symbol not in function.arguments or symbol in vectors(family):
             continue
-        bounds = BOUNDS.get(str(domain)) or [
-            (">=", 0),
-            ("<", category_count(family)),
-            ("==", runtime("floor", symbol)),
-        ]
+        highest = [] if is_count(family) else [("<", category_count(family))]
+        bounds = BOUNDS.get(str(domain)) or [(">=", 0), *highest, ("==", runtime("floor", symbol))]
         found += [Condition(symbol, *bound) for bound in bounds]
     return found
 

@@ -225,6 +225,29 @@ def sequential_scores(u, slopes):
     return jax.jvp(sequential_log_probabilities, (u,), (slopes * jnp.ones_like(u),))[1]
 
 
+def log_series(u):
+    """log Σ e^u over the counts. It is NaN unless the last term is negligible."""
+    return special.logsumexp(u) + jnp.where(jax.nn.softmax(u)[-1] <= 1e-18, 0, jnp.nan)
+
+
+def log_integral(u):
+    """log Σ e^u over the nodes of the tanh-sinh rule.
+
+    It is NaN unless every other node gives the same, and the two ends give nothing.
+    """
+    p, tolerance = jax.nn.softmax(u), max(1e-7, 100 * jnp.finfo(u.dtype).eps)
+    has_settled = (abs(p[::2].sum() - p[1::2].sum()) <= tolerance) & (p[0] + p[-1] <= 1e-14)
+    return special.logsumexp(u) + jnp.where(has_settled, 0, jnp.nan)
+
+
+def is_low_end(x, censor):
+    return 1.0 * ((censor > 0) & (x <= censor))
+
+
+def is_high_end(x, censor):
+    return 1.0 * ((censor > 0) & (x >= 1 - censor))
+
+
 SERIES_FROM = 30.0  # from here on, the two series below are right to 14 digits
 
 

@@ -12,6 +12,7 @@ from ..standalone import Library, StandalonePrinter
 LIBRARY = Library(
     Path(__file__).with_name("primitives.py"), "JAX", r"^(def )?(?P<name>\w+)(?(1)\(| = )"
 )
+GLOBALS = ("jax", "jnp", "special", "len", "float", "key")
 IN_JAX = ("exp", "log", "abs", "sqrt", "floor", "tanh", "asinh", "log1p", "expm1")
 
 
@@ -25,13 +26,15 @@ class Printer(StandalonePrinter):
         "of_chosen": "{}[{}.astype(int)]",
         "softmax": "jax.nn.softmax({})",
         "draw_category": "jax.random.categorical(key, jnp.log({}))",
+        "draw_count": "jax.random.categorical(key, jnp.log({0})) + 0 * {0}[0]",  # NaN if p is
+        "exponential_log_factorial": "special.gammaln({} + 1)",
         "draw_logit_normal": "jax.nn.sigmoid({} + {} * jax.random.normal(key))",
         "draw_beta": "jax.random.beta(key, {}, {})",
         **{name: f"jnp.{name}({{}})" for name in IN_JAX},
     }
 
     def is_reserved(self, name: str) -> bool:
-        return name in ("jax", "jnp", "len", "float", "key", *LIBRARY.blocks, *keyword.kwlist)
+        return name in GLOBALS or name in LIBRARY.blocks or keyword.iskeyword(name)
 
     def primitive(self, name: str) -> str:
         return LIBRARY.require(name)

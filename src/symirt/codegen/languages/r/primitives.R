@@ -215,9 +215,29 @@
 }
 
 .draw_category <- function(p) {
-  below <- p %*% upper.tri(diag(ncol(p)), diag = TRUE)
+  below <- .running(p)
   rowSums(stats::runif(nrow(p)) * below[, ncol(p)] > below)
 }
+
+# log sum(e^u) along each row, or NaN where the shares of the terms show that it has not settled.
+.log_sum <- function(u, has_settled) {
+  weights <- exp(u - u[.top(u)])
+  ifelse(has_settled(weights / rowSums(weights)), u[.top(u)] + log(rowSums(weights)), NaN)
+}
+
+# Over the counts. The last term must be negligible.
+.log_series <- function(u) .log_sum(u, function(p) p[, ncol(p)] <= 1e-18)
+
+# Over the nodes of the tanh-sinh rule. Every other node must give the same, and the ends nothing.
+.log_integral <- function(u) {
+  .log_sum(u, function(p) {
+    abs(p %*% rep_len(c(1, -1), ncol(p)))[, 1] <= 1e-7 & p[, 1] + p[, ncol(p)] <= 1e-14
+  })
+}
+
+.is_low_end <- function(x, censor) 1 * (censor > 0 & x <= censor)
+
+.is_high_end <- function(x, censor) 1 * (censor > 0 & x >= 1 - censor)
 
 .draw_beta <- function(m, n) {
   if (anyNA(m + n)) NaN else stats::rbeta(length(m + n), m, n)

@@ -24,6 +24,8 @@ class Printer(StandalonePrinter):
     spellings: ClassVar = {
         "count": "ncol({})",
         "total": "rowSums({})",
+        "exponential_log_factorial": "lfactorial({})",
+        "draw_count": ".draw_category({})",
         "when_zero": "(1 * ({} == 0))",
         **{name: f"{name}({{}})" for name in IN_BASE},
     }

@@ -38,6 +38,7 @@ RESULT_TYPES = {
     "expect": "real",
     "of_chosen": "real",
     "draw_category": "int",
+    "draw_count": "int",
 }
 
 
@@ -54,6 +55,8 @@ class Printer(StandalonePrinter):
         "support": "linspaced_vector({0}, 0, {0} - 1)",
         "expect": "dot_product({}, {})",
         "draw_category": "categorical_rng({}) - 1",
+        "draw_count": "categorical_rng({}) - 1",
+        "exponential_log_factorial": "lgamma({} + 1)",
         "draw_logit_normal": "inv_logit(normal_rng({}, {}))",
         "draw_beta": "beta_rng({}, {})",
         **{name: f"{name}({{}})" for name in IN_STAN},
@@ -65,7 +68,7 @@ class Printer(StandalonePrinter):
         self.has_steps = family.lowest_entry == 1
         self.lengths: dict[Expr, str] = {}
         self.types = dict.fromkeys(standalone.vectors(family), "vector")
-        if standalone.category_count(family):
+        if standalone.category_count(family) or standalone.is_count(family):
             self.types |= dict.fromkeys((response, previous), "int")
 
     def is_reserved(self, name: str) -> bool:

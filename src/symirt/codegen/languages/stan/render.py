@@ -100,6 +100,7 @@ def _program(module: Module) -> str:
         module=module,
         model=model,
         traits=traits,
+        is_count=standalone.is_count(family),
         is_discrete=printer.type_of(response) == "int",
         options=[printer.names[option] for option in family.options],
         parameters=[
