@@ -242,13 +242,13 @@ def hessian(
     beta_z = beta * z
     softplus_beta_z = softplus(beta_z)
     log_n = tau + gamma / beta * softplus_beta_z - v * z
-    _, score_m, score_n, bend_mm, bend_mn, bend_nn = beta_family.log_likelihood(
+    _, score_m, score_n, curvature_mm, curvature_mn, curvature_nn = beta_family.log_likelihood(
         x, censor, log_m, log_n, 2
     )
     logistic_beta_z = logistic(beta_z)
     log_n_by_theta = gamma * logistic_beta_z - v
-    score_m_by_theta = log_m_by_theta * bend_mm + bend_mn * log_n_by_theta
-    score_n_by_theta = log_m_by_theta * bend_mn + bend_nn * log_n_by_theta
+    score_m_by_theta = log_m_by_theta * curvature_mm + curvature_mn * log_n_by_theta
+    score_n_by_theta = log_m_by_theta * curvature_mn + curvature_nn * log_n_by_theta
     logistic_slope_beta_z = logistic_slope(beta_z)
     gamma_logistic_slope_beta_z = gamma * logistic_slope_beta_z
     by_theta_theta = (
@@ -257,8 +257,8 @@ def hessian(
         + log_n_by_theta * score_n_by_theta
     )
     by_theta_tau = score_m_by_theta + score_n_by_theta
-    score_m_by_tau = bend_mm + bend_mn
-    score_n_by_tau = bend_mn + bend_nn
+    score_m_by_tau = curvature_mm + curvature_mn
+    score_n_by_tau = curvature_mn + curvature_nn
     v_by_alpha = gamma / 8.0 + 1 / 4
     z_v_by_alpha = v_by_alpha * z
     log_m_by_alpha = z - z_v_by_alpha
@@ -269,8 +269,8 @@ def hessian(
         + (1.0 - v_by_alpha) * score_m
         - v_by_alpha * score_n
     )
-    score_m_by_alpha = bend_mm * log_m_by_alpha + bend_mn * log_n_by_alpha
-    score_n_by_alpha = bend_mn * log_m_by_alpha + bend_nn * log_n_by_alpha
+    score_m_by_alpha = curvature_mm * log_m_by_alpha + curvature_mn * log_n_by_alpha
+    score_n_by_alpha = curvature_mn * log_m_by_alpha + curvature_nn * log_n_by_alpha
     log_m_by_beta = -z_v_by_alpha
     logistic_entropy_beta_z = logistic_entropy(beta_z)
     product = logistic_entropy_beta_z / beta**2
@@ -281,8 +281,8 @@ def hessian(
         + score_n * (gamma * logistic_slope_beta_z * z - v_by_alpha)
         - v_by_alpha * score_m
     )
-    score_m_by_beta = bend_mm * log_m_by_beta + bend_mn * log_n_by_beta
-    score_n_by_beta = bend_mn * log_m_by_beta + bend_nn * log_n_by_beta
+    score_m_by_beta = curvature_mm * log_m_by_beta + curvature_mn * log_n_by_beta
+    score_n_by_beta = curvature_mn * log_m_by_beta + curvature_nn * log_n_by_beta
     v_by_gamma = alpha / 8.0 + beta / 8.0
     z_v_by_gamma = v_by_gamma * z
     log_m_by_gamma = -z_v_by_gamma
@@ -293,15 +293,15 @@ def hessian(
         + score_n * (logistic_beta_z - v_by_gamma)
         - v_by_gamma * score_m
     )
-    score_m_by_gamma = bend_mm * log_m_by_gamma + bend_mn * log_n_by_gamma
-    score_n_by_gamma = bend_mn * log_m_by_gamma + bend_nn * log_n_by_gamma
+    score_m_by_gamma = curvature_mm * log_m_by_gamma + curvature_mn * log_n_by_gamma
+    score_n_by_gamma = curvature_mn * log_m_by_gamma + curvature_nn * log_n_by_gamma
     scaled_z = z / 8.0
     minus_scaled_z_score_m = -scaled_z * score_m
     return symmetric(
         [
             [by_theta_theta],
             [-by_theta_theta, by_theta_theta],
-            [score_m_by_theta, -score_m_by_theta, bend_mm],
+            [score_m_by_theta, -score_m_by_theta, curvature_mm],
             [by_theta_tau, -by_theta_tau, score_m_by_tau, score_m_by_tau + score_n_by_tau],
             [
                 by_theta_alpha,

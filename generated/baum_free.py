@@ -247,43 +247,43 @@ def hessian(
     beta_z = beta * z
     log_n_by_gamma = softplus(beta_z) / beta
     log_n = tau + gamma * log_n_by_gamma - v * z
-    _, score_m, score_n, bend_mm, bend_mn, bend_nn = beta_family.log_likelihood(
+    _, score_m, score_n, curvature_mm, curvature_mn, curvature_nn = beta_family.log_likelihood(
         x, censor, log_m, log_n, 2
     )
     logistic_beta_z = logistic(beta_z)
     log_n_by_theta = gamma * logistic_beta_z - v
-    score_m_by_theta = log_m_by_theta * bend_mm + bend_mn * log_n_by_theta
-    score_n_by_theta = log_m_by_theta * bend_mn + bend_nn * log_n_by_theta
+    score_m_by_theta = log_m_by_theta * curvature_mm + curvature_mn * log_n_by_theta
+    score_n_by_theta = log_m_by_theta * curvature_mn + curvature_nn * log_n_by_theta
     gamma_logistic_slope_beta_z = gamma * logistic_slope(beta_z)
     product = gamma_logistic_slope_beta_z * score_n
     by_theta_theta = (
         log_m_by_theta * score_m_by_theta + log_n_by_theta * score_n_by_theta + beta * product
     )
     by_theta_tau = score_m_by_theta + score_n_by_theta
-    score_m_by_tau = bend_mm + bend_mn
-    score_n_by_tau = bend_mn + bend_nn
+    score_m_by_tau = curvature_mm + curvature_mn
+    score_n_by_tau = curvature_mn + curvature_nn
     by_theta_alpha = score_m + score_m_by_theta * z
-    score_m_by_alpha = bend_mm * z
+    score_m_by_alpha = curvature_mm * z
     logistic_entropy_beta_z = logistic_entropy(beta_z)
     product_2 = logistic_entropy_beta_z / beta**2
     log_n_by_beta = -gamma * product_2
     by_theta_beta = log_n_by_beta * score_n_by_theta + product * z
-    score_n_by_alpha = bend_mn * z
-    score_n_by_beta = bend_nn * log_n_by_beta
+    score_n_by_alpha = curvature_mn * z
+    score_n_by_beta = curvature_nn * log_n_by_beta
     by_theta_gamma = log_n_by_gamma * score_n_by_theta + logistic_beta_z * score_n
-    score_n_by_gamma = bend_nn * log_n_by_gamma
+    score_n_by_gamma = curvature_nn * log_n_by_gamma
     by_theta_v = -by_theta_alpha - score_n - score_n_by_theta * z
-    score_m_by_beta = bend_mn * log_n_by_beta
-    score_m_by_gamma = bend_mn * log_n_by_gamma
+    score_m_by_beta = curvature_mn * log_n_by_beta
+    score_m_by_gamma = curvature_mn * log_n_by_gamma
     score_m_by_v = -score_m_by_alpha - score_n_by_alpha
-    score_n_by_v = -bend_nn * z - score_n_by_alpha
+    score_n_by_v = -curvature_nn * z - score_n_by_alpha
     z_score_m_by_tau = score_m_by_tau * z
     z_score_m_by_alpha = score_m_by_alpha * z
     return symmetric(
         [
             [by_theta_theta],
             [-by_theta_theta, by_theta_theta],
-            [score_m_by_theta, -score_m_by_theta, bend_mm],
+            [score_m_by_theta, -score_m_by_theta, curvature_mm],
             [by_theta_tau, -by_theta_tau, score_m_by_tau, score_m_by_tau + score_n_by_tau],
             [
                 by_theta_alpha,

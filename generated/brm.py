@@ -113,18 +113,20 @@ def hessian(x: Values, theta: Values, delta: Values, tau: Values, censor: Values
     half_z = z / 2.0
     log_m = tau / 2.0 + half_z
     log_n = tau / 2.0 - half_z
-    _, _, _, bend_mm, bend_mn, bend_nn = beta_family.log_likelihood(x, censor, log_m, log_n, 2)
-    half_bend_mn = bend_mn / 2.0
-    half_bend_mm = bend_mm / 2.0
-    score_m_by_theta = half_bend_mm - half_bend_mn
-    half_bend_nn = bend_nn / 2.0
-    score_n_by_theta = half_bend_mn - half_bend_nn
+    _, _, _, curvature_mm, curvature_mn, curvature_nn = beta_family.log_likelihood(
+        x, censor, log_m, log_n, 2
+    )
+    half_curvature_mn = curvature_mn / 2.0
+    half_curvature_mm = curvature_mm / 2.0
+    score_m_by_theta = half_curvature_mm - half_curvature_mn
+    half_curvature_nn = curvature_nn / 2.0
+    score_n_by_theta = half_curvature_mn - half_curvature_nn
     half_score_n_by_theta = score_n_by_theta / 2.0
     half_score_m_by_theta = score_m_by_theta / 2.0
     by_theta_theta = half_score_m_by_theta - half_score_n_by_theta
     by_theta_tau = half_score_m_by_theta + half_score_n_by_theta
-    score_m_by_tau = half_bend_mm + half_bend_mn
-    score_n_by_tau = half_bend_mn + half_bend_nn
+    score_m_by_tau = half_curvature_mm + half_curvature_mn
+    score_n_by_tau = half_curvature_mn + half_curvature_nn
     return symmetric(
         [
             [by_theta_theta],

@@ -114,18 +114,18 @@ def hessian(
     z = theta - delta
     log_n_by_theta = np.tanh(z)
     log_n = tau + log_two_cosh(z)
-    _, _, score_n, bend_mm, bend_mn, bend_nn = beta_family.log_likelihood(
+    _, _, score_n, curvature_mm, curvature_mn, curvature_nn = beta_family.log_likelihood(
         x, censor, lambda_, log_n, 2
     )
-    score_n_by_theta = bend_nn * log_n_by_theta
+    score_n_by_theta = curvature_nn * log_n_by_theta
     by_theta_theta = log_n_by_theta * score_n_by_theta + 4.0 * score_n * logistic_slope(2.0 * z)
-    score_m_by_theta = bend_mn * log_n_by_theta
+    score_m_by_theta = curvature_mn * log_n_by_theta
     return symmetric(
         [
             [by_theta_theta],
             [-by_theta_theta, by_theta_theta],
-            [score_m_by_theta, -score_m_by_theta, bend_mm],
-            [score_n_by_theta, -score_n_by_theta, bend_mn, bend_nn],
+            [score_m_by_theta, -score_m_by_theta, curvature_mm],
+            [score_n_by_theta, -score_n_by_theta, curvature_mn, curvature_nn],
         ]
     )
 

@@ -61,7 +61,7 @@ def icc_gradient(theta: Values, delta: Values, alpha: Values, sigma: Values) -> 
         by_theta,
         -by_theta,
         mean_slope_log_sd * z,
-        log_sd_by_sigma * np.exp(2.0 * log_sd) * normal_family.mean_bend(mean, log_sd),
+        log_sd_by_sigma * np.exp(2.0 * log_sd) * normal_family.mean_curvature(mean, log_sd),
     ]
 
 
@@ -110,18 +110,18 @@ def hessian(
     z = theta - delta
     mean = alpha * z
     log_sd = np.log(sigma)
-    _, score_mean, score_sd, bend_mean, bend_across, bend_sd = normal_family.log_likelihood(
-        x, censor, mean, log_sd, 2
+    _, score_mean, score_sd, curvature_mean, curvature_across, curvature_sd = (
+        normal_family.log_likelihood(x, censor, mean, log_sd, 2)
     )
-    score_mean_by_theta = alpha * bend_mean
+    score_mean_by_theta = alpha * curvature_mean
     by_theta_theta = alpha * score_mean_by_theta
     by_theta_alpha = score_mean + score_mean_by_theta * z
-    score_mean_by_alpha = bend_mean * z
+    score_mean_by_alpha = curvature_mean * z
     log_sd_by_sigma = 1.0 / sigma
-    score_sd_by_theta = alpha * bend_across
+    score_sd_by_theta = alpha * curvature_across
     by_theta_sigma = log_sd_by_sigma * score_sd_by_theta
-    score_sd_by_alpha = bend_across * z
-    score_sd_by_sigma = log_sd_by_sigma * bend_sd
+    score_sd_by_alpha = curvature_across * z
+    score_sd_by_sigma = log_sd_by_sigma * curvature_sd
     return symmetric(
         [
             [by_theta_theta],

@@ -228,7 +228,7 @@ def _term_slopes(category: Values, highest: Values, link: Values, beta: Values) 
     ]
 
 
-def _term_bends(category: Values, highest: Values, link: Values, beta: Values) -> Values:
+def _term_curvatures(category: Values, highest: Values, link: Values, beta: Values) -> Values:
     # Operations: 12
     return [
         [
@@ -250,7 +250,7 @@ MODEL = Model(
     ),
     digest="0b140cd07434",
     family=tabulated_family.Tabulated(
-        _term, _term_slopes, _term_bends, law="weighted", categories=None, n_vectors=1
+        _term, _term_slopes, _term_curvatures, law="weighted", categories=None, n_vectors=1
     ),
     traits=(Trait(name="theta", shifts=("delta",), scales=("delta", "alpha"), has_slope=True),),
     parameters=(

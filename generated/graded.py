@@ -158,7 +158,7 @@ def _term_slopes(category: Values, highest: Values, link: Values, beta: Values) 
     return [1, 1]
 
 
-def _term_bends(category: Values, highest: Values, link: Values, beta: Values) -> Values:
+def _term_curvatures(category: Values, highest: Values, link: Values, beta: Values) -> Values:
     # Operations: 0
     return [[0], [0, 0]]
 
@@ -168,7 +168,13 @@ MODEL = Model(
     formula=("P(X >= x) = p\np = exp(alpha*theta + beta(x))/(exp(alpha*theta + beta(x)) + 1)"),
     digest="20d9fe393441",
     family=tabulated_family.Tabulated(
-        _term, _term_slopes, _term_bends, law="cumulative", categories=None, n_vectors=1, sign=1
+        _term,
+        _term_slopes,
+        _term_curvatures,
+        law="cumulative",
+        categories=None,
+        n_vectors=1,
+        sign=1,
     ),
     traits=(Trait(name="theta", shifts=("beta",), scales=("alpha",), has_slope=True),),
     parameters=(Parameter(name="alpha", label="alpha", domain="real"),),

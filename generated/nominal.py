@@ -131,7 +131,7 @@ def _term_slopes(
     return [alpha, link, 1]
 
 
-def _term_bends(
+def _term_curvatures(
     category: Values, highest: Values, link: Values, alpha: Values, beta: Values
 ) -> Values:
     # Operations: 0
@@ -143,7 +143,7 @@ MODEL = Model(
     formula=("P(X = x) ∝ exp(exponent)\nexponent = theta*alpha(x) + beta(x)"),
     digest="60e9d20a0c79",
     family=tabulated_family.Tabulated(
-        _term, _term_slopes, _term_bends, law="weighted", categories=None, n_vectors=2
+        _term, _term_slopes, _term_curvatures, law="weighted", categories=None, n_vectors=2
     ),
     traits=(Trait(name="theta", shifts=("beta",), scales=("alpha",), has_slope=True),),
     parameters=(),

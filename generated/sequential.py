@@ -160,7 +160,7 @@ def _term_slopes(category: Values, highest: Values, link: Values, beta: Values) 
     return [1, 1]
 
 
-def _term_bends(category: Values, highest: Values, link: Values, beta: Values) -> Values:
+def _term_curvatures(category: Values, highest: Values, link: Values, beta: Values) -> Values:
     # Operations: 0
     return [[0], [0, 0]]
 
@@ -173,7 +173,13 @@ MODEL = Model(
     ),
     digest="742ac45c30ea",
     family=tabulated_family.Tabulated(
-        _term, _term_slopes, _term_bends, law="sequential", categories=None, n_vectors=1, sign=1
+        _term,
+        _term_slopes,
+        _term_curvatures,
+        law="sequential",
+        categories=None,
+        n_vectors=1,
+        sign=1,
     ),
     traits=(Trait(name="theta", shifts=("beta",), scales=("alpha",), has_slope=True),),
     parameters=(Parameter(name="alpha", label="alpha", domain="real"),),

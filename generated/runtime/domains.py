@@ -19,13 +19,14 @@ class Domain:
     whole: bool = False
 
     def __call__(self, value: Values) -> Values:
+        """Whether each entry is inside."""
         inside = (value >= np.float64(self.low)) & (value <= np.float64(self.high))
         return inside & (value == np.floor(value)) if self.whole else inside
 
-    def has(self, number: Values) -> bool:
+    def contains(self, number: Values) -> bool:
         return self.low <= number <= self.high and not (self.whole and number % 1)
 
-    def spans(self, array: Array) -> bool:
+    def contains_all(self, array: Array) -> bool:
         """A quick test that every entry is inside. `argmin` finds a NaN first."""
         if not array.item(array.argmin()) >= self.low:
             return False
@@ -61,13 +62,12 @@ class Rising(Steps):
     """Of an entry and the next."""
 
     def __call__(self, value: Values) -> Values:
-        return Steps.__call__(self, value) & ~self.is_out_of_order(value[:-1], value[1:]).any(
-            axis=0
-        )
+        faults = self.is_out_of_order(value[:-1], value[1:])
+        return Steps.__call__(self, value) & ~faults.any(axis=0)
 
-    def spans(self, array: Array) -> bool:
+    def contains_all(self, array: Array) -> bool:
         faults = self.is_out_of_order(array[:-1], array[1:])
-        return Steps.spans(self, array) and not np.count_nonzero(faults)
+        return Steps.contains_all(self, array) and not np.count_nonzero(faults)
 
 
 class Falling(Rising):

@@ -28,6 +28,8 @@ REACH = 4.0  # of its variable, where a node lies 1e-37 from its end
 LENGTHS = [4**k for k in range(3, 8)]  # of a sum over the counts, likewise
 LAST_TERM = 1e-18  # of such a sum, relative to the whole
 NEWTON_STEPS = 5  # of a quantile, from the nearest node
+NARROWEST = np.finfo(float).eps ** 4  # stands for an interval of no width, which has no nodes
+ROUNDING = 1e-12  # by which the sum of all probabilities may fall short of 1
 
 
 def log_factorial(x: Values) -> Values:
@@ -91,14 +93,13 @@ class Exponential:
             total = p.sum(axis=0)
             p /= total
             if self.on_counts:
-                is_off = p[-1] > LAST_TERM
+                is_unsettled = p[-1] > LAST_TERM
             else:
-                is_off = (abs(2 * p[::2].sum(axis=0) - 1) > AGREEMENT) | (
-                    p[0] + p[-1] > AGREEMENT**2
-                )
-            if not is_off.any():
+                is_coarse = abs(2 * p[::2].sum(axis=0) - 1) > AGREEMENT
+                is_unsettled = is_coarse | (p[0] + p[-1] > AGREEMENT**2)
+            if not is_unsettled.any():
                 break
-        unknown = np.where(is_off, np.nan, 0.0)
+        unknown = np.where(is_unsettled, np.nan, 0.0)
         values = [x, *self.statistics(x, rest)[1:]]
         return Nodes(values, p + unknown, top + np.log(total) + unknown)
 
@@ -119,18 +120,17 @@ class Exponential:
             *(np.asarray(v, float) for v in (x, censor, *links))
         )
         whole, is_high = self.whole(weights), x >= 1 - censor
-        value, own = (
-            np.array(self.exponent(weights, x, 1 - x)),
-            np.array(self.statistics(x, 1 - x)[1:]),
-        )
-        bends, is_end = -whole.covariances[1:, 1:], (censor > 0) & (is_high | (x <= censor))
+        value = np.array(self.exponent(weights, x, 1 - x))
+        own = np.array(self.statistics(x, 1 - x)[1:])
+        hessian = -whole.covariances[1:, 1:]
+        is_end = (censor > 0) & (is_high | (x <= censor))
         if is_end.any():
-            end = self.nodes(
-                [w[is_end] for w in weights], censor[is_end], is_high[is_end]
-            ).moments()
+            at_ends = [weight[is_end] for weight in weights]
+            end = self.nodes(at_ends, censor[is_end], is_high[is_end]).moments()
             value[is_end], own[:, is_end] = end.log_mass, end.means[1:]
-            bends[:, :, is_end] += end.covariances[1:, 1:]
-        return [value - whole.log_mass, *(own - whole.means[1:]), *bends[np.tril_indices(len(own))]]
+            hessian[:, :, is_end] += end.covariances[1:, 1:]
+        lower = hessian[np.tril_indices(len(own))]
+        return [value - whole.log_mass, *(own - whole.means[1:]), *lower]
 
 
 def _quadratures(dimensions: int, width: Values, is_high: Values) -> Iterator[tuple[Array, ...]]:
@@ -169,7 +169,7 @@ def _ends(
     family: Exponential, censor: Array, links: Sequence[Values]
 ) -> list[tuple[slice, int, Moments]]:
     """With each end's row of coefficients. One that is not censored gets a negligible width."""
-    width, sides = np.maximum(censor, np.finfo(float).eps ** 4), range(2 * bool(censor.any()))
+    width, sides = np.maximum(censor, NARROWEST), range(2 * bool(censor.any()))
     return [(slice(1 + k, 2 + k), 1, family.nodes(links, width, bool(k)).moments()) for k in sides]
 
 
@@ -217,7 +217,7 @@ class _Law:
 
 class IntervalLaw(_Law):
     def below(self, x: Values) -> Array:
-        width = np.clip(x, np.finfo(float).eps ** 4, 1)
+        width = np.clip(x, NARROWEST, 1)
         return np.exp(self.family.nodes(self.links, width).log_mass - self._whole.log_mass)
 
     def quantile(self, probability: Values) -> Array:
@@ -241,7 +241,7 @@ class CountLaw(_Law):
 
     def quantile(self, probability: Values) -> Array:
         """It is NaN beyond the longest sum."""
-        left = probability * (1 - 1e-12) + 0 * self._whole.log_mass  # the sum may round below 1
+        left = probability * (1 - ROUNDING) + 0 * self._whole.log_mass
         found = np.zeros_like(left)
         for k in range(LENGTHS[-1]):
             left -= self.density(k)

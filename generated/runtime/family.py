@@ -14,6 +14,8 @@ from .steps import Steps
 from .supports import Support
 from .types import Array, Values
 
+MOST_NEGATIVE = -1e300  # stands for an intercept of −∞ in a product, where 0 times it must be 0
+
 
 class Series(NamedTuple):
     """How the rows of a diary belong together."""
@@ -42,7 +44,11 @@ class Coefficients(Protocol):
         """Of Σ counts·value: by link (link × item × node), and by intercept (category × item)."""
 
     def curvature(self, counts: Array) -> tuple[Array, Array, Array]:
-        """Link × link × item × node; link × category × item × node; item × category × category."""
+        """Of the same sum: by two links (link × link × item × node), by a link and an intercept
+        (link × category × item × node), and by two intercepts (item × category × category).
+
+        The first two may be left 0 where no link holds an item parameter.
+        """
 
 
 class Law(Protocol):

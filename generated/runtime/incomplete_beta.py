@@ -3,21 +3,30 @@
 
 SciPy has no shape derivatives. Two methods cover all shapes at a bounded cost: a power series
 while n·x is small, and otherwise Gauss-Legendre quadrature of the tail that lies away from the
-mean. Both keep the relative accuracy of a result near zero.
+mean. Both keep the relative accuracy of a result near zero. The series is
+
+    P(X ≤ x) = x^m / (m·B(m, n)) · (1 + Σₖ m/(m + k) · (1 − n)ₖ·x^k/k!),
+
+which comes from integrating the binomial series of (1 − x)^(n − 1) term by term.
 """
 
 import numpy as np
 
 from .gamma import SHIFT, digamma_remainder, gamma_differences, trigamma_remainder
 from .special import log1mexp, logistic, odds
-from .types import Array, Jet, Values
+from .types import JET_LENGTHS, Array, Jet, Values
 
 SERIES_LIMIT = 3.5  # of n·x; the series alternates, and loses e^(2·n·x)
 SMALL_M = 0.25  # below it, log P is so near zero that it needs exact differences of log Γ
 TAIL_DROP = 36.0  # the quadrature stops where the log density has fallen this far
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(32)
 NODES, WEIGHTS = (_NODES[:, None] + 1) / 2, _WEIGHTS / 2
-LANES = 1024  # quadratures at a time, to stay in the cache
+AT_A_TIME = 1024  # quadratures at a time, to stay in the cache
+TERMS_AT_A_TIME = 8  # of the series, after which the points that have converged drop out
+LAST_TERM = 1e-16  # of the series, whose sum is about 1
+# Past this log shape the integral's form no longer changes, and its size is lost beside m·log x.
+SHARPEST = 300.0
+NEWTON_STEPS = 3  # towards the end of the quadrature, which need not be exact
 
 
 def log_cdf(x: Array, log_m: Values, log_n: Values, normaliser: Jet, relative: bool) -> Jet:
@@ -35,33 +44,33 @@ def log_cdf(x: Array, log_m: Values, log_n: Values, normaliser: Jet, relative: b
     power = (m_part + n_part, m_part, n_part, m_part, 0, n_part)
     jet = [term - part for term, part in zip(power, normaliser, strict=False)]
 
-    lanes = np.flatnonzero(by_series)
-    small = lanes[a[lanes] < np.log(SMALL_M)] if relative else lanes[:0]
-    if lanes.size:
-        _add(jet, lanes, [-a[lanes], -1.0])
+    points = np.flatnonzero(by_series)
+    small = points[a[points] < np.log(SMALL_M)] if relative else points[:0]
+    if points.size:
+        _add(jet, points, [-a[points], -1.0])
         if small.size:
             _put(jet, small, _leading_term(x[small], a[small], b[small]))
-        _add(jet, lanes, _series(x[lanes], a[lanes], b[lanes], order))
+        _add(jet, points, _series(x[points], a[points], b[points], order))
 
-    lanes = np.flatnonzero(~by_series)
+    points = np.flatnonzero(~by_series)
     upper = a - b < np.log(x / (1 - x))
-    for start in range(0, lanes.size, LANES):
-        some = lanes[start : start + LANES]
+    for start in range(0, points.size, AT_A_TIME):
+        some = points[start : start + AT_A_TIME]
         _add(jet, some, _tail_integral(x[some], a[some], b[some], upper[some], order))
-    lanes = lanes[upper[lanes]]
-    if lanes.size:
-        _put(jet, lanes, _complement([entry[lanes] for entry in jet]))
+    points = points[upper[points]]
+    if points.size:
+        _put(jet, points, _complement([entry[points] for entry in jet]))
     return jet
 
 
-def _add(jet: Jet, lanes: Values, terms: Jet) -> None:
+def _add(jet: Jet, points: Values, terms: Jet) -> None:
     for entry, term in zip(jet, terms, strict=False):
-        entry[lanes] = entry[lanes] + term
+        entry[points] = entry[points] + term
 
 
-def _put(jet: Jet, lanes: Values, terms: Jet) -> None:
+def _put(jet: Jet, points: Values, terms: Jet) -> None:
     for entry, term in zip(jet, terms, strict=False):
-        entry[lanes] = term
+        entry[points] = term
 
 
 def _leading_term(x: Array, log_m: Array, log_n: Array) -> Jet:
@@ -96,18 +105,18 @@ def _series(x: Array, log_m: Array, log_n: Array, order: int) -> Jet:
     return jet
 
 
-def _terms(x: Array, inverse_m: Array, n: Array, factor: Jet, first: int, count: int = 8) -> Array:
+def _terms(x: Array, inverse_m: Array, n: Array, factor: Jet, first: int) -> Array:
     """Sum from term `first` on. `factor` is (1 − n)ₖ·x^k/k! so far, with derivatives by log n."""
     order = len(factor) - 1
-    total = np.zeros(((1, 3, 6)[order], x.size))
+    total = np.zeros((JET_LENGTHS[order], x.size))
     nx = n * x
-    for k in range(first, first + count):
-        pull = nx / k
-        ratio = x - pull
+    for k in range(first, first + TERMS_AT_A_TIME):
+        scaled_nx = nx / k
+        ratio = x - scaled_nx
         if order == 2:
-            factor[2] = factor[2] * ratio - pull * (2 * factor[1] + factor[0])
+            factor[2] = factor[2] * ratio - scaled_nx * (2 * factor[1] + factor[0])
         if order >= 1:
-            factor[1] = factor[1] * ratio - pull * factor[0]
+            factor[1] = factor[1] * ratio - scaled_nx * factor[0]
         factor[0] = factor[0] * ratio
         share = 1 / (1 + k * inverse_m)
         term = share * factor[0]
@@ -121,17 +130,18 @@ def _terms(x: Array, inverse_m: Array, n: Array, factor: Jet, first: int, count:
             total[3] += by_m * (rest - share)
             total[4] += by_n * rest
             total[5] += share * factor[2]
-    going = np.flatnonzero(sum(map(abs, factor)) * (x + pull) > 1e-16)
+    going = np.flatnonzero(sum(map(abs, factor)) * (x + scaled_nx) > LAST_TERM)
     if going.size:
         further = [entry[going] for entry in factor]
-        total[:, going] += _terms(x[going], inverse_m[going], n[going], further, first + count)
+        total[:, going] += _terms(
+            x[going], inverse_m[going], n[going], further, first + TERMS_AT_A_TIME
+        )
     return total
 
 
 def _tail_integral(x: Array, log_m: Array, log_n: Array, upper: Values, order: int) -> Jet:
     """log ∫ f(u)/f(logit x) du over one tail, f being the density of u = logit X."""
-    # Past e^300 the integral's shape no longer changes, and its size is lost beside m·log x.
-    excess = np.maximum(np.maximum(log_m, log_n) - 300, 0)
+    excess = np.maximum(np.maximum(log_m, log_n) - SHARPEST, 0)
     m, n = np.exp(log_m - excess), np.exp(log_n - excess)
     reach = _reach(x, m, n, np.where(upper, 1.0, -1.0))
     step = NODES * reach
@@ -156,9 +166,9 @@ def _tail_integral(x: Array, log_m: Array, log_n: Array, upper: Values, order: i
 def _reach(x: Array, m: Array, n: Array, direction: Array) -> Array:
     """The step in logit x over which the log density, which is concave, falls by TAIL_DROP."""
     total = m + n
-    slope, bend = abs(m - total * x), total * x * (1 - x)
-    step = direction * 2 * TAIL_DROP / (slope + np.sqrt(slope**2 + 2 * TAIL_DROP * bend))
-    for _ in range(3):
+    slope, curvature = abs(m - total * x), total * x * (1 - x)
+    step = direction * 2 * TAIL_DROP / (slope + np.sqrt(slope**2 + 2 * TAIL_DROP * curvature))
+    for _ in range(NEWTON_STEPS):
         growth = x * np.expm1(step)
         drop = m * step - total * np.log1p(growth)
         step = step - (drop + TAIL_DROP) / (m - total * (x + growth) / (1 + growth))

@@ -16,7 +16,7 @@ from .family import Series
 from .jets import JetCoefficients
 from .special import inverse_mills, log_normal_cdf, logistic, logistic_slope, mills_excess
 from .supports import Interval, Support, zones
-from .types import Array, Jet, Values
+from .types import JET_LENGTHS, Array, Jet, Values
 from .wide import where
 
 LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
@@ -51,8 +51,8 @@ def _end(censor: Values, side: Values, mean: Values, log_sd: Values, order: int)
         jet += [slope * side * scale, -slope * u]
     if order >= 2:
         excess = mills_excess(u)
-        bend = slope * (excess * u - 1)
-        jet += [-slope * excess * scale * scale, bend * side * scale, -bend * u]
+        second = slope * (excess * u - 1)
+        jet += [-slope * excess * scale * scale, second * side * scale, -second * u]
     return jet
 
 
@@ -96,21 +96,23 @@ def mean_slope(location: Values, log_sd: Values) -> Values:
     return logistic_slope(y) @ weights
 
 
-def mean_bend(location: Values, log_sd: Values) -> Values:
+def mean_curvature(location: Values, log_sd: Values) -> Values:
     """The second derivative by μ. By Stein's lemma, σ² times it is the derivative by log σ."""
     y, weights = _trapezoid(location, log_sd)
     return -(logistic_slope(y) * np.tanh(y / 2)) @ weights
 
 
 def _coefficients(censor: Array, links: Sequence[Values], needed: Values, order: int) -> Jet:
-    """Of y, y², being inside, being at the low and the high end, and log dy/dx."""
+    """Of y, y², being inside, being at the low and the high end, and log dy/dx.
+
+    The first two are μ/σ² and −1/(2σ²), from expanding −(y − μ)²/(2σ²).
+    """
     mean, log_sd, censor = np.broadcast_arrays(links[0], np.maximum(links[1], SHARPEST), censor)
-    precision, size = np.exp(-2 * log_sd), (1, 3, 6)[order]
-    pull = mean * precision
+    precision, size = np.exp(-2 * log_sd), JET_LENGTHS[order]
+    ratio = mean * precision
     jets = np.zeros((size, 6, *mean.shape))
-    for entry, part in zip(
-        jets[:, 0], (pull, precision, -2 * pull, 0, -2 * precision, 4 * pull), strict=False
-    ):
+    of_y = (ratio, precision, -2 * ratio, 0, -2 * precision, 4 * ratio)
+    for entry, part in zip(jets[:, 0], of_y, strict=False):
         entry[...] = part
     jets[:, 1] = np.multiply.outer([-0.5, 0, 1, 0, 0, -2][:size], precision)
     jets[:, 2] = _inside(0.0, mean, log_sd, order)

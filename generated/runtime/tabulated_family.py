@@ -55,8 +55,8 @@ class _Terms:
         return self.family.term_slopes(*self._arguments)
 
     @property
-    def bends(self) -> list[list[Values]]:
-        return self.family.term_bends(*self._arguments)
+    def curvatures(self) -> list[list[Values]]:
+        return self.family.term_curvatures(*self._arguments)
 
     @cached_property
     def shares(self) -> Array:
@@ -110,13 +110,15 @@ class TabulatedCoefficients:
     def curvature(self, counts: Array) -> tuple[Array, Array, Array]:
         own, size = self._terms, len(counts)
         by_u, by_two_u = self._law.gradient(own.u, counts), self._law.hessian(own.u, counts)
-        corner, border, inner = terms.blocks(by_u, by_two_u, own.slopes, own.bends, own.n_links)
+        corner, border, inner = terms.blocks(
+            by_u, by_two_u, own.slopes, own.curvatures, own.n_links
+        )
         by_two_rows = own.jacobian.mT @ inner.sum(axis=3).transpose(2, 0, 1) @ own.jacobian
         if own.family.steps:  # the entries are curved in the intercepts
             by_entry = own.family.sign * (by_u * own.slopes[-1]).sum(axis=2)
-            pulls = own.shares * np.array([by_entry, -by_entry])[:, :, None]
-            by_two_rows[:, :size, :size] -= np.einsum("skcj,skdj->jcd", pulls, own.shares)
-            by_two_rows[:, range(size), range(size)] += pulls.sum(axis=(0, 1)).T
+            by_side = own.shares * np.array([by_entry, -by_entry])[:, :, None]
+            by_two_rows[:, :size, :size] -= np.einsum("skcj,skdj->jcd", by_side, own.shares)
+            by_two_rows[:, range(size), range(size)] += by_side.sum(axis=(0, 1)).T
         border = own.jacobian.mT @ border.swapaxes(1, 2)
         return corner, border.swapaxes(1, 2), by_two_rows
 
@@ -172,7 +174,7 @@ class Tabulated:
     term: Callable[..., Values]
     """Of the category, the highest category, the links and the entries, as are the next two."""
     term_slopes: Callable[..., Any]
-    term_bends: Callable[..., Any]
+    term_curvatures: Callable[..., Any]
     law: str
     categories: int | None = None
     n_vectors: int = 1

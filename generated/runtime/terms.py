@@ -2,8 +2,8 @@
 """The chain rule through a rating law whose *terms* u, one for each category or step, are formulas.
 
 A term depends on some variables that all terms share, and on its own entry of each vector
-parameter. `slopes` holds its derivatives by those, the shared ones first, and `bends` the lower
-triangle of its second derivatives. Terms are on the first axis.
+parameter. `slopes` holds its derivatives by those, the shared ones first, and `curvatures` the
+lower triangle of its second derivatives. Terms are on the first axis.
 """
 
 from collections.abc import Sequence
@@ -42,22 +42,22 @@ def blocks(
     by_u: Array,
     by_two_u: Array,
     slopes: Sequence[Values],
-    bends: Sequence[Sequence[Values]],
+    curvatures: Sequence[Sequence[Values]],
     n_shared: int,
 ) -> Blocks:
     """Σ ∂²f/∂u∂u′·∂u/∂a·∂u′/∂b + Σ ∂f/∂u·∂²u/∂a∂b, from f's gradient and Hessian by the terms."""
     shared, vectors = range(n_shared), range(n_shared, len(slopes))
     first = [np.broadcast_to(slope, by_u.shape) for slope in slopes]
-    pulls = [np.einsum("kl...,l...->k...", by_two_u, first[a]) for a in shared]
+    by_u_and_shared = [np.einsum("kl...,l...->k...", by_two_u, first[a]) for a in shared]
 
-    def bend(a: int, b: int) -> Array:
-        return by_u * bends[max(a, b)][min(a, b)]
+    def through_curvature(a: int, b: int) -> Array:
+        return by_u * curvatures[max(a, b)][min(a, b)]
 
     def by_term(a: int, b: int) -> Array:
-        return pulls[a] * first[b] + bend(a, b)
+        return by_u_and_shared[a] * first[b] + through_curvature(a, b)
 
     def of_entries(a: int, b: int) -> Array:
-        return by_two_u * first[a][:, None] * first[b] + diagonal(bend(a, b))
+        return by_two_u * first[a][:, None] * first[b] + diagonal(through_curvature(a, b))
 
     return Blocks(
         np.array([[by_term(a, b).sum(axis=0) for b in shared] for a in shared]),
@@ -70,9 +70,9 @@ def hessian(
     by_u: Array,
     by_two_u: Array,
     slopes: Sequence[Values],
-    bends: Sequence[Sequence[Values]],
+    curvatures: Sequence[Sequence[Values]],
     n_shared: int,
 ) -> Array:
-    corner, border, inner = blocks(by_u, by_two_u, slopes, bends, n_shared)
+    corner, border, inner = blocks(by_u, by_two_u, slopes, curvatures, n_shared)
     rows = (corner, border), (border.swapaxes(0, 1), inner)
     return np.concatenate([np.concatenate(row, axis=1) for row in rows])

@@ -14,6 +14,7 @@ Values: TypeAlias = Any
 
 Jet: TypeAlias = list[Values]
 """A function of (a, b) and its derivatives, up to some order: f, f_a, f_b, f_aa, f_ab, f_bb."""
+JET_LENGTHS = (1, 3, 6)  # by order
 
 
 def as_numeric(argument: Values) -> Array:

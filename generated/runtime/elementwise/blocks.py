@@ -40,7 +40,7 @@ def evaluate(
     arranged, valid = [], np.True_
     for array, domain in zip(arrays, domains, strict=True):
         arranged.append(_arranged(array, axes, isinstance(domain, Vector)))
-        if array.size and not domain.spans(array):
+        if array.size and not domain.contains_all(array):
             valid = valid & domain(arranged[-1])
     out, is_tuple = _in_blocks(formula, arranged, tuple(sorted(shape)), valid, widen)
     if not valid.all():

@@ -43,7 +43,7 @@ def evaluate(formula: Callable[..., Any], arguments: list[Any], domains: list[Do
     for at, argument in enumerate(arguments):
         if type(argument) is not ndarray or argument.dtype not in USUAL_TYPES:
             if isinstance(argument, NUMBERS):
-                if not domains[at].has(argument):
+                if not domains[at].contains(argument):
                     return None
                 arguments[at] = float64(argument)
                 continue
@@ -58,7 +58,7 @@ def evaluate(formula: Callable[..., Any], arguments: list[Any], domains: list[Do
         return None if any(shapes) else evaluate(formula, list(map(float, arguments)), domains)
     table = np.empty(table_shape)
     for row, at in enumerate(places):
-        if domains[at] is not real and not domains[at].spans(arguments[at]):
+        if domains[at] is not real and not domains[at].contains_all(arguments[at]):
             return None
         full = table[row]
         full[...] = arguments[at]
@@ -96,12 +96,12 @@ def evaluate_over_categories(
     for at, argument in enumerate(arguments):
         domain = domains[at]
         if isinstance(argument, NUMBERS):
-            if not domain.has(argument):
+            if not domain.contains(argument):
                 return None
             arguments[at] = float64(argument)
             continue
         argument = arguments[at] = as_numeric(argument)
-        if not (0 < argument.size <= FEW and domain.spans(argument)):
+        if not (0 < argument.size <= FEW and domain.contains_all(argument)):
             return None
         has_points = has_points or argument.ndim > isinstance(domain, Vector)
     if not has_points:

@@ -31,6 +31,7 @@ REACH = 8.0  # of each trait, on either side of 0
 STEEPEST = 4.0  # the largest size of a parameter, since any one may be a slope
 GENTLEST = 0.25
 POINTS = 12  # evenly along the trait, besides the two hardest
+RESOLVED = 1e-20  # a reference is trusted if twice the digits change it by no more than this
 
 
 class Comparison(NamedTuple):
@@ -185,6 +186,6 @@ def _of_extras(model: Model, module: ModuleType) -> Iterator[Comparison]:
                     [finer] = definition(_exactly(point))
             except ZeroDivisionError:  # as at the peak of a curve that only just has none
                 continue
-            if mp.isfinite(wanted) and not mp.im(wanted) and mp.almosteq(wanted, finer, 1e-20):
+            if mp.isfinite(wanted) and not mp.im(wanted) and mp.almosteq(wanted, finer, RESOLVED):
                 arguments = point[skipped:]
                 yield Comparison(name, arguments, getattr(module, name)(*arguments), wanted)

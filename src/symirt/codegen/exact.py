@@ -22,6 +22,7 @@ STEP = mp.mpf(2) ** -80
 TRIAL_CATEGORIES = 4  # where a model takes any number
 # mpmath would not finish exp(exp(exp(40))). An exponent is cut off here, beyond the largest float.
 LARGEST_EXPONENT = mp.mpf(10) ** 400
+FAR_TAIL = -1e50  # below it, 1/u² is beyond DIGITS
 
 
 def _cut_off(u: Exact) -> Exact:
@@ -36,7 +37,7 @@ def log_ncdf(u: Exact) -> Exact:
     """log Φ(u). Far out, where mpmath's `ncdf` overflows, Φ(u) is φ(u)/|u| to every digit."""
     if u > 0:
         return mp.log1p(-exp(log_ncdf(-u)))
-    return mp.log(mp.ncdf(u)) if u > -1e50 else -(u**2) / 2 - mp.log(-u * mp.sqrt(2 * mp.pi))
+    return mp.log(mp.ncdf(u)) if u > FAR_TAIL else -(u**2) / 2 - mp.log(-u * mp.sqrt(2 * mp.pi))
 
 
 def _log_add_exp(a: Exact, b: Exact) -> Exact:

@@ -18,6 +18,7 @@ HELD = {None: 0, "first": 1, "sum": 1, "ends": 2}  # how many intercepts each co
 RANGES = {"real": (-1.0, 1.0), "proportion": (0.2, 0.6)}  # of a typical item; otherwise 0.5 to 2
 ROUNDING = 1e-40  # a derivative below this is the rounding error of a difference
 NEGLIGIBLE = 1e-11  # a singular value, once each parameter's column has length 1
+MOVES = 1e-6  # a parameter with more than this share in such a direction is named in the error
 
 
 @mp.workdps(DIGITS)
@@ -46,7 +47,7 @@ def require_identified(family: Family, constraints: Mapping[Expr, Constraint | N
     _, singular, directions = np.linalg.svd(columns / np.where(lengths > ROUNDING, lengths, 1))
     idle = directions[singular < NEGLIGIBLE]
     if len(idle):
-        moved = [n for n, share in zip(names, abs(idle).max(axis=0), strict=True) if share > 1e-6]
+        moved = [n for n, share in zip(names, abs(idle).max(axis=0), strict=True) if share > MOVES]
         how, which = ("", "it") if len(moved) == 1 else (" together", f"{len(idle)} of them")
         raise DerivationError(
             f"{model.name} is not identified: {', '.join(moved)} can change{how} without changing "

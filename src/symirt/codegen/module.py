@@ -3,13 +3,16 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import sympy as sp
+
 from symirt.files import digest
 from symirt.symbolic import Model
 from symirt.symbolic.loading import Derivation
+from symirt.symbolic.symbols import Expr
+from symirt.symbolic.typeset import as_written
 
 from . import functions
 from .families import Family, family_of
-from .formulas import formula
 from .functions import Function
 from .properties import Properties, find_properties
 from .tidy import z
@@ -45,13 +48,13 @@ class Module:
     def formula(self) -> list[str]:
         """The law, its expressions and their abbreviations, a line for each."""
         expressions, named = self.model.shorthand or (self.model.expressions, {})
-        where = [f"{symbol} = {formula(value)}" for symbol, value in named.items()]
+        where = [f"{symbol} = {_as_typed(value)}" for symbol, value in named.items()]
         if z in self.family.links.definitions:
             trait = self.model.traits[0]
             location = trait - self.family.links.definitions[z]
             expressions = {key: e.subs(trait, z + location) for key, e in expressions.items()}
             where.append(f"z = {trait} - {location}")
-        lines = [f"{key} = {formula(e)}" for key, e in expressions.items()]
+        lines = [f"{key} = {_as_typed(e)}" for key, e in expressions.items()]
         return [self.family.law, *lines, *where]
 
     @cached_property
@@ -82,3 +85,9 @@ class Module:
     def adjusted(self) -> "Module | None":
         adjusted = self.model.adjusted
         return Module(adjusted, self.file, self.model) if adjusted else None
+
+
+def _as_typed(expression: Expr) -> str:
+    """An expression as a person would type it."""
+    plain = expression.xreplace({d: sp.Symbol(d.name) for d in expression.atoms(sp.Dummy)})
+    return str(sp.sstr(as_written(plain)))

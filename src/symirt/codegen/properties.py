@@ -23,6 +23,7 @@ from .families import Family
 from .identification import require_identified
 
 MOST_MIRRORED = 3  # parameters that change sign together; the sets to try grow quickly
+AGREEMENT = 1e-30  # at one point, within which a symmetry is worth trying to prove
 
 
 @dataclass(frozen=True)
@@ -120,10 +121,8 @@ def _mirror(family: Family) -> tuple[str, ...] | None:
     """The fewest parameters whose change of sign undoes that of the first trait."""
     model, rng, formulas = family.model, random.Random(0), family.determinants()
     symbols = sorted(sp.Tuple(*formulas).free_symbols, key=sp.default_sort_key)
-    point, evaluate = (
-        {s: mp.mpf(rng.uniform(0.2, 0.8)) for s in symbols},
-        exact_function(symbols, formulas),
-    )
+    point = {symbol: mp.mpf(rng.uniform(0.2, 0.8)) for symbol in symbols}
+    evaluate = exact_function(symbols, formulas)
     original = evaluate(list(point.values()))
     signed = [parameter for parameter in model.parameters if domain(parameter) == "real"]
     signed += list(family.vectors.values())[:-1]
@@ -132,8 +131,8 @@ def _mirror(family: Family) -> tuple[str, ...] | None:
             flip = {symbol: -symbol for symbol in (model.traits[0], *chosen)}
             # One point rules out most sets, and spares the proof.
             flipped = evaluate([-v if s in flip else v for s, v in point.items()])
-            if all(
-                mp.almosteq(a, b, 1e-30) for a, b in zip(original, flipped, strict=True)
-            ) and all(is_zero(e - e.xreplace(flip)) for e in formulas):
+            pairs = zip(original, flipped, strict=True)
+            is_likely = all(mp.almosteq(a, b, AGREEMENT) for a, b in pairs)
+            if is_likely and all(is_zero(e - e.xreplace(flip)) for e in formulas):
                 return tuple(parameter.name for parameter in chosen)
     return None

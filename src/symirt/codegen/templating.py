@@ -7,6 +7,11 @@ import jinja2
 from symirt.modules import HEADER
 
 
+def printable(text: str) -> str:
+    """Keep an author's words on the line of the comment that quotes them."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def templates(folder: Path) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(folder),
@@ -15,4 +20,5 @@ def templates(folder: Path) -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.globals["header"] = HEADER
+    environment.filters["printable"] = printable
     return environment

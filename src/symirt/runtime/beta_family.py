@@ -19,6 +19,7 @@ SWAPPED = (0, 2, 1, 5, 4, 3)  # a jet's entries with the two shapes exchanged
 # has no weight either way, and scaling both down keeps rounding from giving it some.
 SHARPEST = 27.0
 FLATTEST = -300.0  # nor has a node with a shape this small, at which 1/shape² would overflow
+NEGLIGIBLE_COUNT = 1e-12  # of answers at an end; a node with fewer skips that end's derivatives
 
 
 def log_likelihood(x: Values, censor: Values, log_m: Values, log_n: Values, order: int) -> Jet:
@@ -92,13 +93,17 @@ def _bounded(links: Sequence[Values]) -> tuple[Array, Array]:
 
 
 class BetaCoefficients:
-    """Coefficients of log x, log(1 − x), and being inside, at the low end and at the high end."""
+    """Coefficients of log x, log(1 − x), and being inside, at the low end and at the high end.
+
+    They are m − 1, n − 1, −log B(m, n), log P(X ≤ censor) and log P(X ≥ 1 − censor).
+    """
 
     def __init__(self, censor: Array, links: Sequence[Values], needed: Values, order: int) -> None:
         self.censor, self.links, self.needed, self.order = censor, links, needed, order
 
     @cached_property
     def jets(self) -> Array:
+        """(a jet's entries, n_statistics, n_items, n_nodes)."""
         log_m, log_n = _bounded([link + 0 * self.censor for link in self.links])
         normaliser = log_beta(log_m, log_n, self.order)
         jets = np.zeros((len(normaliser), 5, *log_m.shape))
@@ -129,7 +134,7 @@ class BetaCoefficients:
         return self.jets[0]
 
     def differentiated(self, counts: Array, order: int) -> "BetaCoefficients":
-        return BetaCoefficients(self.censor, self.links, counts > 1e-12, order)
+        return BetaCoefficients(self.censor, self.links, counts > NEGLIGIBLE_COUNT, order)
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], None]:
         links = [statistic] if statistic < 2 else [0, 1]
@@ -167,6 +172,8 @@ class BetaLaw:
         return np.where(self.m <= self.n, c + shift, 1 - c - shift), np.maximum(variance, 0)
 
     def information(self) -> Array:
+        """Minus the expected Hessian: that of log B inside, and each end's own at that end."""
+
         def by_shapes(jet: Jet) -> Array:
             return np.array([[jet[3] - jet[1], jet[4]], [jet[4], jet[5] - jet[2]]])
 

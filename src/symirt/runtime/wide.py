@@ -15,6 +15,7 @@ from .types import Array, Values
 LOG_TWO = np.log(2.0)
 FARTHEST = 1e300  # exponents are whole floats; zero gets the lowest, so that sums ignore it
 EXACT = 1e15  # larger exponents are rounded: such a number is only known to be huge, or is 0
+CANCELLED = 1e-12  # a sum of two such exponents that is this share of them is rounding error
 SAFE = 1000  # binary exponents within this fit a float64 with all their digits
 
 
@@ -95,7 +96,7 @@ def _add(a: Wide, b: Wide) -> Wide:
 def _multiply(a: Wide, mantissa: Array, exponent: Array) -> Wide:
     """NaN where two rounded exponents cancel, since their difference is not known."""
     total = a.exponent + exponent
-    is_lost = (abs(a.exponent) > EXACT) & (abs(total) < abs(a.exponent) / 1e12)
+    is_lost = (abs(a.exponent) > EXACT) & (abs(total) < abs(a.exponent) * CANCELLED)
     return Wide(np.where(is_lost & (mantissa != 0), np.nan, mantissa), total)
 
 

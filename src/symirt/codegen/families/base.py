@@ -289,12 +289,10 @@ class ChainRule(ABC):
         """`_score`, from steps that hold the first derivatives and any lower triangle of second."""
         links = self.links.links
         lower = [(a, b) for row, a in enumerate(links) for b in links[: row + 1]]
-        score, bends = (
-            dict(zip(links, jet, strict=False)),
-            dict(zip(lower, jet[len(links) :], strict=False)),
-        )
-        for a in links if bends else ():
-            self.steps.set_rule(score[a], {b: bends.get((a, b)) or bends[b, a] for b in links})
+        score = dict(zip(links, jet, strict=False))
+        second = dict(zip(lower, jet[len(links) :], strict=False))
+        for a in links if second else ():
+            self.steps.set_rule(score[a], {b: second.get((a, b)) or second[b, a] for b in links})
         return score
 
     def _entries(self, rule: dict[Expr, Expr]) -> list[Expr]:

@@ -7,6 +7,7 @@ import mpmath as mp
 import sympy as sp
 
 from symirt.errors import DerivationError
+from symirt.runtime.types import JET_LENGTHS
 from symirt.symbolic import Equal, Positive
 from symirt.symbolic import primitives as stable
 from symirt.symbolic.claims import Fact
@@ -81,9 +82,9 @@ class BetaRule(ChainRule):
         return self._score_from(self._jet(order)[1:])
 
     def _jet(self, order: int) -> tuple[Expr, ...]:
-        names = ("value", "score_m", "score_n", "bend_mm", "bend_mn", "bend_nn")
+        names = ("value", "score_m", "score_n", "curvature_mm", "curvature_mn", "curvature_nn")
         call = runtime("beta_family.log_likelihood", response, censor, log_m, log_n, order)
-        return self.steps.unpack(names[: (1, 3, 6)[order]], call)
+        return self.steps.unpack(names[: JET_LENGTHS[order]], call)
 
 
 class ExactBeta:

@@ -68,7 +68,7 @@ class RuntimeRule(MomentRule):
         names = [
             "value",
             *(f"score_{k}" for k in range(size)),
-            *["bend"] * (size * (size + 1) // 2),
+            *["curvature"] * (size * (size + 1) // 2),
         ]
         call = runtime("MODEL.family.log_likelihood", response, self.censor, *self.links.links)
         return self.steps.unpack(names, call)

@@ -7,6 +7,7 @@ from typing import Any
 import mpmath as mp
 import sympy as sp
 
+from symirt.runtime.types import JET_LENGTHS
 from symirt.symbolic import Equal, Positive
 from symirt.symbolic.claims import Fact
 from symirt.symbolic.symbols import Expr
@@ -75,7 +76,7 @@ class NormalRule(ChainRule):
         return mean, sp.exp(log_sd)
 
     def icc_gradient(self) -> list[Expr]:
-        by_log_sd = sp.exp(2 * log_sd) * self._call("mean_bend")
+        by_log_sd = sp.exp(2 * log_sd) * self._call("mean_curvature")
         return self._entries({mean: self._call("mean_slope"), log_sd: by_log_sd})
 
     def log_likelihood(self) -> Expr:
@@ -89,9 +90,16 @@ class NormalRule(ChainRule):
         return self._score_from(self._jet(order)[1:])
 
     def _jet(self, order: int) -> tuple[Expr, ...]:
-        names = ("value", "score_mean", "score_sd", "bend_mean", "bend_across", "bend_sd")
+        names = (
+            "value",
+            "score_mean",
+            "score_sd",
+            "curvature_mean",
+            "curvature_across",
+            "curvature_sd",
+        )
         call = runtime("normal_family.log_likelihood", response, censor, mean, log_sd, order)
-        return self.steps.unpack(names[: (1, 3, 6)[order]], call)
+        return self.steps.unpack(names[: JET_LENGTHS[order]], call)
 
 
 @cache

@@ -89,11 +89,14 @@ class Tabulated(Discrete):
 
     def runtime_functions(self) -> dict[str, Definition]:
         arguments = self._term_arguments
-        first, second = Steps(Links({}, ())), Steps(Links({}, ()))
+        variables = arguments[2:]  # all but the category and the highest one
+        own, first, second = (Steps(Links({}, ())) for _ in range(3))
         return {
-            "term": Definition(arguments, Steps(Links({}, ())), self.term),
-            "term_slopes": Definition(arguments, first, _slopes(first, self.term, arguments[2:])),
-            "term_bends": Definition(arguments, second, _bends(second, self.term, arguments[2:])),
+            "term": Definition(arguments, own, self.term),
+            "term_slopes": Definition(arguments, first, _slopes(first, self.term, variables)),
+            "term_curvatures": Definition(
+                arguments, second, _curvatures(second, self.term, variables)
+            ),
         }
 
     def runtime_options(self) -> dict[str, object]:
@@ -262,7 +265,7 @@ def _slopes(steps: Steps, value: Expr, variables: Sequence[Expr]) -> list[Expr]:
     return [steps.derivative(value, variable) for variable in variables]
 
 
-def _bends(steps: Steps, value: Expr, variables: Sequence[Expr]) -> list[list[Expr]]:
+def _curvatures(steps: Steps, value: Expr, variables: Sequence[Expr]) -> list[list[Expr]]:
     """The lower triangle of the second derivatives."""
     first = _slopes(steps, value, variables)
     return [_slopes(steps, slope, variables[: row + 1]) for row, slope in enumerate(first)]
@@ -324,7 +327,9 @@ class TabulatedRule(ChainRule):
     def hessian(self) -> Any:
         variables = [*self.variables, *self.vectors]
         first = sp.Tuple(*_slopes(self.steps, self.term, variables))
-        second = sp.Tuple(*(sp.Tuple(*row) for row in _bends(self.steps, self.term, variables)))
+        second = sp.Tuple(
+            *(sp.Tuple(*row) for row in _curvatures(self.steps, self.term, variables))
+        )
         by_terms = (self._call(name, self._counts) for name in ("gradient", "hessian"))
         return runtime("terms.hessian", *by_terms, first, second, len(self.variables))
 

@@ -21,6 +21,7 @@ from ..families.base import runtime
 from ..functions import Function, domains, public, public_names
 from ..module import Module
 from ..share import share
+from ..templating import printable
 from .printer import StepPrinter
 from .python.printer import argument_names
 
@@ -191,11 +192,6 @@ def conditions(family: Family, function: Function) -> list[Condition]:
         bounds = BOUNDS.get(str(domain)) or [(">=", 0), *highest, ("==", runtime("floor", symbol))]
         found += [Condition(symbol, *bound) for bound in bounds]
     return found
-
-
-def printable(text: str) -> str:
-    """Keep an author's words on the line of the comment that quotes them."""
-    return "".join(c if c.isprintable() else " " for c in text)
 
 
 def paragraphs(lines: Iterable[str]) -> str:

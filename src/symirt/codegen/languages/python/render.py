@@ -10,7 +10,7 @@ from symirt.symbolic.symbols import Expr, category, domain
 
 from ...functions import Function, domains
 from ...module import Module
-from ...templating import templates
+from ...templating import printable, templates
 from .printer import GLOBALS, RUNTIME_MODULES, Printer, argument_names
 
 
@@ -76,8 +76,7 @@ def _printed(module: Module, function: Function, prefix: str) -> Printed:
 
 def as_text(text: str) -> str:
     """Keep an author's words inside the docstring that quotes them."""
-    printable = "".join(c if c.isprintable() else " " for c in text)
-    return printable.replace("\\", "\\\\").replace('"', "'")
+    return printable(text).replace("\\", "\\\\").replace('"', "'")
 
 
 def _constructed(value: Parameter | Trait) -> str:

@@ -339,7 +339,7 @@
 
 .normal_mean_slope <- function(mean, log_sd) .normal_expect(.logistic_slope, mean, log_sd)
 
-.normal_mean_bend <- function(mean, log_sd) {
+.normal_mean_curvature <- function(mean, log_sd) {
   .normal_expect(function(y) -.logistic_slope(y) * tanh(y / 2), mean, log_sd)
 }
 

@@ -14,7 +14,7 @@ FUNCTIONS = (
     *("logit_normal", "icc_gradient", "process_*", "item_*"),
 )
 TEMPLATES = templates(Path(__file__).parent)
-TEMPLATES.filters.update(comment=standalone.comment, printable=standalone.printable)
+TEMPLATES.filters.update(comment=standalone.comment)
 
 
 def render(module: Module) -> dict[str, str]:

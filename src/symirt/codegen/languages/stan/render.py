@@ -23,7 +23,7 @@ CONSTRAINTS = {
 }
 BELOW_A_STEP = {"cumulative": "log_sum_exp(logs[1:k])", "sequential": "logs[k]"}
 TEMPLATES = templates(Path(__file__).parent)
-TEMPLATES.filters.update(comment=standalone.comment, printable=standalone.printable)
+TEMPLATES.filters.update(comment=standalone.comment)
 
 
 def render(module: Module) -> dict[str, str]:
