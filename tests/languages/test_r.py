@@ -10,7 +10,7 @@ pytestmark = needs("Rscript")
 @pytest.fixture
 def r(modules, folder):
     """The numbers that an expression gives, with several models loaded together."""
-    names = "brm gpcm two_pl baum graded rasch_counts bessel tilted_slider".split()
+    names = ["brm", "gpcm", "two_pl", "baum", "graded", "rasch_counts", "bessel", "tilted_slider"]
     sources = "".join(f'source("{name}.R")\n' for name in names)
     return lambda code: np.array(
         run_r(f"{sources}set.seed(1)\ncat(sprintf('%.17g', {{{code}}}))", folder).split(), float
