@@ -23,7 +23,7 @@
   found <- eval(substitute(formula), at(if (length(points)) points else NA_integer_), caller)
   rows <- pmin(match(seq_len(size), points), NROW(found))
   result <- matrix(found, NROW(found))[rows, , drop = FALSE]
-  result[is.na(rows), ] <- NaN
+  result[is.na(result)] <- NaN
   if (!is.null(dim(found))) {
     return(array(result, c(size, dim(found)[-1]), dimnames(found)))
   }
