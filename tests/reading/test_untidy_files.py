@@ -106,6 +106,26 @@ def test_summary_rows_are_known_by_their_numbers(saved, statistics, label):
         assert re.search(f"{len(statistics)} rows? of summaries", " ".join(responses.notes))
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "persons", "answer"),
+    [
+        (2, 5, 40, 1),
+        (1, 3, 30, 0),
+        (4, 5, 30, 1),
+        (1, 4, 5, 5),
+        (0, 100, 5000, 0),
+        (0, 100, 50_000, 50),
+    ],
+    ids=["sd", "standard error", "far below", "count", "slider's error", "slider's mean"],
+)
+def test_a_last_person_who_gives_one_answer_throughout_is_kept(saved, low, high, persons, answer):
+    """That answer is, when rounded, a statistic of the others' answers."""
+    table = pd.DataFrame(np.random.default_rng(0).integers(low, high + 1, (persons, 5)))
+    table.loc[persons] = answer
+    path = saved(table.add_prefix("q").to_csv(index=False))
+    assert len(read_file(path, FileOptions()).index) == persons + 1
+
+
 @pytest.mark.parametrize("answer", [1, 3, 5])
 def test_a_last_person_is_kept_whatever_they_are_called(saved, answer):
     content = "level,a,b,c,d\n" + TABLE.set_axis(["Low", "High"] * 40).to_csv(header=False)

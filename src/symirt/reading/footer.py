@@ -122,15 +122,19 @@ def _power_sums(values: Numbers) -> Numbers:
 
 
 def _is_no_answer(row: _Row, moments: _Moments, above: Numbers) -> bool:
-    """Whether the row is one of the moments, and could not be so by chance."""
+    """Whether the row is one of the moments, and could not be so by chance.
+
+    People do give one answer throughout, and it may be a new one. A standard error rounds to 0 and
+    an SD to 1, so a low or constant row shows nothing.
+    """
     matches = row.matches(np.array(moments))
     for is_equal in matches[matches @ moments.size >= _FEWEST_CELLS]:
         shown, answers = row.numbers[is_equal], above[is_equal]
-        lowest, highest = np.fmin.reduce(answers, axis=1), np.fmax.reduce(answers, axis=1)
-        is_close = row.rounding < _CLOSE_SDS * moments.sd[is_equal]
+        lowest, highest = np.nanmin(answers), np.nanmax(answers)
+        close = shown[row.rounding < _CLOSE_SDS * np.minimum(moments.sd[is_equal], abs(shown))]
         if (
-            ((shown < lowest) | (shown > highest)).any()
-            or is_close.sum() >= _CLOSE_COLUMNS
+            shown.max() > highest + max(highest - lowest, 1)
+            or (len(close) >= _CLOSE_COLUMNS and np.ptp(close) > 0)
             or cells.rounding(shown) < cells.rounding(answers)
         ):
             return True
