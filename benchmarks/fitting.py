@@ -21,7 +21,7 @@ def report(job, name, run):
     """Print a contestant's row, and return its measurement, or None if it gave none."""
     try:
         measured = run()
-    except (multiprocessing.TimeoutError, subprocess.TimeoutExpired):
+    except multiprocessing.TimeoutError, subprocess.TimeoutExpired:
         return console.row(job, name, "", "", "", "", "over the time limit")
     except (ImportError, FileNotFoundError, subprocess.CalledProcessError) as error:
         return console.row(job, name, "", "", "", "", f"did not run: {type(error).__name__}")

@@ -175,7 +175,7 @@ def truths(curve, x, point):
 
     try:
         (a, b, mean, log_likelihood), first, second = jet(outputs, [mp.mpf(v) for v in point])
-    except (OverflowError, ZeroDivisionError):
+    except OverflowError, ZeroDivisionError:
         return None
     da, db = first[0, :2]
     found = {"probabilities": [b, a], "variance": a * b, "information": da**2 / (a * b)}

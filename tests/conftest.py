@@ -1,4 +1,6 @@
+import multiprocessing
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,10 @@ ROOT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Earlier tests leave idle threads, beside which the algebra would spawn a process for every job.
+if sys.platform == "linux":
+    multiprocessing.set_start_method("fork", force=True)
 
 
 @pytest.fixture(scope="session")

@@ -17,6 +17,8 @@ WITH_EXAMPLES = [page for page in PAGES if "```python" in page.read_text("utf-8"
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
+    if ".sample(" in "".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S)):
+        pytest.importorskip("nutpie")
     pyplot.switch_backend("agg")
     monkeypatch.chdir(shutil.copytree(ROOT / "docs" / "examples", tmp_path / "work"))
     names, ran = {"__name__": "__main__"}, 0

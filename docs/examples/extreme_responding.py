@@ -1,18 +1,7 @@
 """Ratings with two traits: θ for the level of the answers, η for a taste for the scale's ends."""
 
-from symirt.symbolic import (
-    Equal,
-    Facts,
-    MaxEnt,
-    categories,
-    claim,
-    eta,
-    highest,
-    log,
-    rating_model,
-    theta,
-)
-from symirt.symbolic import category as x
+from symirt.symbolic import Equal, Facts, MaxEnt, categories, claim, log, rating_model
+from symirt.symbolic import category as x, eta, highest, theta
 
 extremity = (x - highest / 2) ** 2
 law = MaxEnt(categories(), {x: theta, extremity: eta}, counts=True)

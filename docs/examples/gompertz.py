@@ -1,20 +1,7 @@
 """A binary item whose curve follows Gompertz's law of growth: it rises fast and settles slowly."""
 
-from symirt.symbolic import (
-    Eq,
-    Equal,
-    Facts,
-    System,
-    binary_model,
-    claim,
-    exp,
-    log,
-    positive,
-    process,
-    rate,
-    real,
-    theta,
-)
+from symirt.symbolic import Eq, System, process, rate
+from symirt.symbolic import Equal, Facts, binary_model, claim, exp, log, positive, real, theta
 
 x = process("x")
 delta, alpha = real("delta"), positive("alpha")

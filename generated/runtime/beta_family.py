@@ -134,7 +134,7 @@ class BetaCoefficients:
     def value(self) -> Array:
         return self.jets[0]
 
-    def differentiated(self, counts: Array, order: int) -> "BetaCoefficients":
+    def differentiated(self, counts: Array, order: int) -> BetaCoefficients:
         return BetaCoefficients(self.censor, self.links, counts > NEGLIGIBLE_COUNT, order)
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], None]:
@@ -208,7 +208,7 @@ class BetaItems:
     def __init__(self, censor: Array) -> None:
         self.censor = censor  # (n_items, 1)
 
-    def take(self, items: Values) -> "BetaItems":
+    def take(self, items: Values) -> BetaItems:
         return BetaItems(self.censor[items])
 
     def statistics(self, x: Values, series: Series | None) -> tuple[list[Values], Array]:

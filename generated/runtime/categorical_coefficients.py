@@ -113,7 +113,7 @@ class CategoricalCoefficients:
                 total += part
         return totals
 
-    def differentiated(self, counts: Array, order: int) -> "CategoricalCoefficients":
+    def differentiated(self, counts: Array, order: int) -> CategoricalCoefficients:
         return self
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], Array | None]:

@@ -61,7 +61,7 @@ class CategoricalLaw(DiscreteLaw):
 
 
 class CategoricalItems:
-    def __init__(self, family: "Categorical", top: Array, step: Array, size: int) -> None:
+    def __init__(self, family: Categorical, top: Array, step: Array, size: int) -> None:
         """`top` and `step` (n_items, 1) are the supports'. Tables have `size` categories."""
         self.family, self.top, self.step, self.size = family, top, step, size
         self.contexts: Sequence[int | None] = range(size) if family.series else (None,)
@@ -78,7 +78,7 @@ class CategoricalItems:
             return self.family.statistics(category, previous, self.top)
         return self.family.statistics(*(self.step * x for x in (category, previous, self.top)))
 
-    def take(self, items: Values) -> "CategoricalItems":
+    def take(self, items: Values) -> CategoricalItems:
         return CategoricalItems(self.family, self.top[items], self.step[items], self.size)
 
     def statistics(self, x: Values, series: Series | None) -> tuple[list[Values], Array]:

@@ -34,7 +34,7 @@ class Coefficients(Protocol):
     def value(self) -> Array:
         """Statistic × item × node."""
 
-    def differentiated(self, counts: Array, order: int) -> "Coefficients":
+    def differentiated(self, counts: Array, order: int) -> Coefficients:
         """The same table, ready for the methods below; `curvature` needs order 2."""
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], Array | None]:
@@ -82,7 +82,7 @@ class Items(Protocol):
     def contexts(self) -> Sequence[int | None]:
         """The previous responses that a law can depend on; outside a diary, just None."""
 
-    def take(self, items: Values) -> "Items":
+    def take(self, items: Values) -> Items:
         """The same for the items at these positions, which may repeat."""
 
     def statistics(self, x: Values, series: Series | None) -> tuple[list[Values], Array]:

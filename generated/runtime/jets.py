@@ -24,7 +24,7 @@ class JetCoefficients:
     def value(self) -> Array:
         return self._tables[0]
 
-    def differentiated(self, counts: Array, order: int) -> "JetCoefficients":
+    def differentiated(self, counts: Array, order: int) -> JetCoefficients:
         return JetCoefficients(self._jet, order)
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], None]:

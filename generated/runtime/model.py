@@ -14,7 +14,7 @@ from .types import Values
 PROTOCOL = 2
 """Each generated module states it. Raise it when older modules can no longer be fitted."""
 
-Constraint = Literal["first", "sum", "ends"]
+type Constraint = Literal["first", "sum", "ends"]
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Model:
     """The parameters whose change of sign gives the same law on the first trait reversed."""
     nested_in: Mapping[str, bool] = field(default_factory=dict)
     """By digest, the models proved to hold this one, and whether it lies off their edges."""
-    adjusted: "Model | None" = None
+    adjusted: Model | None = None
     """The same items with a second trait that protects the first."""
     starts_from: str | None = None
     processes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)

@@ -34,7 +34,7 @@ RARE = -14.0
 class _Terms:
     """Those of some items at some positions: (n_terms, n_items, n_positions)."""
 
-    def __init__(self, items: "TabulatedItems", links: Sequence[Values], table: Array) -> None:
+    def __init__(self, items: TabulatedItems, links: Sequence[Values], table: Array) -> None:
         self.family, self.n_links = items.family, len(links)
         self.intercepts, *others = table.reshape(-1, items.size, table.shape[1])
         steps = self.family.steps
@@ -84,13 +84,13 @@ class _Terms:
 
 
 class TabulatedCoefficients:
-    def __init__(self, items: "TabulatedItems", links: Sequence[Values], table: Array) -> None:
+    def __init__(self, items: TabulatedItems, links: Sequence[Values], table: Array) -> None:
         self._terms, self._law = _Terms(items, links, table), items.family.module
         intercepts = self._terms.intercepts[..., None]
         logs = self._law.log_probabilities(self._terms.u)
         self.value = np.subtract(logs, intercepts, np.zeros(logs.shape), where=intercepts > -np.inf)
 
-    def differentiated(self, counts: Array, order: int) -> "TabulatedCoefficients":
+    def differentiated(self, counts: Array, order: int) -> TabulatedCoefficients:
         return self
 
     def slopes(self, statistic: int) -> tuple[dict[int, Values], Array | None]:
@@ -125,7 +125,7 @@ class TabulatedCoefficients:
 
 class TabulatedLaw(DiscreteLaw):
     @np.errstate(all="ignore")
-    def __init__(self, items: "TabulatedItems", links: Sequence[Values], table: Array) -> None:
+    def __init__(self, items: TabulatedItems, links: Sequence[Values], table: Array) -> None:
         self._terms, self._law = _Terms(items, links, table), items.family.module
         super().__init__(self._law.probabilities(self._terms.u), None)
 
@@ -139,11 +139,11 @@ class TabulatedLaw(DiscreteLaw):
 class TabulatedItems:
     contexts = (None,)
 
-    def __init__(self, family: "Tabulated", top: Array, size: int) -> None:
+    def __init__(self, family: Tabulated, top: Array, size: int) -> None:
         """`top` (n_items, 1) is each item's highest category. Tables have `size` categories."""
         self.family, self.top, self.size = family, top, size
 
-    def take(self, items: Values) -> "TabulatedItems":
+    def take(self, items: Values) -> TabulatedItems:
         return TabulatedItems(self.family, self.top[items], self.size)
 
     def statistics(self, x: Values, series: Series | None) -> tuple[list[Values], Array]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 MARK = "\ufdd0"  # a noncharacter, which Unicode reserves for a program's internal use
 
-Value = (
+type Value = (
     str | float | bool | list[str] | list[float] | tuple[float, float] | dict[str, list[str]] | None
 )
 
@@ -20,7 +20,7 @@ class Keyword(NamedTuple):
     value: Value
 
 
-Spelling = Callable[[Keyword], str]
+type Spelling = Callable[[Keyword], str]
 
 
 def keyword(name: str, value: Value = None) -> str:

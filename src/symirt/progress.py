@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-Progress = Callable[[str], None]
+type Progress = Callable[[str], None]
 
 
 def quiet(message: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-Seed = (
+type Seed = (
     int
     | Sequence[int]
     | NDArray[np.integer]

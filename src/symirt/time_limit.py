@@ -18,15 +18,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from typing import Any
 
 from symirt.errors import DerivationError, InputError
 from symirt.progress import Progress, quiet
 
 DEFAULT_SECONDS = 60.0
 LONGEST_WAIT = 86_400.0  # seconds; the operating system refuses a timeout of about a month
-
-Result = TypeVar("Result")
 
 
 class OutOfTime(DerivationError):
@@ -60,7 +58,7 @@ def time_limit(seconds: float, step: str) -> Iterator[None]:
         _worker.parent.send(("end", None))
 
 
-def in_worker(job: Callable[[], Result], progress: Progress = quiet) -> Result:
+def in_worker[Result](job: Callable[[], Result], progress: Progress = quiet) -> Result:
     """Run a job with its time limits enforced. It may be started again, so it writes no files."""
     # Python lets no daemon, such as a worker of `multiprocessing.Pool`, start a process.
     if _worker is not None or multiprocessing.current_process().daemon:
@@ -93,12 +91,13 @@ def _started(job: Callable[[], object], overran: frozenset[str]) -> Iterator[Con
 
 
 def _context() -> Any:
-    """Fork where Python would. Elsewhere loky spawns: unlike `multiprocessing`, it can send what
-    a notebook defines, and does not run the user's script a second time.
+    """A fork starts at once, with SymPy imported. Where it is unsafe loky spawns: unlike
+    `multiprocessing`, it can send what a notebook defines, and does not rerun the user's script.
     """
     chosen = multiprocessing.get_start_method(allow_none=True)
-    may_fork = "jax" not in sys.modules  # a fork of its threads can deadlock, as JAX warns
-    if may_fork and (chosen or multiprocessing.get_all_start_methods()[0]) == "fork":
+    # A fork can deadlock on what another thread holds. JAX's threads are not Python's.
+    is_safe = sys.platform == "linux" and threading.active_count() == 1
+    if "jax" not in sys.modules and (chosen == "fork" or (chosen is None and is_safe)):
         return multiprocessing.get_context("fork")
     from joblib.externals.loky.backend import get_context
 
@@ -116,7 +115,7 @@ def _follow(worker: Connection, progress: Progress) -> tuple[str, Any]:
             continue
         try:
             kind, content = worker.recv()
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             cause = "the algebra's process ended early, perhaps for lack of memory"
             return "error", DerivationError(f"{step}: {cause}" if step else cause)
         if kind == "begin":

@@ -43,7 +43,7 @@ every_model = pytest.mark.parametrize("name", LISTED)
 class Case:
     module: ModuleType
     model: str
-    known: "symirt.Fit"
+    known: symirt.Fit
     traits: np.ndarray
     table: pd.DataFrame
     options: dict

@@ -129,3 +129,13 @@ def test_ctrl_c_interrupts_sampling(monkeypatch):
             small_fit("rasch")[1].sample(5000, rng=0)
     finally:
         signal.signal(signal.SIGINT, usual)
+
+
+def test_every_public_signature_can_be_inspected():
+    """Notebooks and editors evaluate the annotations, even of what is imported only for mypy."""
+    methods = [found for name, found in vars(symirt.Fit).items() if not name.startswith("_")]
+    for function in filter(
+        inspect.isfunction,
+        [symirt.fit, symirt.from_items, symirt.load, symirt.compare, symirt.generate, *methods],
+    ):
+        assert inspect.signature(function).return_annotation is not inspect.Signature.empty

@@ -69,7 +69,8 @@ def test_mirrored_baum(models):
     mirrored = fit.items[list(known)].assign(
         delta=-fit.items["delta"], alpha=fit.items["gamma"] - fit.items["alpha"]
     )
-    scores = symirt.from_items(models / "mirrored_baum.py", mirrored).score_persons(table[:20])
+    bank = symirt.from_items(models / "mirrored_baum.py", mirrored, censor=0.005)
+    scores = bank.score_persons(table[:20])
     np.testing.assert_allclose(scores["theta"], -fit.persons["theta"][:20], atol=1e-3)
 
 

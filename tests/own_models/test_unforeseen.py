@@ -66,7 +66,7 @@ class IdealPoint:
 class Trial:
     case: type
     table: pd.DataFrame
-    fit: "symirt.Fit"
+    fit: symirt.Fit
 
 
 @pytest.fixture(scope="module", params=[FourPL, IdealPoint])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import chdtrc, fdtrc, ndtri, stdtr, stdtrit
 
 from symirt.estimation import fitting
@@ -68,7 +69,7 @@ def group_table(estimate: Estimate, traits: list[str]) -> pd.DataFrame | None:
     if not predictors or not predictors.groups:
         return None
     for_means = np.array([[1, *group.mean_terms] for group in predictors.groups])
-    columns: dict[str, Array] = {"size": np.array([group.size for group in predictors.groups])}
+    columns: dict[str, NDArray] = {"size": np.array([group.size for group in predictors.groups])}
     for trait, name in enumerate(traits):
         b, s = values_of(estimate, trait)
         mean, mean_se = b.combined(for_means)

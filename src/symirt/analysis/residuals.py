@@ -30,7 +30,7 @@ class Residuals:
         with np.errstate(all="ignore"):
             return self.deviation / np.sqrt(self.variance)
 
-    def of_item(self, item: int) -> tuple[Values, "Residuals"]:
+    def of_item(self, item: int) -> tuple[Values, Residuals]:
         """An index of the rows that may have answered it, and their residuals."""
         return slice(None), Residuals(self.deviation[item], self.variance[item])
 

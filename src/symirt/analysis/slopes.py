@@ -10,7 +10,7 @@ from symirt.runtime.types import Array
 
 STEP = 1e-5  # of the central differences, which then err by about 1e-10
 
-OfItems = Callable[[Estimate], Array]
+type OfItems = Callable[[Estimate], Array]
 """Its result ends in (n_items, n_positions), and each item's part depends on that item alone."""
 
 

@@ -159,12 +159,12 @@ class Study:
         return reliability(self.estimate, self.responses, self.persons, posterior)
 
     @property
-    def thinned(self) -> "Study":
+    def thinned(self) -> Study:
         """This study or, if it is large, that of a fixed random sample of its persons."""
         return self._of_sample or self
 
     @cached_property
-    def _of_sample(self) -> "Study | None":
+    def _of_sample(self) -> Study | None:
         sample = thinning.for_display(self.responses)
         return None if sample is self.responses else Study(self.estimate, sample)
 

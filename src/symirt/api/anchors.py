@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from .arguments import Ends, ItemValues
 from .item_tables import CODING, is_by_item, item_frame
 from .results import Fit
 
-KnownItems: TypeAlias = ItemValues | Fit
+type KnownItems = ItemValues | Fit
 """Item values, a fit, a saved fit, or the folder that holds one."""
 
 FEWEST_STEPS = 4  # a slider's scale that is shorter than 1 to 5 is not answered in whole numbers

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from types import ModuleType
-from typing import TYPE_CHECKING, ParamSpec, TypeAlias, TypeVar
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
@@ -15,26 +15,25 @@ from numpy.typing import ArrayLike, NDArray
 if TYPE_CHECKING:
     from symirt.symbolic import Model as Definition
 
-FilePath: TypeAlias = str | os.PathLike[str]
-Data: TypeAlias = pd.DataFrame | NDArray | FilePath
-ModelLike: TypeAlias = "FilePath | ModuleType | Definition"
+type FilePath = str | os.PathLike[str]
+type Data = pd.DataFrame | NDArray | FilePath
+type ModelLike = FilePath | ModuleType | Definition
 """A name, a definition, a generated module, or the path of either."""
-Names: TypeAlias = str | Sequence[str]
+type Names = str | Sequence[str]
 """Names, ranges such as "q1:q9" and patterns such as "q*", in a list or separated by commas."""
-Ends: TypeAlias = tuple[float, float]
-Codes: TypeAlias = float | str | Sequence[float | str]
-Words: TypeAlias = Sequence[str | float] | Mapping[str, float] | Mapping[float, str]
+type Ends = tuple[float, float]
+type Codes = float | str | Sequence[float | str]
+type Words = Sequence[str | float] | Mapping[str, float] | Mapping[float, str]
 """Answers from the lowest to the highest, or a dict that pairs answers with codes."""
-Key: TypeAlias = Mapping[str, Codes] | Sequence[str | float] | pd.Series | FilePath
-Gap: TypeAlias = float | str | timedelta
-ItemValues: TypeAlias = pd.DataFrame | FilePath | Mapping[str, Mapping[str, float] | ArrayLike]
+type Key = Mapping[str, Codes] | Sequence[str | float] | pd.Series | FilePath
+type Gap = float | str | timedelta
+type ItemValues = pd.DataFrame | FilePath | Mapping[str, Mapping[str, float] | ArrayLike]
 """A table or file with a row per item, a dict by item of dicts, or a dict by parameter."""
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
-
-def suggesting_options(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def suggesting_options[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     options = list(inspect.signature(function).parameters)
 
     @functools.wraps(function)

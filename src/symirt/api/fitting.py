@@ -46,7 +46,7 @@ def _item_named(high: str, responses: Responses) -> str:
 @suggesting_options
 def fit(
     table: Data,
-    model: "ModelLike | Mapping[str, ModelLike]",
+    model: ModelLike | Mapping[str, ModelLike],
     *,
     # The items
     items: Names | None = None,

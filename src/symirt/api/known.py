@@ -42,7 +42,7 @@ from .results import Fit
 
 @suggesting_options
 def from_items(
-    model: "ModelLike | Mapping[str, ModelLike]",
+    model: ModelLike | Mapping[str, ModelLike],
     items: KnownItems,
     *,
     scale: Ends | Mapping[str, Ends] | None = None,

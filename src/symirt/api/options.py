@@ -26,7 +26,7 @@ from .item_tables import label_of, numbers_of, read_item_file
 MOST_TRAITS = 2
 
 
-def models_by_pattern(given: "ModelLike | Mapping[str, ModelLike]") -> dict[str, Model]:
+def models_by_pattern(given: ModelLike | Mapping[str, ModelLike]) -> dict[str, Model]:
     by_pattern = given if isinstance(given, Mapping) else {"*": given}
     models = {str(pattern): registry.resolve(model) for pattern, model in by_pattern.items()}
     if not models:

@@ -151,7 +151,7 @@ def split_file_name(name: str) -> tuple[Path, str]:
     return path.resolve(), wanted.removeprefix(":")
 
 
-def models_in(file: "Derivation", wanted: str) -> list["Definition"]:
+def models_in(file: Derivation, wanted: str) -> list[Definition]:
     chosen = wanted and known_name(wanted, [model.name for model in file.models])
     return [model for model in file.models if chosen in ("", model.name)]
 

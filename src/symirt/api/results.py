@@ -46,6 +46,8 @@ if TYPE_CHECKING:
 
     from symirt.report.plots import Plots
 
+type Trace = DataTree  # An alias is evaluated late, so `inspect.signature` needs no xarray.
+
 
 __all__ = ["FILES", "MOST_CLUSTERED_ITEMS", "Fit", "compare", "csv_text", "load"]
 
@@ -159,7 +161,7 @@ class Fit:
         return tables.adjustment(self._study.estimate)
 
     @property
-    def plot(self) -> "Plots":
+    def plot(self) -> Plots:
         """The plots, as methods that take and return matplotlib axes."""
         from symirt.report.plots import Plots
 
@@ -281,7 +283,7 @@ class Fit:
 
     def sample(
         self, draws: int = 1000, *, tune: int | None = None, chains: int = 4, rng: Seed = None
-    ) -> "DataTree":
+    ) -> Trace:
         """MCMC draws of the item, person and trait parameters, as an `xarray.DataTree`."""
         estimate, responses = self._study.estimate, self._study.responses
         posterior = Posterior(estimate, summarise(estimate.specification.item_sets, responses))
@@ -321,7 +323,7 @@ def load(
     path: FilePath,
     *,
     data: Data | None = None,
-    model: "ModelLike | Sequence[ModelLike] | Mapping[str, ModelLike] | None" = None,
+    model: ModelLike | Sequence[ModelLike] | Mapping[str, ModelLike] | None = None,
 ) -> Fit:
     """Open a saved fit.
 

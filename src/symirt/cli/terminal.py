@@ -39,7 +39,7 @@ def showing_progress(first: str) -> Iterator[Progress]:
     yield now_and_then
 
 
-def with_named_ids(table: "pd.DataFrame") -> "pd.DataFrame":
+def with_named_ids(table: pd.DataFrame) -> pd.DataFrame:
     """Rows that came from no column of ids need a heading too."""
     return table.rename_axis("person") if table.index.names == [None] else table
 

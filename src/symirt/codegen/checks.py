@@ -57,7 +57,7 @@ def _require_prior(model: Model, parameter: Expr, prior: Any) -> None:
         )
     try:
         mean, sd = map(float, prior)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         mean = sd = math.nan
     if not (math.isfinite(mean) and 0 < sd < math.inf):
         raise DerivationError(

@@ -17,7 +17,7 @@ from .languages import jax, r, stan
 from .languages.python import render_model
 from .module import Module
 
-Row = tuple[Claim, Outcome]
+type Row = tuple[Claim, Outcome]
 # Each gives a model's files, as texts by name. Python's are in `output`, with its runtime.
 OTHER_LANGUAGES = {"r": r.render, "stan": stan.render, "jax": jax.render}
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from symirt.symbolic.primitives import asinh, defined, expm1, log1p, log_add_exp, log_normal_cdf
 from symirt.symbolic.symbols import Expr
 
-Exact = Any
+type Exact = Any
 """An mpmath number. mpmath ships no types."""
-Exacts = NDArray[np.object_]
+type Exacts = NDArray[np.object_]
 
 # A forward difference errs by about STEP, and a second one also by 10^−DIGITS / STEP².
 DIGITS = 90

@@ -26,7 +26,7 @@ from symirt.symbolic.symbols import Expr, normal_cdf, off_the_edges
 from .tidy import tidy
 
 LOG_PROBABILITIES = (log1mexp, log_gumbel_cdf, log_normal_cdf)
-Parts = list[tuple[Expr, Expr]]
+type Parts = list[tuple[Expr, Expr]]
 """The terms of a sum, each as a weight that is not negative and the logarithm of a curve."""
 
 

@@ -82,7 +82,7 @@ class Module:
         return replace(found, traits=(first, second))
 
     @cached_property
-    def adjusted(self) -> "Module | None":
+    def adjusted(self) -> Module | None:
         adjusted = self.model.adjusted
         return Module(adjusted, self.file, self.model) if adjusted else None
 

@@ -59,7 +59,7 @@ SMALLEST_DAMPING = 1e-5  # where it starts to rise
 DAMPING_AFTER_LOSS = 1e-4  # where it starts once a trial has been paid for, and has lost
 NEGLIGIBLE_DAMPING = 1e-6  # it falls from here to 0
 
-Stop = Callable[[Marginal], bool]
+type Stop = Callable[[Marginal], bool]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +88,7 @@ class NewtonResult:
     def is_within(self, length: float) -> bool:
         return self.step is not None and bool(abs(self.step).max() < length)
 
-    def moved_to(self, other: Marginal) -> "NewtonResult":
+    def moved_to(self, other: Marginal) -> NewtonResult:
         """The approximation at a point nearby, or on another grid, with the same information."""
         gradient = other.gradient()
         step = solve(self.information, gradient)

@@ -48,7 +48,7 @@ class ItemRefit:
         counts: Array,
         *,
         keeps_ties: bool,
-    ) -> "ItemRefit":
+    ) -> ItemRefit:
         """Tied values are either held, or moved as if untied, for the caller to tie again."""
         table = statistics.item_set.table
         is_movable = table(parameters.is_untied if keeps_ties else ~parameters.is_fixed)
@@ -61,7 +61,7 @@ class ItemRefit:
             prior_precision=table(parameters.move(parameters.prior_precision)) * is_movable,
         )
 
-    def binned(self, n_nodes: Sequence[int]) -> "ItemRefit":
+    def binned(self, n_nodes: Sequence[int]) -> ItemRefit:
         """On a few nodes along each trait. Each count is shared between the nodes around it, by
         linear interpolation, which keeps its total and its mean."""
         sizes = abs(self.counts).sum(axis=(0, 1))

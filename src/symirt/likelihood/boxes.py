@@ -43,7 +43,7 @@ class Box:
     step: Array
     """The widest spacing that will do."""
 
-    def extended(self, below: Array | float, above: Array | float) -> "Box":
+    def extended(self, below: Array | float, above: Array | float) -> Box:
         """By these shares of its width."""
         width = self.high - self.low
         return replace(self, low=self.low - below * width, high=self.high + above * width)
@@ -60,9 +60,7 @@ class BoxGrid:
         self.nodes, self.blocks, self._shapes = _lattice(sample, boxes)
 
     @classmethod
-    def uniform(
-        cls, sample: Sample, low: Array, high: Array, step: Array, dtype: type
-    ) -> "BoxGrid":
+    def uniform(cls, sample: Sample, low: Array, high: Array, step: Array, dtype: type) -> BoxGrid:
         """One box for everyone, with the units in their own order."""
         n_nodes = ((high - low) / step).prod()
         size = int(max(CACHE // max(n_nodes, sample.entries_per_unit), FEWEST_UNITS))
@@ -76,7 +74,7 @@ class BoxGrid:
     @classmethod
     def planned(
         cls, sample: Sample, posteriors: Posteriors, cover: Array, coarseness: float
-    ) -> "BoxGrid":
+    ) -> BoxGrid:
         """For these posteriors. If they may have unseen modes it also spans `cover`, which is
         (2, n_traits): the lowest and the highest value."""
         margin, widths = REACH * posteriors.sd, posteriors.conditional_sd
@@ -91,12 +89,12 @@ class BoxGrid:
             boxes.append(Box(Units.gathered(sample, units), *ends, step))
         return cls(sample, boxes, coarseness)
 
-    def scaled(self, spacing: float, width: float) -> "BoxGrid":
+    def scaled(self, spacing: float, width: float) -> BoxGrid:
         margin = (width - 1) / 2
         boxes = [replace(b.extended(margin, margin), step=b.step * spacing) for b in self._boxes]
         return BoxGrid(self.sample, boxes, self.coarseness * spacing)
 
-    def widened(self, posteriors: Posteriors) -> "BoxGrid | None":
+    def widened(self, posteriors: Posteriors) -> BoxGrid | None:
         tolerated = tolerated_edge_mass(self.coarseness) / len(self.blocks)
         touched = [
             _edge_masses(mass.reshape(shape)) > tolerated

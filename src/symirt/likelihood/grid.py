@@ -52,7 +52,7 @@ class Units:
     """The precision of a pass over them."""
 
     @classmethod
-    def gathered(cls, sample: Sample, indices: NDArray[np.intp]) -> "Units":
+    def gathered(cls, sample: Sample, indices: NDArray[np.intp]) -> Units:
         size = sum(n_bytes(statistic) for part in sample.by_set for statistic in part.values)
         kept = sample.rows(indices) if size <= KEPT_BYTES else None
         if kept and sample.n_units * sample.n_varying < CACHE / 2:
@@ -123,10 +123,10 @@ class Grid(Quadrature, Protocol):
 
     coarseness: float
 
-    def scaled(self, spacing: float, width: float) -> "Grid":
+    def scaled(self, spacing: float, width: float) -> Grid:
         """The same grid, with every spacing and its extent multiplied."""
 
-    def widened(self, posteriors: Posteriors) -> "Grid | None":
+    def widened(self, posteriors: Posteriors) -> Grid | None:
         """Extended wherever a posterior touches an edge; None if none does."""
 
     def resolves(self, posteriors: Posteriors) -> bool:

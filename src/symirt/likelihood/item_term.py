@@ -44,7 +44,7 @@ class ItemTerm:
             return np.zeros(self.intercepts.shape[1])
         return np.einsum("kj,kj->j", np.maximum(self.intercepts, MOST_NEGATIVE), self.totals)
 
-    def derivatives(self, counts: Array, order: int) -> "ItemDerivatives":
+    def derivatives(self, counts: Array, order: int) -> ItemDerivatives:
         """`order` is the highest that will be asked for: 1 for the gradient, 2 for the Hessian."""
         return ItemDerivatives(self, self._coefficients.differentiated(counts, order), counts)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symirt.runtime.types import Array
+from symirt.runtime.types import Array, Values
 from symirt.specification.specification import Specification
 
 from .grid import Block, Quadrature
@@ -15,7 +15,9 @@ from .population_term import PopulationTerm, powers_of
 LOG_NEGLIGIBLE = -36.0
 # Subtracting this gives that zero. NumPy's exp of a vector may differ in the last bit from that of
 # one number, so it is computed as the weights are.
-_NEGLIGIBLE = {t: np.exp(np.full(16, LOG_NEGLIGIBLE, t))[0] for t in (np.float32, np.float64)}
+_NEGLIGIBLE: dict[type, Values] = {
+    t: np.exp(np.full(16, LOG_NEGLIGIBLE, t))[0] for t in (np.float32, np.float64)
+}
 
 
 class Joint:

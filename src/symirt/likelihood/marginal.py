@@ -41,7 +41,7 @@ class Marginal(Joint):
 
     def __init__(self, specification: Specification, grid: Grid, point: Array) -> None:
         super().__init__(specification, grid, point)
-        total = sum(term.offsets().sum() for term in self.item_terms)
+        total = float(sum(term.offsets().sum() for term in self.item_terms))
         counts = np.zeros(self._coefficients.shape)
         self.mass = np.zeros(grid.nodes.shape[1])
         """(n_nodes,): the posteriors, summed over persons."""

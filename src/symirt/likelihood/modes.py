@@ -29,7 +29,7 @@ def two_best_modes(heights: Array) -> TwoModes:
     modes, each = np.where(is_mode, heights, -np.inf), np.arange(heights.shape[1])
     best = heights.argmax(axis=0)
     modes[best, each] = -np.inf
-    second = modes.argmax(axis=0)
+    second = np.argmax(modes, axis=0)
     return TwoModes(best, second, heights[best, each] - modes[second, each])
 
 

@@ -22,7 +22,7 @@ PROBED_DISTINCT = 0.9  # the share of them that differ, above which it will not
 WORTH_POOLING = 0.7  # n_pools / n_persons, below which the saving repays the work
 MOST_CODES = 2**31  # beyond which pools are renumbered, so that a product of codes fits 64 bits
 
-Codes = NDArray[np.intp]
+type Codes = NDArray[np.intp]
 
 
 def find_pools(

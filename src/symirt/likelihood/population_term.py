@@ -49,8 +49,8 @@ class PopulationTerm:
         """(n_powers, n_strata): log p(θ) is their product with the powers."""
         inverse_covariance = self.precision[..., None] / (self.sd[:, None] * self.sd)
         linear = (inverse_covariance * self.mean).sum(axis=1)
-        constant = self._log_cosh - self.n_traits * math.log(math.tau) / 2
-        constant = constant - (np.log(self.sd) + 0.5 * linear * self.mean).sum(axis=0)
+        common = self._log_cosh - self.n_traits * math.log(math.tau) / 2
+        constant = common - (np.log(self.sd) + 0.5 * linear * self.mean).sum(axis=0)
         quadratic = -0.5 * inverse_covariance.reshape(self.n_traits**2, -1)
         return np.concatenate([constant[None], linear, quadratic])
 

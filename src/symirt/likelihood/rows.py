@@ -46,12 +46,12 @@ class Rows:
     def height(self) -> float:
         return float(self.levels[1] - self.levels[0])
 
-    def at(self, levels: Array) -> "Rows":
+    def at(self, levels: Array) -> Rows:
         """Other rows, shaped like their neighbours among these."""
         parts = (np.interp(levels, self.levels, part) for part in (self.low, self.high, self.step))
         return Rows(levels, *parts)
 
-    def extended(self, below: Array | float, above: Array | float) -> "Rows":
+    def extended(self, below: Array | float, above: Array | float) -> Rows:
         """By these shares of their lengths."""
         length = self.high - self.low
         return replace(self, low=self.low - below * length, high=self.high + above * length)
@@ -65,7 +65,7 @@ class Band:
     bottom: float
     top: float
 
-    def extended(self, below: float, above: float) -> "Band":
+    def extended(self, below: float, above: float) -> Band:
         extent = self.top - self.bottom
         return Band(self.units, self.bottom - below * extent, self.top + above * extent)
 
@@ -89,7 +89,7 @@ class RowGrid:
             self.blocks.append(Block(units=band.units, nodes=nodes, spacing=spacing[:, nodes]))
 
     @classmethod
-    def planned(cls, sample: Sample, posteriors: Posteriors, coarseness: float) -> "RowGrid":
+    def planned(cls, sample: Sample, posteriors: Posteriors, coarseness: float) -> RowGrid:
         mean, sd = posteriors.mean, posteriors.sd
         bottom, top = mean[1] - REACH * sd[1], mean[1] + REACH * sd[1]
         bands = [
@@ -101,14 +101,14 @@ class RowGrid:
         steps = SPACING * coarseness * _widths(levels, posteriors)
         return cls(sample, Rows(levels, ends[0] - steps, ends[1] + steps, steps), bands, coarseness)
 
-    def scaled(self, spacing: float, width: float) -> "RowGrid":
+    def scaled(self, spacing: float, width: float) -> RowGrid:
         margin = (width - 1) / 2
         bands = [band.extended(margin, margin) for band in self._bands]
         rows = self._rows.at(_levels(bands, spacing * self._rows.height)).extended(margin, margin)
         rows = replace(rows, step=spacing * rows.step)
         return RowGrid(self.sample, rows, bands, self.coarseness * spacing)
 
-    def widened(self, posteriors: Posteriors) -> "RowGrid | None":
+    def widened(self, posteriors: Posteriors) -> RowGrid | None:
         starts, tolerated = self._starts, tolerated_edge_mass(self.coarseness)
         total, bands, has_grown = np.zeros(starts[-1]), [], False
         for band, (first, last), block, mass in zip(

@@ -10,14 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the controller looks)
 from threadpoolctl import ThreadpoolController
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 HELD_NUMBERS = 2**24  # in the results that wait to be summed: 128 MB
 
@@ -68,7 +65,7 @@ def count() -> int:
     return workers.n_threads if workers else 1
 
 
-def each(
+def each[Task, Result](
     function: Callable[[Task], Result], tasks: Sequence[Task], *, is_heavy: bool, result_size: int
 ) -> Iterator[Result]:
     """`map`, on threads if each task is heavy enough to spend its time outside the interpreter.

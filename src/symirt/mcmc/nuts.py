@@ -31,7 +31,9 @@ def _library(name: str) -> Any:
         with warnings.catch_warnings(action="ignore"):  # ArviZ announces its next version
             return importlib.import_module(name)
     except ImportError as error:
-        raise InputError(f"sampling needs {error.name}: install symirt's mcmc extra") from error
+        raise InputError(
+            f"sampling needs {error.name}: install symirt's mcmc extra, on Python 3.14"
+        ) from error
 
 
 @threads.engine()

@@ -34,7 +34,7 @@ TRIAL_POINTS = 16  # at which that is measured
 HEAVY = 150_000  # cells in an evaluation, above which it spends its time outside the interpreter
 SAMPLES = ("chain", "draw")
 
-Variables = dict[str, tuple[tuple[str, ...], Array]]
+type Variables = dict[str, tuple[tuple[str, ...], Array]]
 """Dimensions and values, by name."""
 
 

@@ -76,7 +76,7 @@ def distinct(column: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
     """Each row's position among the distinct cells, or -1 where it is empty, and those cells."""
     try:
         return pd.factorize(column)
-    except (TypeError, NotImplementedError):  # Cells that hold lists cannot be hashed.
+    except TypeError, NotImplementedError:  # Cells that hold lists cannot be hashed.
         return pd.factorize(column.map(str, na_action="ignore"))
 
 

@@ -30,7 +30,7 @@ def read_file(path: Path, options: FileOptions) -> Table:
         if not (path.is_file() or (path.is_dir() and _READERS.get(suffix) is _read_parquet)):
             raise InputError(f"There is no file {str(path)!r}.")
         return _READERS.get(suffix, read_delimited)(path, options)
-    except (InputError, ImportError, MemoryError):
+    except InputError, ImportError, MemoryError:
         raise
     except Exception as error:  # Each library has errors of its own for a damaged file.
         raise InputError(

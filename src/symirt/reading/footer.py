@@ -21,7 +21,7 @@ _FEWEST_CELLS = 8
 _CLOSE_SDS, _CLOSE_COLUMNS = 0.05, 3
 """Within so many SDs of a statistic in so many columns is not chance: 1 in 15,000."""
 
-Numbers = NDArray[np.float64]
+type Numbers = NDArray[np.float64]
 
 
 class _Moments(NamedTuple):
@@ -37,7 +37,7 @@ class _Moments(NamedTuple):
     standard_error: Numbers
 
     @classmethod
-    def of(cls, power_sums: Numbers) -> "_Moments":
+    def of(cls, power_sums: Numbers) -> _Moments:
         size, total, squares = power_sums
         mean = total / size
         variance = (squares - total * mean) / (size - 1)

@@ -16,7 +16,7 @@ from symirt.reading.words import counted
 HEAD = 60
 """How many rows are searched for the header."""
 
-Row = Sequence[str]
+type Row = Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,13 @@ import difflib
 import fnmatch
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from pandas.api.types import is_list_like
 
 from symirt.errors import InputError
 from symirt.keywords import keyword
 from symirt.reading.words import listed, shown
-
-T = TypeVar("T")
 
 
 def tidy(label: object) -> str:
@@ -75,7 +73,7 @@ def select(choice: Any, names: Sequence[str], option: str, noun: str = "column")
     return list(dict.fromkeys(name for term in terms for name in expand(term)))
 
 
-def by_item(
+def by_item[T](
     value: Any, names: Sequence[str], option: str, parse: Callable[[Any], T]
 ) -> dict[str, T]:
     """An option given once for all items, or in a dict whose keys pick items."""
@@ -88,7 +86,7 @@ def by_item(
     return {name: parse(value[key]) for key in keys for name in select(key, names, option)}
 
 
-def first_match(by_pattern: Mapping[str, T], names: Sequence[str], option: str) -> dict[str, T]:
+def first_match[T](by_pattern: Mapping[str, T], names: Sequence[str], option: str) -> dict[str, T]:
     """For each name, the value of the first key that picks it."""
     found: dict[str, T] = {}
     for key, value in by_pattern.items():

@@ -17,10 +17,10 @@ from symirt.reading import cells
 from symirt.reading.names import fold, tidy
 from symirt.reading.words import CHOOSE, shown
 
-Cells = NDArray[Any] | ExtensionArray
+type Cells = NDArray[Any] | ExtensionArray
 """A column without pandas' index, which costs more to build than a small column does to check."""
 
-Code = float | str
+type Code = float | str
 """A cell's value, as an option names it."""
 
 MOST_COLUMNS = 20_000
@@ -49,7 +49,7 @@ class Table:
     _labels: dict[str, tuple[NDArray[np.intp], pd.Index]] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, **details: Any) -> "Table":
+    def of(cls, frame: pd.DataFrame, **details: Any) -> Table:
         check_columns(frame.shape[1])
         if len(frame) == 0:
             raise InputError("The table has no rows of data.")

@@ -22,7 +22,7 @@ from symirt.reading.options import FileOptions
 from symirt.reading.table import Table
 from symirt.reading.words import CHOOSE, counted
 
-Rows = list[list[object]]
+type Rows = list[list[object]]
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ CAPTIONS = {
     "processes": "The solutions of the model's differential equations, on its own 0-1 scale.",
 }
 
-Names = set[str] | None
+type Names = set[str] | None
 
 
 @dataclass(frozen=True)
@@ -208,7 +208,7 @@ def _png(figure: Figure) -> str:
     image = Image.fromarray(np.asarray(figure.canvas.buffer_rgba())).convert("RGB")
     image, buffer = image.quantize(method=Image.Quantize.FASTOCTREE), io.BytesIO()
     palette = np.reshape(image.getpalette() or [], (-1, 3))
-    palette[image.getpixel((0, 0))] = 255  # the paper, which was averaged with near whites
+    palette[np.asarray(image)[0, 0]] = 255  # the paper, which was averaged with near whites
     image.putpalette(palette.ravel().tolist())
     image.save(buffer, "png", compress_level=PNG_COMPRESSION)
     return base64.b64encode(buffer.getvalue()).decode()

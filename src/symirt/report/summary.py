@@ -189,7 +189,7 @@ def with_errors(items: pd.DataFrame, estimate: Estimate) -> pd.DataFrame:
             words = {item.word(code) for item in estimate.layout.items if code <= item.high}
             is_worded = len(words) == 1 and words != {shown(code)}
             heading = f"{name} [{words.pop()}]" if is_worded else f"{name} [code {code:g}]"
-        columns[heading] = list(map(_cell, items[name], items[f"{name}_se"]))
+        columns[heading] = list(map(_cell, items[name], items[f"{name}_se"], strict=True))
     return pd.DataFrame(columns, list(items.index))
 
 

@@ -43,7 +43,7 @@ class Options:
     """The fitted table's columns, if not just its items, to read an array by position."""
 
     @classmethod
-    def of(cls, layout: Layout) -> "Options":
+    def of(cls, layout: Layout) -> Options:
         saved = {f.name: layout.options[f.name] for f in fields(cls) if f.name in layout.options}
         saved["within"] = as_list(saved.get("within"))
         saved["max_gap"] = parse_gap(saved.get("max_gap"))
@@ -139,7 +139,7 @@ def as_number(value: Any) -> float:
     """An option's value as a number, or NaN."""
     try:
         return float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return math.nan
 
 

@@ -26,7 +26,7 @@ class AnswerList:
     n_rows: int
 
     @classmethod
-    def of(cls, table: NDArray[Any]) -> "AnswerList":
+    def of(cls, table: NDArray[Any]) -> AnswerList:
         """From a table (n_items, n_rows), in which whatever is not ≥ 0 is missing."""
         rows = [np.flatnonzero(answers >= 0).astype(np.int32) for answers in table]
         values = [answers[given] for answers, given in zip(table, rows, strict=True)]

@@ -174,7 +174,7 @@ class Responses:
         """The cells that work on these responses goes through."""
         return len(self.sparse.values) if self.sparse else self.values.size
 
-    def of_persons(self, is_kept: NDArray[np.bool_]) -> "Responses":
+    def of_persons(self, is_kept: NDArray[np.bool_]) -> Responses:
         owner, follows, times = self.owner, self.follows, self.times
         rows = is_kept if owner is None else is_kept[owner]
         return replace(

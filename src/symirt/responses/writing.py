@@ -37,7 +37,7 @@ def to_table(responses: Responses) -> pd.DataFrame:
     return frame.set_axis(responses.persons) if options.person is None else frame
 
 
-def _column(item: Item, values: NDArray[Any]) -> "NDArray[Any] | pd.Categorical[Any]":
+def _column(item: Item, values: NDArray[Any]) -> NDArray[Any] | pd.Categorical[Any]:
     answers = item.decoded(values)
     if item.labels and item.labels.kind != "names" and item.categories:
         words = [item.word(item.low + step) for step in range(item.categories)]

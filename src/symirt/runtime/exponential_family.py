@@ -74,7 +74,7 @@ class Exponential:
     def support(self) -> type[Support]:
         return Counts if self.on_counts else Interval
 
-    def items(self, supports: Sequence[Support]) -> "ExponentialItems":
+    def items(self, supports: Sequence[Support]) -> ExponentialItems:
         return ExponentialItems(self, np.array([[support.censor] for support in supports]))
 
     def exponent(self, links: Sequence[Values], x: Values, rest: Values) -> Array:
@@ -256,7 +256,7 @@ class ExponentialItems:
     def __init__(self, family: Exponential, censor: Array) -> None:
         self.family, self.censor = family, censor  # (n_items, 1)
 
-    def take(self, items: Values) -> "ExponentialItems":
+    def take(self, items: Values) -> ExponentialItems:
         return ExponentialItems(self.family, self.censor[items])
 
     def statistics(self, x: Values, series: Series | None) -> tuple[list[Values], Array]:

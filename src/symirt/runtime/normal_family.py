@@ -186,7 +186,7 @@ class NormalItems:
     def __init__(self, censor: Array) -> None:
         self.censor = censor  # (n_items, 1)
 
-    def take(self, items: Values) -> "NormalItems":
+    def take(self, items: Values) -> NormalItems:
         return NormalItems(self.censor[items])
 
     def statistics(self, x: Values, series: Series | None) -> tuple[list[Values], Array]:

@@ -1,17 +1,17 @@
 """Names for the arrays that pass through generated code."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[np.float64]
-Shape: TypeAlias = tuple[int, ...]
+type Array = NDArray[np.float64]
+type Shape = tuple[int, ...]
 
-Values: TypeAlias = Any
+type Values = Any
 """A number, or anything that NumPy reads as an array of numbers."""
 
-Jet: TypeAlias = list[Values]
+type Jet = list[Values]
 """A function of (a, b) and its derivatives, up to some order: f, f_a, f_b, f_aa, f_ab, f_bb."""
 JET_LENGTHS = (1, 3, 6)  # by order
 

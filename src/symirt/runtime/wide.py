@@ -29,7 +29,7 @@ class Wide(np.lib.mixins.NDArrayOperatorsMixin):
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
         return np.asarray(_scale(self.mantissa, self.exponent))
 
-    def __getitem__(self, index: Any) -> "Wide":
+    def __getitem__(self, index: Any) -> Wide:
         return Wide(self.mantissa[index], self.exponent[index])
 
     def __setitem__(self, index: Any, value: Values) -> None:
@@ -58,7 +58,7 @@ def retried(formula: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(formula)
     def function(*arguments: Values) -> Any:
-        result, sums = formula(*arguments), list[float]()
+        result, sums = formula(*arguments), list[Values]()
         each(lambda entry: sums.append(np.sum(entry)), result)
         return (
             result if np.isfinite(sums).all() else each(np.asarray, formula(*map(Wide, arguments)))

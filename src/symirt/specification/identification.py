@@ -59,7 +59,7 @@ def _absorbs(
     """
     model, is_anchor = item_set.model, is_anchor.copy()
     is_anchor[len(model.parameters) :][:1] = False  # the lowest intercept is 0 on any scale
-    locations = is_anchor[item_set.rows_for(trait.shifts)].sum()
+    locations = int(is_anchor[item_set.rows_for(trait.shifts)].sum())
     either = is_anchor[item_set.rows_for(trait.shifts + trait.scales)].sum()
     # One anchored location is spent on the origin. Any further anchor that scales sets the unit.
     sets_unit = is_anchor[item_set.rows_for(trait.scales)].any() and either > min(locations, 1)

@@ -38,7 +38,7 @@ class Parameters:
     """(n_free,), and 0 where there is no prior."""
 
     @classmethod
-    def none(cls, point: Array) -> "Parameters":
+    def none(cls, point: Array) -> Parameters:
         """Every value is fixed."""
         design, empty = sparse.csc_array((len(point), 0)), np.empty(0)
         return cls(labels=(), offset=point, design=design, prior_mean=empty, prior_precision=empty)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from symirt.runtime.model import Model
 
-Priors = Mapping[str, tuple[float, float]]
+type Priors = Mapping[str, tuple[float, float]]
 """A normal's mean and SD on the working scale, by parameter."""
 
 

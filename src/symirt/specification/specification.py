@@ -110,7 +110,7 @@ class Specification:
                 parts.append(Part(rows, law))
         return JoinedLaw(parts)
 
-    def carried_from(self, other: "Specification", point: Array, default: Array) -> Array:
+    def carried_from(self, other: Specification, point: Array, default: Array) -> Array:
         """The point nearest to one of another specification, whose values go by their labels."""
         known = dict(zip(other.value_labels, point, strict=True))
         values = np.array([known.get(label, np.nan) for label in self.value_labels])

@@ -105,8 +105,9 @@ def _explained(members: list[_Member], name: str, features: pd.DataFrame) -> Tie
     basis, triangle = np.linalg.qr(matrix)
     is_redundant = abs(triangle.diagonal()) <= COLLINEAR * np.linalg.norm(matrix, axis=0)
     if is_redundant.any():
+        first = features.columns[int(is_redundant.argmax()) - 1]
         raise InputError(
-            f"In {keyword('explain')}, the feature {features.columns[is_redundant.argmax() - 1]} "
+            f"In {keyword('explain')}, the feature {first} "
             "is constant, or follows from those before it. Leave it out: an intercept is included"
         )
     basis *= np.sign(triangle.diagonal()) * np.sqrt(len(names))

@@ -20,7 +20,7 @@ from .prover import is_positive, is_zero, on_its_support, with_top_category
 from .symbols import CategorySum, Expr, domain, exact, highest, in_support
 from .typeset import displayed, latex
 
-Verdict = Literal["proved", "refuted", "undecided"]
+type Verdict = Literal["proved", "refuted", "undecided"]
 PLAIN_TO_SEE = 0.01  # a smaller difference refutes too, but a reader may take it for rounding
 # The points at which a counterexample is sought, by their seeds. The first come before any proof is
 # tried, since a false fact can keep the prover busy for long.
@@ -105,8 +105,8 @@ class Positive(_Fact):
         return f"{latex(self.value)} > 0"
 
 
-Fact = Equal | Positive
-Facts = Fact | Sequence[Fact]
+type Fact = Equal | Positive
+type Facts = Fact | Sequence[Fact]
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class Claim:
     statement: str
     build: Callable[[], Facts]
     kind: Literal["claim", "erratum", "note"] = "claim"
-    correction: "Claim | None" = None
+    correction: Claim | None = None
 
     @property
     def expected(self) -> Verdict:
@@ -162,7 +162,7 @@ class Outcome:
     """All of them if proved; otherwise the one at fault."""
 
 
-Decorator = Callable[[Callable[[], Facts]], Claim]
+type Decorator = Callable[[Callable[[], Facts]], Claim]
 
 
 @overload

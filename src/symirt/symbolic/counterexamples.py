@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 from .intervals import enclosure
 from .symbols import Expr, Proportion, category, highest, in_support, previous, vectors_in
 
-Point = dict[Expr, Expr]
+type Point = dict[Expr, Expr]
 # The attempts that set every symbol to 1, and to 0. Random points miss a curve that only touches 1.
 ALL_ONES, ALL_ZEROS = 10, 11
 TOP_CATEGORIES = (2, 3, 4, 1)  # tried in turn for `highest`

@@ -66,8 +66,8 @@ def exact_decimals() -> Iterator[None]:
 
 def _exactly(
     operation: Callable[[Fraction, Fraction], Fraction | float],
-) -> Callable[["Typed", object], float]:
-    def method(number: "Typed", other: object) -> float:
+) -> Callable[[Typed, object], float]:
+    def method(number: Typed, other: object) -> float:
         if not isinstance(other, int | float):
             return NotImplemented
         if isinstance(other, Typed | int):
@@ -84,12 +84,12 @@ class Typed(float):
 
     fraction: Fraction
 
-    def __new__(cls, value: Fraction | str | float) -> "Typed":
+    def __new__(cls, value: Fraction | str | float) -> Typed:
         number = super().__new__(cls, Fraction(value))
         number.fraction = Fraction(value)
         return number
 
-    def __neg__(self) -> "Typed":
+    def __neg__(self) -> Typed:
         return Typed(-self.fraction)
 
     __add__ = __radd__ = _exactly(operator.add)
@@ -143,7 +143,7 @@ def require_unrounded(function: Callable[..., object]) -> None:
     try:
         source = textwrap.dedent(inspect.getsource(function))
         nodes = list(ast.walk(ast.parse(source)))
-    except (OSError, SyntaxError, TypeError):  # there is no source to look at
+    except OSError, SyntaxError, TypeError:  # there is no source to look at
         return
     for node in filter(_is_constant_fraction, nodes):
         text = f"({ast.get_source_segment(source, node)})"

@@ -12,7 +12,7 @@ from .ratings import Cumulative, Sequential, StepLaw
 from .supports import COUNTS, LOGIT_LINE, UNIT_INTERVAL, Support, categories
 from .symbols import Expr, category, indicator, logistic, normal_pdf
 
-Expressions = Mapping[str, Expr]
+type Expressions = Mapping[str, Expr]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from mpmath.ctx_iv import MPIntervalContext
 
 from .symbols import Expr, normal_cdf
 
-Interval = Any
+type Interval = Any
 """An mpmath interval, with the ends `a` and `b`. mpmath ships no types."""
 
 iv = MPIntervalContext()

@@ -28,7 +28,7 @@ from .symbols import (
 )
 from .typeset import DELTA, LAWS, displayed, in_z
 
-Shorthand = tuple[Mapping[str, Expr], Mapping[Expr, Expr]]
+type Shorthand = tuple[Mapping[str, Expr], Mapping[Expr, Expr]]
 """The expressions with each constrained parameter under its name, and what it stands for."""
 DIGEST_LENGTH = 12  # hexadecimal digits
 
@@ -52,7 +52,7 @@ class Adjustment:
     """
 
     name: str
-    by: "Model | Mapping[Expr, Expr]"
+    by: Model | Mapping[Expr, Expr]
     description: str = ""
     independent: bool = False
 
@@ -214,7 +214,7 @@ class Model:
         )
 
     @cached_property
-    def adjusted(self) -> "Model | None":
+    def adjusted(self) -> Model | None:
         """The model with its adjustment's trait, which comes second and has the trait's name."""
         if self.protection is None:
             return None
@@ -238,7 +238,7 @@ class Model:
             ),
         )
 
-    def restrict(self, name: str, substitution: Mapping[Expr, Expr], **changes: Any) -> "Model":
+    def restrict(self, name: str, substitution: Mapping[Expr, Expr], **changes: Any) -> Model:
         """The model in which some parameters are replaced, by numbers or by expressions."""
         substitution, entries = _exact(substitution), [each(category) for each in self.vectors]
         if unknown := set(substitution) - {*self.parameters, *self.traits, *entries}:
@@ -272,7 +272,7 @@ class Model:
                 return replace(model, adjustment=replace(self.adjustment, by=larger))
         return model
 
-    def nested_in(self, parent: "Model", substitution: Mapping[Expr, Expr]) -> "Model":
+    def nested_in(self, parent: Model, substitution: Mapping[Expr, Expr]) -> Model:
         """Claim that `parent` with this substitution is this model."""
         if (parent.family, parent.categories or self.categories) != (self.family, self.categories):
             raise DerivationError(f"{self.name} and {parent.name} take different kinds of response")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Nesting:
     """The claim that `parent`, with this substitution, is another model."""
 
-    parent: "Model"
+    parent: Model
     substitution: Mapping[Expr, Expr]
 
     @property

@@ -7,7 +7,7 @@ from sympy.core.function import AppliedUndef
 
 from .symbols import Expr, logistic, logit
 
-Change = tuple[Callable[[Expr], Expr], Callable[[Expr], Expr]]
+type Change = tuple[Callable[[Expr], Expr], Callable[[Expr], Expr]]
 # Changes of variable, with their inverses, that turn a growth law into a plain integral.
 CHANGES: tuple[Change, ...] = (
     (lambda x: x, lambda u: u),
@@ -27,7 +27,7 @@ def value_at(form: Expr, variable: Expr, where: Expr) -> Expr:
         return form.subs(variable, where)
     try:
         return form.limit(variable, where)
-    except (NotImplementedError, ValueError):  # it depends on a sign that is not known
+    except NotImplementedError, ValueError:  # it depends on a sign that is not known
         return sp.nan
 
 
@@ -103,7 +103,7 @@ def _by_sympy(slope: Expr, x: Expr, z: Expr, start: Expr, value: Expr) -> list[E
     f = sp.Function("f")
     try:
         solved = sp.dsolve(sp.Eq(f(z).diff(z), slope.subs(x, f(z))), ics={f(start): value})
-    except (NotImplementedError, ValueError, TypeError):
+    except NotImplementedError, ValueError, TypeError:
         return []
     return [
         each.rhs for each in (solved if isinstance(solved, list) else [solved]) if each.lhs == f(z)

@@ -10,7 +10,7 @@ from symirt.errors import DerivationError
 
 from .decimals import as_typed
 
-Expr = Any
+type Expr = Any
 """A SymPy expression. SymPy ships no types."""
 
 theta = sp.Symbol("theta", real=True)

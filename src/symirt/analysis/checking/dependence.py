@@ -53,7 +53,7 @@ class Components(NamedTuple):
     """(n_shapes, n_units, n_shapes)."""
 
     @classmethod
-    def of(cls, lattice: Lattice, posteriors: np.ndarray) -> "Components":
+    def of(cls, lattice: Lattice, posteriors: np.ndarray) -> Components:
         levels = lattice.moments[0] @ lattice.weights
         curves = (lattice.moments[0] - levels[..., None]).reshape(levels.size, -1)
         vectors, sizes, _ = np.linalg.svd(curves * np.sqrt(lattice.weights), full_matrices=False)

@@ -38,7 +38,7 @@ class Lattice:
     axes: list[Array]
 
     @classmethod
-    def of(cls, estimate: Estimate, design: Design, step: float = STEP) -> "Lattice":
+    def of(cls, estimate: Estimate, design: Design, step: float = STEP) -> Lattice:
         means, sds, _ = estimate.specification.population.moments_by_stratum(estimate.point, design)
         is_discrete = all(item.support.is_discrete for item in estimate.layout.items)
         steps = step, SECOND_STEP if is_discrete else SLIDERS_SECOND_STEP

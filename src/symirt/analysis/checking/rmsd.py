@@ -75,7 +75,7 @@ class Tally(NamedTuple):
         unit_of: np.ndarray,
         weights: Array,
         cluster_of: np.ndarray | None,
-    ) -> "Tally":
+    ) -> Tally:
         """The last three are by person."""
         persons, place = np.unique(answers.persons, return_inverse=True)
         counts = np.zeros((len(persons), answers.contexts.max(initial=0) + 1))

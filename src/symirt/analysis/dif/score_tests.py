@@ -30,7 +30,7 @@ from symirt.runtime.types import Array
 
 from .effects import Test, cautious_test, curve_slopes, inverse_root, largest_distance
 
-Indices = NDArray[np.intp]
+type Indices = NDArray[np.intp]
 
 FEWEST_ANSWERS = 20  # to an item, from a group that is to be compared on it
 MOST_DEVIATIONS = 6000  # S then takes about 300 MB

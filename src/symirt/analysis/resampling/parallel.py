@@ -1,7 +1,6 @@
 """Replications through joblib, with the same results for any number of workers."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,10 +9,8 @@ from symirt.likelihood import threads
 from symirt.progress import progress_bar
 from symirt.seeds import Seed
 
-Result = TypeVar("Result")
 
-
-def replicate(
+def replicate[Result](
     task: Callable[[np.random.Generator], Result], count: int, rng: Seed, n_jobs: int | None
 ) -> list[Result]:
     """With `n_jobs=None`, `joblib.parallel_config` decides, and so can send them to Dask."""
@@ -34,6 +31,6 @@ def replicate(
         return list(Counted(n_jobs)(joblib.delayed(_run)(task, seed) for seed in seeds))
 
 
-def _run(task: Callable[[np.random.Generator], Result], rng: np.random.Generator) -> Result:
+def _run[Result](task: Callable[[np.random.Generator], Result], rng: np.random.Generator) -> Result:
     with threads.engine():
         return task(rng)

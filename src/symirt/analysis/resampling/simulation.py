@@ -69,8 +69,8 @@ def resimulate(estimate: Estimate, responses: Responses, rng: np.random.Generato
     firsts = np.cumsum(lengths) - lengths
     for step in range(lengths.max()):
         who = np.flatnonzero(lengths > step)
-        rows = firsts[who] + step
+        at = firsts[who] + step
         drawn = _draw(estimate, traits[:, who], latest[:, who], rng)
-        values[:, rows] = now = np.where(is_transition[:, rows], drawn, values[:, rows])
+        values[:, at] = now = np.where(is_transition[:, at], drawn, values[:, at])
         latest[:, who] = np.where(now >= 0, now, latest[:, who])
     return replace(responses, values=values)

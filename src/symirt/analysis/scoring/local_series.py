@@ -20,8 +20,8 @@ TOLERANCE = 1e-8  # of the last two coefficients; beyond it a unit keeps the exa
 FEWEST_UNITS = 25  # that share their nodes, for a series to save time
 MOST_CELLS = 2_000_000  # item × unit, at a time
 
-Units = NDArray[np.intp]
-Evaluate = Callable[[Array, Units], Array]
+type Units = NDArray[np.intp]
+type Evaluate = Callable[[Array, Units], Array]
 
 
 class LocalSeries:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from symirt.estimation.trust_region import Quadratics, maximise_each
 from symirt.runtime.types import Array
 
-Function = Callable[[Array, NDArray[np.intp]], Array]
+type Function = Callable[[Array, NDArray[np.intp]], Array]
 """Takes positions (n_traits, n_chosen) and whose they are."""
 
 # Lengths are in widths of the person's function: the SDs of a normal with its curvature.

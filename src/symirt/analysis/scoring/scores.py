@@ -105,7 +105,8 @@ def wle_scores(estimate: Estimate, marginal: Marginal) -> tuple[Maxima, NDArray[
     has_no_wle = np.ones(marginal.sample.n_units, bool)
     if varies.any():
         units, found = _finite_wles(estimate, marginal, varies)
-        scores[np.ix_(varies, units)], errors[np.ix_(varies, units)] = found
+        cells = np.ix_(np.flatnonzero(varies), units)
+        scores[cells], errors[cells] = found
         has_no_wle[units] = False
     if len(others := np.flatnonzero(has_no_wle)):
         scores[:, others], errors[:, others] = map_scores(estimate, marginal, others)

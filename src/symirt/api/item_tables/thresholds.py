@@ -25,7 +25,7 @@ from symirt.runtime.supports import Ordinal
 from symirt.runtime.types import Array
 from symirt.specification.item_sets import group_items
 
-Summary = Callable[[int, Array, Array], Array]
+type Summary = Callable[[int, Array, Array], Array]
 """f, given k, βₖ and βₖ₋₁. The last two and the result are (n_items,)."""
 
 

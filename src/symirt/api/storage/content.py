@@ -27,7 +27,7 @@ from symirt.specification.specification import Specification, value_labels
 from .. import registry
 from .formulas import listed_numbers, record_of
 
-Content = dict[str, Any]
+type Content = dict[str, Any]
 
 NUMBERS = ("log_likelihood", "log_posterior", "gradient_norm", "bic_gain")
 SENTENCES = ("faults", "notes", "warnings")

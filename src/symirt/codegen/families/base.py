@@ -107,10 +107,10 @@ class Family(ABC):
     def _stabilise(self, expressions: dict[str, Expr], definitions: dict[Expr, Expr]) -> Links: ...
 
     @abstractmethod
-    def chain_rule(self) -> "ChainRule":
+    def chain_rule(self) -> ChainRule:
         """A new one for each function, since it keeps that function's steps."""
 
-    def standalone_rule(self) -> "ChainRule":
+    def standalone_rule(self) -> ChainRule:
         """That of the languages other than Python, whose code must do without `runtime`."""
         return self.chain_rule()
 

@@ -54,7 +54,7 @@ class Beta(Slider):
     def trends(self) -> list[Expr]:
         return self.curve_determinants()
 
-    def exact_law(self, links: Sequence[Exact], beta: Sequence[Exact], before: int) -> "ExactBeta":
+    def exact_law(self, links: Sequence[Exact], beta: Sequence[Exact], before: int) -> ExactBeta:
         return ExactBeta(links)
 
 

@@ -33,7 +33,7 @@ class Discrete(Family):
     def trial_responses(self, rng: random.Random) -> list[float]:
         return list(range(self.model.categories or TRIAL_CATEGORIES))
 
-    def exact_law(self, links: Sequence[Exact], beta: Sequence[Exact], before: int) -> "ExactSum":
+    def exact_law(self, links: Sequence[Exact], beta: Sequence[Exact], before: int) -> ExactSum:
         statistics = self._statistics[before]
         own = beta if len(beta) else [0] * len(statistics)
         exponents = [mp.fdot(f, links) + b for f, b in zip(statistics, own, strict=True)]
@@ -54,7 +54,7 @@ class ExactSum:
         self,
         exponents: Sequence[Exact],
         statistics: Callable[[], list[list[Exact]]],
-        after: Callable[[int], "ExactSum"] | None = None,
+        after: Callable[[int], ExactSum] | None = None,
     ) -> None:
         """`statistics` gives the exponents' derivatives, category × link. `after` gives the law
         that follows an answer in a series."""

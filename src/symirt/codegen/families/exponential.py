@@ -75,7 +75,9 @@ class Exponential(Family):
         return [Positive(sp.exp(expressions["exponent"]), "the weight")]
 
     def rewrite(self) -> list[Equal]:
-        stable = self._log_base + sp.Add(*map(sp.Mul, self.determinants(), self.links.statistics))
+        stable = self._log_base + sp.Add(
+            *map(sp.Mul, self.determinants(), self.links.statistics, strict=True)
+        )
         raw = sp.expand(self.expressions["exponent"]).as_independent(self.answer, as_Add=True)[1]
         return [Equal(sp.expand(stable).as_independent(self.answer, as_Add=True)[1], raw)]
 
@@ -97,7 +99,7 @@ class Exponential(Family):
     def trends(self) -> list[Expr]:
         """The slope of the exponent in x: a monotone likelihood ratio orders the means."""
         slopes = (f.diff(self.answer) for f in self.links.statistics)
-        return list(map(sp.Mul, self.determinants(), slopes))
+        return list(map(sp.Mul, self.determinants(), slopes, strict=True))
 
     def natural_parameters(self) -> list[Expr] | None:
         return self.determinants()
@@ -210,7 +212,7 @@ class OnCounts(Exponential):
         )
 
 
-Statistics = Callable[[Sequence[Exact]], list[Exact]]
+type Statistics = Callable[[Sequence[Exact]], list[Exact]]
 
 
 class ExactNodes:

@@ -105,7 +105,7 @@ class SummedRule(MomentRule):
     def _at(self, x: Expr, one_minus_x: Expr) -> Part:
         """Single answers."""
         log_base, *f = (e.xreplace({response: x, rest: one_minus_x}) for e in self.statistics)
-        return Part(log_base + sp.Add(*map(sp.Mul, self.links.links, f)), f)
+        return Part(log_base + sp.Add(*map(sp.Mul, self.links.links, f, strict=True)), f)
 
     def _summed(self, prefix: str, total: str, terms: Part) -> tuple[Part, Expr]:
         """Their sum by the primitive `total`, and each term's share of it."""

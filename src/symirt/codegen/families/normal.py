@@ -56,9 +56,7 @@ class Normal(Slider):
         is_linear = not any(location.diff(trait).has(*traits) for trait in traits)
         return is_linear and not self.expressions["sd"].has(*traits)
 
-    def exact_law(
-        self, links: Sequence[Exact], beta: Sequence[Exact], before: int
-    ) -> "ExactNormal":
+    def exact_law(self, links: Sequence[Exact], beta: Sequence[Exact], before: int) -> ExactNormal:
         return ExactNormal(links)
 
 

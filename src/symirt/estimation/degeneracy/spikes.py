@@ -12,6 +12,7 @@ from symirt.likelihood.integration import trial_limit
 from symirt.likelihood.marginal import Marginal
 from symirt.reading.words import listed
 from symirt.responses import Responses
+from symirt.runtime.types import Values
 
 from ..direction import answer_moments
 
@@ -61,7 +62,7 @@ def _on_heaps(marginal: Marginal, responses: Responses) -> str:
     to_end = 0.5 - abs(mean - 0.5)
     is_sharp = variance < np.minimum(HALF_POINT / 2, END_WIDTH * to_end) ** 2
     is_sharp &= to_end > np.maximum([[item.censor] for item in items], HALF_POINT)
-    answered = [
+    answered: list[Values] = [
         np.sum(item_set.family.exposure(list(counts)), axis=0) * (not item_set.is_discrete)
         for item_set, counts in zip(specification.item_sets, marginal.counts, strict=True)
     ]

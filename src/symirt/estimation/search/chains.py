@@ -53,7 +53,7 @@ class Solution:
     def agreement(self, scores: Array) -> float:
         return float(np.corrcoef(self.scores, scores)[0, 1])
 
-    def is_same(self, other: "Solution") -> bool:
+    def is_same(self, other: Solution) -> bool:
         is_near = abs(self.value - other.value) < SAME_VALUE
         return is_near and self.agreement(other.scores) > SAME_SCORES
 

@@ -24,7 +24,7 @@ PROMISING = -1.5  # the predicted change that is worth a try, since the predicti
 ADJACENT = 2  # nodes; a place this near is the same mode
 LONGEST_MOVE = 2.0  # on a working scale
 
-Indices = NDArray[np.intp]
+type Indices = NDArray[np.intp]
 
 
 def moves_to_second_modes(result: NewtonResult) -> list[Array]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from numpy.typing import NDArray
 
 from symirt.analysis.regression import overall_sds
 from symirt.report.lettering import shortened
@@ -127,7 +128,9 @@ def curves_by_group(paper: Paper, scene: Scene, observed: Observed, table: pd.Da
     return sheet
 
 
-def _binned(scene: Scene, observed: Observed, row: int, is_member: Array) -> tuple[Array, Array]:
+def _binned(
+    scene: Scene, observed: Observed, row: int, is_member: NDArray[np.bool_]
+) -> tuple[Array, Array]:
     """Mean positions and answers, of equal runs of one group along the trait."""
     (answers, before), item = observed.pairs, scene.indices[row]
     rows = np.flatnonzero((answers[item] >= 0) & is_member)

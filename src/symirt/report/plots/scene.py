@@ -28,7 +28,7 @@ class Scene:
     given_span: tuple[float, float] | None
 
     @classmethod
-    def of(cls, study: Study, items: Any = None, trait: Any = None, span: Any = None) -> "Scene":
+    def of(cls, study: Study, items: Any = None, trait: Any = None, span: Any = None) -> Scene:
         """From a plot's arguments. With two traits of a model's own, the default is the last."""
         names, traits = study.estimate.names, study.traits
         chosen = names if items is None else select(items, names, "items", "fitted item")
@@ -42,7 +42,7 @@ class Scene:
     def items(self) -> list[Item]:
         return [self.study.estimate.layout.items[index] for index in self.indices]
 
-    def only(self, is_kept: Callable[[int], bool]) -> "Scene":
+    def only(self, is_kept: Callable[[int], bool]) -> Scene:
         """Of those items whose position in the test passes."""
         return replace(self, indices=np.array([at for at in self.indices if is_kept(at)], np.intp))
 
@@ -101,7 +101,7 @@ class Scene:
 def _numbers(value: Any, refusal: str) -> Array:
     try:
         numbers = np.asarray(value, float).ravel()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         numbers = np.empty(0)
     if not (len(numbers) and np.isfinite(numbers).all()):
         raise InputError(f"{refusal}, not {value!r}")

@@ -28,7 +28,7 @@ WIDTH = 7.0  # inches, the text width of a journal's page
 MOST_NAMED_ROWS = 80
 UNNAMED_LINES = 25
 NUMBER_LETTERS, LETTER_WIDTH = 4, 0.066  # of a tick label; the width is in inches
-Key = Sequence[tuple[Any, str]]
+type Key = Sequence[tuple[Any, str]]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from symirt.responses.remarks import Remarks
 from symirt.responses.types import Demands, Item
 from symirt.runtime.supports import Ordinal
 
-Ends = tuple[float, float]
+type Ends = tuple[float, float]
 
 _USUAL = 11
 """The most categories that an ordinary rating scale has."""

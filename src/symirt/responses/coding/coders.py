@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,7 @@ from symirt.responses.remarks import Remarks
 from symirt.responses.types import MISSING, Demands, Item
 from symirt.runtime.supports import Binned, Counts, Interval, Ordinal, Support
 
-Key = TypeVar("Key", bound=Hashable)
-Answers = NDArray[Any]
+type Answers = NDArray[Any]
 """(n_items, n_rows), not yet keyed."""
 
 
@@ -161,7 +160,7 @@ def _by_coder(items: Sequence[Item]) -> dict[Coder, list[int]]:
     return _grouped([CODERS[type(item.support)] for item in items])
 
 
-def _grouped(keys: Sequence[Key]) -> dict[Key, list[int]]:
+def _grouped[Key: Hashable](keys: Sequence[Key]) -> dict[Key, list[int]]:
     positions: dict[Key, list[int]] = {}
     for position, key in enumerate(keys):
         positions.setdefault(key, []).append(position)

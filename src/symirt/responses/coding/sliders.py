@@ -100,7 +100,7 @@ def check_behaviour(
             continue
         if len(values) == 2:
             _name_two_valued(
-                item.name, values, counts.min() >= _FEWEST_OF_TWO and not chosen, remarks
+                item.name, values, int(counts.min()) >= _FEWEST_OF_TWO and not chosen, remarks
             )
             continue
         if given.max() <= item.low + (item.high - item.low) / 10:

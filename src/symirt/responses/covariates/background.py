@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from symirt.runtime.types import Array
 
-Codes = NDArray[np.intp]
+type Codes = NDArray[np.intp]
 
 
 class Design(NamedTuple):
@@ -31,7 +31,7 @@ class Design(NamedTuple):
         one stratum, the result broadcasts."""
         return slice(None) if self.stratum_of is None else self.stratum_of[chosen]
 
-    def take(self, persons: NDArray[Any]) -> "Design":
+    def take(self, persons: NDArray[Any]) -> Design:
         """Of the persons that an index or a mask picks, with only the strata that they fill."""
         if self.stratum_of is None:
             return self
@@ -69,7 +69,7 @@ class Background:
         )
         return labels.where(np.all([part.notna() for part in parts], axis=0))
 
-    def take(self, persons: NDArray[Any]) -> "Background":
+    def take(self, persons: NDArray[Any]) -> Background:
         """Of the persons that an index or a mask picks."""
         return replace(
             self,

@@ -16,7 +16,7 @@ from symirt.keywords import keyword
 from symirt.reading.names import as_list
 from symirt.runtime.types import Array
 
-Expression = Any
+type Expression = Any
 """A column's name, a number, or a list of an operation's name and its arguments."""
 
 _OPERATORS: dict[type, str] = {
@@ -48,7 +48,7 @@ class Variable(NamedTuple):
     reference: str | None = None
 
 
-Term = tuple[Variable, ...]
+type Term = tuple[Variable, ...]
 
 
 def parse(covariates: Any) -> list[Term]:

@@ -129,7 +129,7 @@ class Predictors:
     """In the order of their predictor's levels."""
 
     @classmethod
-    def from_saved(cls, saved: dict[str, Any]) -> "Predictors":
+    def from_saved(cls, saved: dict[str, Any]) -> Predictors:
         return cls(
             predictors=[Predictor(*each) for each in saved["predictors"]],
             columns=[Column(*each) for each in saved["columns"]],
@@ -169,7 +169,7 @@ class Predictors:
         stratum_of, member = strata_of(by_person)
         values = [each[member] for each in by_person]
         by_name = {p.name: each for p, each in zip(self.predictors, values, strict=True)}
-        is_unknown = np.any(np.isnan(values), axis=0)
+        is_unknown = np.isnan(np.array(values)).any(axis=0)
         for_means = np.ones((1 + len(self.columns), len(member)))
         for row, column in zip(for_means[1:], self.columns, strict=True):
             row[:] = (column.values(by_name) - column.centre) / column.spread

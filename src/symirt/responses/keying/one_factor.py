@@ -47,7 +47,7 @@ class OneFactor:
     noise: Array
 
     @classmethod
-    def fitted(cls, answers: csr_array, signs: Array, most_steps: int = _MOST_STEPS) -> "OneFactor":
+    def fitted(cls, answers: csr_array, signs: Array, most_steps: int = _MOST_STEPS) -> OneFactor:
         """By EM (Rubin and Thayer 1982, Psychometrika 47), from loadings with the given signs."""
         noise = np.full(len(signs), 1 - _FIRST_LOADING**2)
         model = cls(answers, ones_for(answers), 0 * signs, _FIRST_LOADING * signs, noise)
@@ -75,7 +75,7 @@ class OneFactor:
         by_item = self.counts * (np.log(self.noise) + (1 + self.means**2) / self.noise - 1)
         return float((weighted**2 / precision - np.log(precision)).sum() - by_item.sum()) / 2
 
-    def _improved(self) -> "OneFactor":
+    def _improved(self) -> OneFactor:
         """Each item's regression on θ, over the posteriors of those who answered it."""
         precision, weighted = self._posterior
         theta, counts = weighted / precision, np.maximum(self.counts, 1)

@@ -31,14 +31,14 @@ class Labels:
     user chose, so a number is an answer too. Under a `key` every other answer is 0."""
 
     @classmethod
-    def in_order(cls, words: Sequence[object], lowest: float) -> "Labels":
+    def in_order(cls, words: Sequence[object], lowest: float) -> Labels:
         return cls({text(word): lowest + step for step, word in enumerate(words)}, "order")
 
     @cached_property
     def _by_spelling(self) -> dict[str, float]:
         return {spelling(word): code for word, code in self.codes.items()}
 
-    def code(self, cell: "Cell") -> float | None:
+    def code(self, cell: Cell) -> float | None:
         """NaN for no answer, and None for a cell that these labels cannot place."""
         has_own_code = self.kind == "names" and cell.number is not None
         spellings = cell.words if has_own_code else cell.spellings
@@ -67,7 +67,7 @@ class Cell:
     """Its value label, or its text without a leading number. None for a bare number."""
 
     @classmethod
-    def of(cls, value: object, value_labels: Mapping[float, str], decimal: str | None) -> "Cell":
+    def of(cls, value: object, value_labels: Mapping[float, str], decimal: str | None) -> Cell:
         written, number = text(value), cells.number(value, decimal)
         if number is not None:
             return cls(written, number, value_labels.get(number) or None)

@@ -18,7 +18,7 @@ from symirt.reading.words import counted, listed
 from symirt.responses.options import as_number
 from symirt.responses.wording.labels import Labels, spelling, text
 
-Given = list[str] | Labels
+type Given = list[str] | Labels
 """A list of words, lowest first, has no codes until the item's scale is known."""
 
 

@@ -6,7 +6,7 @@ An argument has the axes of the points, after the axis of categories if it is a 
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from ..wide import Wide
 
 BLOCK = 32768  # points at a time, so that a formula's temporaries stay in the cache
 BUFFER = 256  # NumPy copies broadcast rows shorter than its buffer, which triples their cost
-Block: TypeAlias = tuple[slice, ...]
+type Block = tuple[slice, ...]
 
 # glibc keeps twice the largest array freed so far, and gives the rest back to the system. Without
 # this one, whose pages are never touched, every block could fault its temporaries in afresh.

@@ -4,7 +4,7 @@ import contextvars
 import functools
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,15 +12,13 @@ from ..domains import Domain, Vector, categories, category, real
 from ..types import Array, Values, as_numeric
 from . import blocks, few_points
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # NumPy 2 keeps its settings in a context variable. Running in a copy of this context silences
 # its warnings at a quarter of the cost of `np.errstate`.
 _QUIET = contextvars.Context()
 _QUIET.run(np.seterr, all="ignore")
 
 
-def elementwise(**domains: Domain) -> Callable[[Function], Function]:
+def elementwise[Function](**domains: Domain) -> Callable[[Function], Function]:
     """Make a formula broadcast like a ufunc, with NaN wherever an argument is outside its domain.
 
     The formula returns a value; or a list or list of lists, which become new last axes; or a
@@ -29,7 +27,7 @@ def elementwise(**domains: Domain) -> Callable[[Function], Function]:
     return functools.partial(_wrapped, domains, few_points.evaluate, blocks.evaluate)
 
 
-def over_categories(**domains: Domain) -> Callable[[Function], Function]:
+def over_categories[Function](**domains: Domain) -> Callable[[Function], Function]:
     """`elementwise`, for a formula that keeps categories on the first axes of its arrays.
 
     The caller has them on the last: those of a `Vector` argument, and those of the result.

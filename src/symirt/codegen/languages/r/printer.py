@@ -57,7 +57,10 @@ class Printer(StandalonePrinter):
         if isinstance(result[0], list):
             call, entries = ".square", [self._print(entry) for row in result for entry in row]
         else:
-            call, entries = "cbind", list(map(self._column, result, columns or [""] * len(result)))
+            call, entries = (
+                "cbind",
+                list(map(self._column, result, columns or [""] * len(result), strict=True)),
+            )
         return [f"{call}(", *(f"  {entry}," for entry in entries[:-1]), f"  {entries[-1]}", ")"]
 
     def _column(self, entry: Expr, name: str) -> str:
