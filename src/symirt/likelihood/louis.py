@@ -169,7 +169,8 @@ class _Expansion:
             weights = joint.posteriors_of(block, block.units.statistics())
             mass, own = weights @ block.units.weights, score[:, block.nodes]
             own = own - own[:, [mass.argmax()]]  # which keeps digits in the difference below
-            total += own @ (np.diag(mass) - (weights * block.units.weights) @ weights.T) @ own.T
+            means = own @ weights * block.units.weights
+            total += own * mass @ own.T - np.linalg.multi_dot([means, weights.T, own.T])
         return total
 
     def factors(self, block: Block) -> Iterator[DenseFactors | SparseFactors]:
