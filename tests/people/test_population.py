@@ -11,6 +11,7 @@ from scipy.stats import norm
 
 import symirt
 from benchmarks.people import study
+from benchmarks.simulated import simulate
 from tests.support import by_node
 
 NODES = np.linspace(-12, 12, 241)
@@ -147,6 +148,15 @@ def test_plausible_values_restore_the_spread_that_scores_lose():
     assert_allclose(by_arm.mean().mean(axis=1), fit.groups["mean"], atol=0.05)
     assert_allclose(by_arm.std().mean(axis=1), fit.groups["sd"], atol=0.07)
     assert (fit.persons["theta"].groupby(table["arm"]).std() < 0.85 * fit.groups["sd"]).all()
+
+
+def test_plausible_values_are_not_scattered_by_parameters_that_trade_off():
+    """A person's draws vary by their standard error, and a little by that of the items."""
+    table, options, *_ = simulate("baum", 200, 20, seed=2)
+    fit = symirt.fit(table, "baum", adjust=False, **options)
+    values = fit.plausible_values(30, rng=1)
+    spread = (values - values.mean()).std(axis=1) / fit.persons["theta_se"]
+    assert 0.95 < spread.median() < 1.1
 
 
 @pytest.mark.parametrize("model", ["graded", "sequential", "nominal", "rating_scale"])

@@ -33,8 +33,7 @@ class Joint:
         """One for each item set."""
         n_nodes = grid.nodes.shape[1]
         rows, common = [], np.zeros(n_nodes)
-        for statistics in self.sample.by_set:
-            item_set = statistics.item_set
+        for item_set, statistics in zip(specification.item_sets, self.sample.by_set, strict=True):
             links = Links(item_set.model, item_set.table(point), grid.nodes[item_set.traits])
             term = ItemTerm(item_set.family, links, statistics.totals, statistics.needed)
             self.item_terms.append(term)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symirt.runtime.model import Model
-from symirt.runtime.types import Array
+from symirt.runtime.types import Array, Values
 from symirt.specification import scales
 
 CORRECTIONS = 2  # Gauss-Newton iterations in `corrected_step`; more gain next to nothing
@@ -63,6 +63,13 @@ class Links:
         np.einsum("jss->js", hessian)[...] += (gradient * relative_curvature).T
         return hessian
 
+    def extrapolated(self, step: Array) -> list[Values]:
+        """ℓ(w) + J·s for each link ℓ, where the step s is (n_rows, n_items)."""
+        if not self.n_scalars:
+            return self.values
+        moves = np.einsum("jslq,sj->ljq", self.jacobian, step[: self.n_scalars])
+        return [value + move for value, move in zip(self.values, moves, strict=True)]
+
     def corrected_step(
         self, step: Array, information: Array, is_untied: NDArray[np.bool_]
     ) -> Array:
@@ -82,9 +89,7 @@ class Links:
         working, scalars = self.working + step, self.n_scalars
         if not scalars:
             return working
-        n_items = working.shape[1]
-        moves = np.einsum("jslq,sj->ljq", self.jacobian, step[:scalars])
-        targets = [value + move for value, move in zip(self.values, moves, strict=True)]
+        n_items, targets = working.shape[1], self.extrapolated(step)
         by_item = information.transpose(1, 0, 2).reshape(n_items, 1, -1)
         correction = np.zeros((n_items, scalars))
         for _ in range(CORRECTIONS):

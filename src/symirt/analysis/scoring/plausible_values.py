@@ -1,5 +1,6 @@
 """Draws from each person's posterior, for analyses outside the model (Mislevy 1991)."""
 
+from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
@@ -10,8 +11,10 @@ from symirt.estimation.estimate import Estimate
 from symirt.likelihood import threads
 from symirt.likelihood.draws import draw_traits
 from symirt.likelihood.integration import integrate
+from symirt.likelihood.links import Links
 from symirt.responses import Responses
-from symirt.runtime.types import Array
+from symirt.runtime.types import Array, Values
+from symirt.specification.item_sets import ItemSet
 
 from .scores import posterior
 
@@ -32,10 +35,13 @@ def plausible_values(
         raise InputError(f"plausible_values needs a whole number of draws from 1 up, not {count!r}")
     specification, marginal = estimate.specification, posterior(estimate, responses)
     drawn = []
-    for point in _points(estimate, count, rng):
+    for move in _moves(estimate, count, rng):
+        point = estimate.point + move
         values = specification.population.draw(point, len(responses.persons), rng, responses.design)
         if marginal:
-            given = draw_traits(integrate(specification, marginal.grid, point), rng)
+            item_sets = tuple(_linearised(s, estimate.point, move) for s in specification.item_sets)
+            moved = replace(specification, item_sets=item_sets)
+            given = draw_traits(integrate(moved, marginal.grid, point), rng)
             values = np.where(np.isnan(given), values, given)
         drawn.append(values)
     columns = {
@@ -46,12 +52,27 @@ def plausible_values(
     return pd.DataFrame(columns, responses.persons)
 
 
-def _points(estimate: Estimate, count: int, rng: np.random.Generator) -> Array:
+def _moves(estimate: Estimate, count: int, rng: np.random.Generator) -> Array:
     """(count, n_values). Known items, and a fit with no covariance, stay as they are."""
     covariance = estimate.covariance
     if not (covariance.size and np.isfinite(covariance).all()):
-        return np.tile(estimate.point, (count, 1))
+        return np.zeros((count, len(estimate.point)))
     variances, axes = np.linalg.eigh(covariance)
     sds = np.sqrt(np.maximum(variances, 0))
     steps = axes @ (np.minimum(sds, LONGEST_MOVE)[:, None] * rng.normal(size=(len(sds), count)))
-    return estimate.point + estimate.specification.parameters.move(steps).T
+    return estimate.specification.parameters.move(steps).T
+
+
+def _linearised(item_set: ItemSet, point: Array, move: Array) -> ItemSet:
+    """With its links held at ℓ(point) + J·move, as in the delta method.
+
+    Where parameters trade off along a curved ridge, as under `baum`, a normal draw of them leaves
+    the ridge, and gives curves that the data rule out. It is the links that are nearly normal.
+    """
+
+    def links(*traits_and_parameters: Values) -> list[Values]:
+        nodes = np.array(traits_and_parameters[: len(item_set.traits)])
+        fitted = Links(item_set.model, item_set.table(point), nodes)
+        return fitted.extrapolated(item_set.table(move))
+
+    return replace(item_set, model=replace(item_set.model, links=links))
