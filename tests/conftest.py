@@ -30,3 +30,11 @@ def data():
         return path
 
     return find
+
+
+@pytest.fixture
+def forked(monkeypatch):
+    """So that a patch reaches the algebra's process, which is spawned once JAX is imported."""
+    if sys.platform != "linux":
+        pytest.skip("forking is not safe here")
+    monkeypatch.setattr("symirt.time_limit._context", lambda: multiprocessing.get_context("fork"))

@@ -44,7 +44,7 @@ def test_a_failing_derivation_leaves_the_old_files_whole(checkout, old, new, mes
     assert snapshot(checkout) == before
 
 
-def test_code_that_disagrees_with_its_definition_is_not_written(checkout, monkeypatch):
+def test_code_that_disagrees_with_its_definition_is_not_written(checkout, monkeypatch, forked):
     render = driver.render_model
 
     def miswritten(*arguments):

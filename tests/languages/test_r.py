@@ -32,9 +32,12 @@ def test_draws_follow_the_law(modules, r):
 
 
 def test_a_sum_that_has_not_settled_gives_nan(r):
-    calls = "bessel_icc(200, 0, 1), tilted_slider_icc(1e6, 0, 1e6), rasch_counts_draw(90, 0, 1)"
+    calls = "bessel_icc(200, 0, 1), tilted_slider_icc(2e6, 0, 1e6), rasch_counts_draw(90, 0, 1)"
     assert np.isnan(r(f"c({calls})")).tolist() == [True] * 3
     np.testing.assert_allclose(r("rasch_counts_icc(90, 0, 1)"), np.exp(10))  # it needs no sum
+    # The nodes crowd at the ends, so a spike there is resolved. This one is nearly half normal.
+    half_normal_mean = 1e-3 * np.sqrt(2 / np.pi)
+    np.testing.assert_allclose(r("tilted_slider_icc(1e6, 0, 1e6)"), half_normal_mean, rtol=1e-3)
 
 
 def test_what_is_missing_or_outside_its_domain_gives_nan_and_no_warning(modules, r):

@@ -146,7 +146,7 @@ def test_algebra_that_does_not_finish(text, where):
     assert "did not finish in 1 s; simplify it, or raise --time-limit" in message
 
 
-def test_generation_that_does_not_finish(monkeypatch):
+def test_generation_that_does_not_finish(monkeypatch, forked):
     def endless(*arguments):
         while True:
             pass

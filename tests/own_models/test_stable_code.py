@@ -90,7 +90,7 @@ def test_a_random_curve_agrees_with_mpmath(seed):
     assert random_curves.outcome(seed)[0] == "right"
 
 
-def test_code_that_disagrees_far_out_is_not_emitted(monkeypatch):
+def test_code_that_disagrees_far_out_is_not_emitted(monkeypatch, forked):
     monkeypatch.setattr("symirt.runtime.special.softplus", lambda u: np.log1p(np.exp(u)) + (u > 25))
     with pytest.raises(DerivationError, match="but the definition gives"):
         compile_model(model_of("mine", logistic(z)))
