@@ -15,6 +15,24 @@ settings.load_profile("seeded")
 if sys.platform == "linux":
     multiprocessing.set_start_method("fork", force=True)
 
+# The starts of the names of tests that run only with `pytest -m long`. Each has a quicker sibling,
+# but for the last, whose check is also a step of .ci/run.
+LONG = (
+    "test_baum_reaches_the_best_known_on_shuffled_data",
+    "test_integration_with_500_items[baum",
+    "test_intervals_cover[level_variability]",
+    "test_intervals_cover[ggum]",
+    "test_posteriors_are_near_the_estimates[level_variability]",
+    "test_sparse_and_dense_routes_agree[bum]",
+    "test_well_fitting_items_are_flagged_at_the_stated_rate[brm-5-30]",
+    "test_the_committed_code_and_page_are_what_the_derivations_give",
+)
+
+
+def pytest_itemcollected(item):
+    if item.name.startswith(LONG):
+        item.add_marker(pytest.mark.long)
+
 
 @pytest.fixture(scope="session")
 def data():

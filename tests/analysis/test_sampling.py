@@ -32,9 +32,7 @@ def test_a_skewed_posterior_matches_quadrature():
 
 
 @pytest.mark.filterwarnings("ignore:the chains may not")
-@pytest.mark.parametrize(
-    "model", ["brm", "pcm", pytest.param("level_variability", marks=pytest.mark.long)]
-)
+@pytest.mark.parametrize("model", ["brm", "pcm", "level_variability"])
 def test_posteriors_are_near_the_estimates(model):
     fit = small_fit(model)[1]
     posterior = fit.sample(150, tune=80, chains=2, rng=1)["posterior"].to_dataset()

@@ -13,7 +13,6 @@ DERIVATION, MODULE, PAGE = map(
 )
 
 
-@pytest.mark.long  # .ci/run has the same check as a step of its own
 def test_the_committed_code_and_page_are_what_the_derivations_give():
     ran = python("-m", "symirt", "generate", "--check", cwd=ROOT, PYTHONHASHSEED="7")
     assert ran.status == 0, ran.err

@@ -76,10 +76,7 @@ def test_wrights_diary(data):
 
 @pytest.mark.parametrize(
     ("name", "options", "best_known"),
-    [
-        ("noel_emotions", NOEL, 28.38),
-        pytest.param("anes2008_thermometers", ANES, -9559.83, marks=pytest.mark.long),
-    ],
+    [("noel_emotions", NOEL, 28.38), ("anes2008_thermometers", ANES, -9559.83)],
 )
 def test_baum_reaches_the_best_known_on_shuffled_data(data, name, options, best_known):
     table = pd.read_csv(data(f"{name}.csv"))
