@@ -195,6 +195,7 @@ def test_an_adjusted_model_keeps_its_processes():
 
 @pytest.mark.filterwarnings("ignore:the chains")
 def test_sampling_carries_it():
+    pytest.importorskip("nutpie")
     fit = symirt.fit(validity.with_precision("brm", 100, 4, seed=1, sd=1)[0], "brm")
     draws = fit.sample(40, tune=40, chains=2, rng=0)["posterior"]
     assert abs(draws["precision_sd"].median() - fit.adjustment.sd) < fit.adjustment.sd_se

@@ -112,6 +112,7 @@ def test_overlapping_fits_leave_blas_as_it_was():
 
 @pytest.mark.skipif(os.name == "nt", reason="it sends a POSIX signal")
 def test_ctrl_c_interrupts_sampling(monkeypatch):
+    pytest.importorskip("nutpie")
     from symirt.mcmc.posterior import Posterior
 
     calls, log_density = [], Posterior.log_density

@@ -81,6 +81,7 @@ def test_its_simulations_give_it_back(mixed):
 
 @pytest.mark.filterwarnings("ignore:the chains")
 def test_it_is_sampled(mixed):
+    pytest.importorskip("nutpie")
     fit = mixed[1]
     trace = fit.sample(100, chains=2, rng=0, tune=60)
     medians = trace["posterior"]["tau"].median(("chain", "draw"), skipna=False)

@@ -97,6 +97,7 @@ def test_a_tied_fit_is_saved_refitted_and_sampled(lltm, tmp_path):
     pd.testing.assert_frame_equal(loaded.item_effects, fit.item_effects)
     refit = loaded.bootstrap(1, rng=0)["delta"].to_numpy()
     assert np.linalg.matrix_rank(np.c_[FEATURES, np.ones(len(refit)), refit], 1e-8) == len(EFFECTS)
+    pytest.importorskip("nutpie")
     draws = fit.sample(150, chains=2, rng=0)["posterior"]["item_effect"]
     np.testing.assert_allclose(draws.std(("chain", "draw")), fit.item_effects["se"], rtol=0.2)
 

@@ -5,7 +5,6 @@ takes `dayfirst` only as a hint. Dates in figures are matched against exact form
 """
 
 import re
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -49,6 +48,8 @@ _HOURS_EAST = {
 _DAY_FIRST = ("%d %m %Y", "%d %m %y", "%d %m", "%m %Y")
 _MONTH_FIRST = ("%m %d %Y", "%m %d %y", "%m %d", "%m %Y")
 _YEAR_FIRST = ("%y %m %d",)
+_YEARLESS, _COMMON_YEAR = ("%d %m", "%m %d"), 1900
+"""Python reads no day without a year. In this one, 29 February is refused."""
 
 
 def take_apart(texts: pd.Index) -> pd.DataFrame:
@@ -108,8 +109,9 @@ def _matching(texts: pd.Series, formats: tuple[str, ...]) -> pd.Series:
     for form in formats:
         if (dates.notna() | texts.isna()).all():
             break
-        # Python warns that a day with no year cannot be 29 February.
-        with warnings.catch_warnings(action="ignore"):
-            read = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
+        dated = texts
+        if form in _YEARLESS:
+            dated, form = texts + f" {_COMMON_YEAR}", f"{form} %Y"
+        read = pd.to_datetime(dated, format=form, errors="coerce", utc=True)
         dates = dates.fillna(read.dt.tz_localize(None).dt.as_unit("us"))
     return dates
