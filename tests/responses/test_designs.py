@@ -97,3 +97,31 @@ def test_booklets_carry_the_keying_along_their_chain():
     first = 5 * (np.arange(1500)[:, None] % 5)
     table = pd.DataFrame(answers * 1).where((first <= range(30)) & (range(30) < first + 10))
     assert reversed_items(read(table, BINARY, reverse="auto")) == [str(k) for k in range(2, 30, 3)]
+
+
+def test_an_adaptive_test_is_not_simulated():
+    """With new persons in its pattern of gaps, two in five of its sound items seemed to misfit."""
+    table, _ = adaptive(0)
+    fit, other = (symirt.fit(table, model) for model in ("rasch", "three_pl"))
+    for simulating in (
+        fit.bootstrap,
+        fit.item_fit,
+        lambda n: symirt.compare(fit, other, bootstrap=n),
+    ):
+        with pytest.raises(InputError, match="the trait decided who answered q1, "):
+            simulating(19)
+    assert not fit.item_fit()["misfit"].any()
+
+
+def test_forms_for_known_groups_are_simulated():
+    rng = np.random.default_rng(0)
+    grade = np.repeat([0, 1], 500)
+    theta = rng.normal(3 * grade - 1.5)[:, None]
+    table = pd.DataFrame(
+        rng.random((1000, 12)) < expit(theta - np.linspace(-2, 2, 12)), dtype=float
+    )
+    table.iloc[:500, 9:] = table.iloc[500:, :3] = np.nan
+    with pytest.raises(InputError, match="known groups"):
+        symirt.fit(table, "rasch").bootstrap(2)
+    fit = symirt.fit(table.assign(grade=grade), "rasch", group="grade")
+    assert fit.bootstrap(2, rng=0)["converged"].all()

@@ -17,6 +17,7 @@ from symirt.responses import Responses, reread, to_table
 from symirt.seeds import Seed
 
 from .nesting import obstacle_to_chi2
+from .resampling.design import require_fixed_design
 from .resampling.parallel import replicate
 from .resampling.simulation import resimulate
 from .study import Study
@@ -94,6 +95,7 @@ def _test(
         return row | {"test": f"none: {obstacle}; use dif"}
     if not bootstrap:
         return row | {"test": f"none: {obstacle}; use bootstrap="}
+    require_fixed_design(null, smaller.responses)
     task = partial(_simulated_statistic, null, other, smaller.responses, larger.responses)
     simulated = np.array(replicate(task, bootstrap, rng, n_jobs))
     p = (1 + (simulated >= statistic).sum()) / (1 + bootstrap)

@@ -20,6 +20,7 @@ from .checking.sum_scores import score_table
 from .dif import SMALLEST_EFFECT, Dif, dif
 from .fingerprint import background_fingerprint, fingerprint
 from .resampling import simulated_fit
+from .resampling.design import require_fixed_design
 from .resampling.parallel import replicate
 from .resampling.simulation import resimulate
 from .scoring import scores
@@ -200,6 +201,7 @@ class Study:
                 "simulated persons are independent and unweighted, so a bootstrap would understate "
                 "this fit's errors; its standard errors already allow for its sampling design"
             )
+        require_fixed_design(self.estimate, self.responses)
         task = partial(_refitted_items, self.estimate, self.responses)
         results = replicate(task, replications, rng, n_jobs)
         return pd.concat(results, keys=range(replications), names=["replication"])

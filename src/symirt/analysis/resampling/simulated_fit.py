@@ -17,6 +17,7 @@ from symirt.responses import Responses
 from symirt.runtime.types import Array
 from symirt.seeds import Seed
 
+from .design import require_fixed_design
 from .parallel import replicate
 from .simulation import resimulate
 
@@ -29,6 +30,7 @@ def simulated_p(
     estimate: Estimate, responses: Responses, simulations: int, rng: Seed, n_jobs: int | None
 ) -> Array:
     """For each item, the share of data sets in which its worst sign of misfit is as extreme."""
+    require_fixed_design(estimate, responses)
     simulated = replicate(partial(_replication, estimate, responses), simulations, rng, n_jobs)
     rows = np.array([_signs(estimate, responses), *simulated]).transpose(2, 0, 1)
     distances = _studentized(rows[..., :SIGNS], rows[..., SIGNS:][..., : simulations // 6])
