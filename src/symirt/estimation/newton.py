@@ -32,6 +32,7 @@ COSTLY = 1e8  # multiplications in the information, above which it is updated
 
 # Lengths of a step: its largest entry, on the working scales.
 LONGEST_STEP = 2.5  # a factor of 12 in a positive parameter
+SHARE_AFTER_LOSS = 0.5  # of a costly trial that has lost: the most that the next may have
 FAR = 6.0  # beyond this size, a value's steps are limited and damped in proportion to it
 TRUSTED_STEP = 0.5  # so short a Newton step is tried undamped, whatever came before
 SAMPLED_STEP = 0.05  # after a longer one, an information from a sample is taken anew, not updated
@@ -237,9 +238,10 @@ def _damped_step(here: NewtonResult, damping: float) -> tuple[Marginal | None, f
     units = np.maximum(abs(values) / FAR, 1)
     if here.is_within(TRUSTED_STEP):
         damping = 0.0
+    longest = LONGEST_STEP
     for _ in range(MOST_TRIALS):
         step = _with_damping(here, damping, units) if damping else here.step
-        if step is not None and abs(step / units).max() <= LONGEST_STEP:
+        if step is not None and (length := abs(step / units).max()) <= longest:
             promised = float(step @ (gradient - 0.5 * information @ step))
             if moved := _trial(here.marginal, step, promised):
                 gained, noise = moved.value - here.marginal.value, _noise(here.marginal, moved)
@@ -248,6 +250,8 @@ def _damped_step(here: NewtonResult, damping: float) -> tuple[Marginal | None, f
                 if gained > 0:
                     return moved, max(damping, SMALLEST_DAMPING)
             damping = max(damping, DAMPING_AFTER_LOSS)
+            if _is_costly(here.marginal):  # a little more damping would pay for the same loss again
+                longest = SHARE_AFTER_LOSS * length
         damping = max(DAMPING_RISE * damping, SMALLEST_DAMPING)
     return None, damping
 
