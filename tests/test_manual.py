@@ -43,3 +43,12 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_readmes_model_is_verified_and_generated(tmp_path, monkeypatch):
+    readme = PAGES[0].read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "gumbel.py").write_text(re.findall(r"```py\n(.*?)```", readme, re.S)[0], "utf-8")
+    for line in re.findall(r"^symirt ((?:verify|generate) .*)", readme, re.M):
+        assert main(shlex.split(line, comments=True)) == 0, line
+    assert (tmp_path / "models" / "gumbel.py").exists()
