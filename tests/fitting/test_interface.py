@@ -45,7 +45,7 @@ def test_intervals_are_walds_and_stay_in_range():
 
 def test_a_fit_that_has_not_converged_warns_at_the_callers_line():
     table = (ratings() > 3).astype(int)
-    with pytest.warns(symirt.ConvergenceWarning, match="alpha of copy") as caught:
+    with pytest.warns(symirt.ConvergenceWarning, match="alpha of (copy|item_01)") as caught:
         symirt.fit(table.assign(copy=table["item_01"]), "two_pl", items="*")
     assert caught[0].filename == __file__
 

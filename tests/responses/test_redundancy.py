@@ -42,5 +42,6 @@ def test_sound_items_are_never_taken_for_totals(persons, items, seed, gaps):
     table = ratings(persons, items, seed, loading=2)
     table = table.mask(np.random.default_rng(seed).random(table.shape) < gaps)
     table.iloc[0], table.iloc[1] = 1, 5
-    for found in (read(table, RATING), read((table > 4).where(table.notna()) * 1.0, BINARY)):
+    binary = (table > 4).where(table.notna()) * 1.0
+    for found in (read(table, RATING, scale=(1, 5)), read(binary, BINARY)):
         assert len(found.names) == items
