@@ -22,9 +22,12 @@ LONG = (
     "test_integration_with_500_items[baum",
     "test_intervals_cover[level_variability]",
     "test_intervals_cover[ggum]",
+    "test_intervals_cover[bum]",
     "test_posteriors_are_near_the_estimates[level_variability]",
     "test_sparse_and_dense_routes_agree[bum]",
     "test_well_fitting_items_are_flagged_at_the_stated_rate[brm-5-30]",
+    "test_axes_that_are_used_again_keep_nothing_of_the_plot_before[level_variability]",
+    "test_output_is_the_same_under_any_hash_seed",
     "test_the_committed_code_and_page_are_what_the_derivations_give",
 )
 
